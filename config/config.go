@@ -1,0 +1,164 @@
+// Package config reads and validates enidrift's YAML configuration.
+package config
+
+import "time"
+
+// Config mirrors the configuration file. Start from Default.
+type Config struct {
+	States  []State  `yaml:"states"`
+	Exclude []string `yaml:"exclude"`
+	// Only narrows the audit to some accounts and regions.
+	Only Only `yaml:"only"`
+
+	RoleName   string    `yaml:"role_name"`
+	ExternalID string    `yaml:"external_id"`
+	Accounts   []Account `yaml:"accounts"`
+	Buckets    []Bucket  `yaml:"buckets"`
+
+	Format       string        `yaml:"format"`
+	FailOn       string        `yaml:"fail_on"`
+	ConfirmAfter time.Duration `yaml:"confirm_after"`
+	Timeout      time.Duration `yaml:"timeout"`
+	CallTimeout  time.Duration `yaml:"call_timeout"`
+	APIBudget    float64       `yaml:"api_budget"`
+	LockMaxAge   time.Duration `yaml:"lock_max_age"`
+	Shard        string        `yaml:"shard"`
+
+	// ManagedGroups holds globs over the names or ARNs of target groups that a controller fills.
+	ManagedGroups []string    `yaml:"managed_groups"`
+	Networks      []Network   `yaml:"networks"`
+	Ignore        []Ignore    `yaml:"ignore"`
+	Terraform     []Terraform `yaml:"terraform"`
+
+	Memory string `yaml:"memory"`
+	Alerts Alerts `yaml:"alerts"`
+	Slack  Slack  `yaml:"slack"`
+	DryRun bool   `yaml:"dry_run"`
+
+	Schedule string `yaml:"schedule"`
+	Listen   string `yaml:"listen"`
+	// Pushgateway is the base URL of a Prometheus Pushgateway.
+	Pushgateway string `yaml:"pushgateway"`
+	LogFormat   string `yaml:"log_format"`
+	LogLevel    string `yaml:"log_level"`
+}
+
+// State is a place to find states. In YAML it is a mapping, or just its source.
+type State struct {
+	Source string `yaml:"source"`
+	// Account and Region place resources that their state does not.
+	Account string `yaml:"account"`
+	Region  string `yaml:"region"`
+}
+
+// Only lists the accounts and regions to audit. An empty list means all.
+type Only struct {
+	Accounts []string `yaml:"accounts"`
+	Regions  []string `yaml:"regions"`
+}
+
+// Access says which identity to use in place of the caller's.
+type Access struct {
+	RoleARN    string `yaml:"role_arn"`
+	ExternalID string `yaml:"external_id"`
+	// Profile names the AWS profile to start from, as another partition needs.
+	Profile string `yaml:"profile"`
+}
+
+// Account says how to reach one account.
+type Account struct {
+	ID     string `yaml:"id"`
+	Access `yaml:",inline"`
+}
+
+// Bucket says how to read one S3 bucket, and how its backend is set up.
+type Bucket struct {
+	Name   string `yaml:"name"`
+	Access `yaml:",inline"`
+	// Region saves one redirect, and is needed for a bucket in another partition.
+	Region string `yaml:"region"`
+	// LockTable is the backend's dynamodb_table.
+	LockTable string `yaml:"lock_table"`
+	// WorkspaceKeyPrefix is the backend's workspace_key_prefix; nil means "env:".
+	WorkspaceKeyPrefix *string `yaml:"workspace_key_prefix"`
+	// KMSKeyARN is the key that encrypts the bucket's objects, for `enidrift iam-policy`.
+	KMSKeyARN string `yaml:"kms_key_arn"`
+}
+
+// Network maps targets outside their group's VPC to the VPC that holds them.
+type Network struct {
+	CIDR    string `yaml:"cidr"`
+	VPC     string `yaml:"vpc"`
+	Account string `yaml:"account"`
+	Region  string `yaml:"region"`
+}
+
+// Ignore accepts the findings, or with Gap the gaps, that match all its selectors.
+type Ignore struct {
+	Rule     string `yaml:"rule"`
+	Gap      string `yaml:"gap"`
+	State    string `yaml:"state"`
+	Address  string `yaml:"address"`
+	Resource string `yaml:"resource"`
+	Account  string `yaml:"account"`
+	Region   string `yaml:"region"`
+	Reason   string `yaml:"reason"`
+	// Expires is the last day on which the rule holds, as YYYY-MM-DD in UTC.
+	Expires string `yaml:"expires"`
+}
+
+// Terraform tells printed fixes where and how the states that match a glob are applied.
+type Terraform struct {
+	State     string `yaml:"state"`
+	Dir       string `yaml:"dir"`
+	Workspace string `yaml:"workspace"`
+	Command   string `yaml:"command"`
+}
+
+// Alerts sets the pace of alerts. Both settings need alert memory.
+type Alerts struct {
+	// RemindAfter repeats an open incident; 0 never does.
+	RemindAfter time.Duration `yaml:"remind_after"`
+	// Grace holds back warnings after a related state was written.
+	Grace time.Duration `yaml:"grace"`
+}
+
+// Slack says where alerts go. Tokens and webhook URLs come from the environment only.
+type Slack struct {
+	Channel string `yaml:"channel"`
+	// MinSeverity is the least severity that is posted.
+	MinSeverity string `yaml:"min_severity"`
+	// Mentions are pinged for critical incidents: "here", "channel", or user and user group IDs.
+	Mentions []string `yaml:"mentions"`
+	Routes   []Route  `yaml:"routes"`
+}
+
+// Route sends the alerts that match all its selectors to a channel or a webhook.
+// An alert goes to every route that matches it, or else to the default destination.
+type Route struct {
+	States      []string `yaml:"states"`
+	Accounts    []string `yaml:"accounts"`
+	Rules       []string `yaml:"rules"`
+	MinSeverity string   `yaml:"min_severity"`
+
+	Channel string `yaml:"channel"`
+	// WebhookEnv names the environment variable that holds the webhook URL.
+	WebhookEnv string   `yaml:"webhook_env"`
+	Mentions   []string `yaml:"mentions"`
+}
+
+// Default returns the settings that apply where nothing sets others.
+func Default() Config {
+	return Config{
+		Format:      "text",
+		FailOn:      "warning",
+		Timeout:     10 * time.Minute,
+		CallTimeout: 15 * time.Second,
+		APIBudget:   0.5,
+		LockMaxAge:  2 * time.Hour,
+		Alerts:      Alerts{RemindAfter: 24 * time.Hour, Grace: 10 * time.Minute},
+		Slack:       Slack{MinSeverity: "warning"},
+		LogFormat:   "text",
+		LogLevel:    "info",
+	}
+}

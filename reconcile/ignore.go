@@ -1,0 +1,140 @@
+package reconcile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// ignorer applies ignore rules and notes what they matched.
+type ignorer struct {
+	rules []*activeIgnore
+	// accepted holds the fingerprints of findings that lost a location, or all, to a rule.
+	accepted     map[string]bool
+	acceptedGaps []Gap
+	expired      []Notice
+	// complete is set if the run saw everything, so that a rule with no match is surely unused.
+	complete bool
+}
+
+type activeIgnore struct {
+	Ignore
+	address *regexp.Regexp
+	used    bool
+}
+
+func newIgnorer(opts Options) *ignorer {
+	ig := &ignorer{accepted: map[string]bool{}}
+	today := opts.Now.UTC().Format(time.DateOnly)
+	for _, rule := range opts.Ignores {
+		if rule.Expires != "" && rule.Expires < today {
+			ig.expired = append(ig.expired, Notice{Reason: "ignore-expired",
+				Message: fmt.Sprintf("The ignore for %s expired on %s and no longer applies. Remove or renew it.", rule.describe(), rule.Expires)})
+			continue
+		}
+		active := &activeIgnore{Ignore: rule}
+		if rule.Address != "" {
+			// Addresses are full of brackets, so they cannot be globs.
+			pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(rule.Address, "")), `\*`, `.*`)
+			active.address = regexp.MustCompile(`(?s)^` + pattern + `($|[.\[])`)
+		}
+		ig.rules = append(ig.rules, active)
+	}
+	return ig
+}
+
+func (i Ignore) describe() string {
+	var parts []string
+	for _, selector := range [][2]string{{"rule", i.Rule}, {"gap", i.Gap}, {"state", i.State}, {"address", i.Address},
+		{"resource", i.Resource}, {"account", i.Account}, {"region", i.Region}} {
+		if selector[1] != "" {
+			parts = append(parts, selector[0]+" "+selector[1])
+		}
+	}
+	return fmt.Sprintf("%s (%s)", strings.Join(parts, ", "), i.Reason)
+}
+
+func (r *activeIgnore) matchesPlace(state, account, region string) bool {
+	return (r.State == "" || matchGlob(r.State, state)) &&
+		cmp.Or(r.Account, account) == account && cmp.Or(r.Region, region) == region
+}
+
+func (r *activeIgnore) matchesFinding(f Finding, at Location) bool {
+	names := func(id string) bool { return id == r.Resource || inventory.GroupName(id) == r.Resource }
+	return r.Gap == "" && cmp.Or(r.Rule, f.Rule) == f.Rule && r.matchesPlace(at.State, f.Account, f.Region) &&
+		(r.address == nil || r.address.MatchString(at.Address)) &&
+		(r.Resource == "" || names(f.Resource) || slices.ContainsFunc(f.Related, names))
+}
+
+func matchGlob(pattern, name string) bool {
+	return pattern == name || doublestar.MatchUnvalidated(pattern, name)
+}
+
+// matches reports whether any rule satisfies test, and marks all that do as used.
+func (ig *ignorer) matches(test func(*activeIgnore) bool) bool {
+	matched := false
+	for _, rule := range ig.rules {
+		if test(rule) {
+			rule.used, matched = true, true
+		}
+	}
+	return matched
+}
+
+// findings drops ignored locations, and the findings that are left with none.
+func (ig *ignorer) findings(all []Finding) []Finding {
+	var kept []Finding
+	for _, f := range all {
+		ignored := func(at Location) bool {
+			return ig.matches(func(r *activeIgnore) bool { return r.matchesFinding(f, at) })
+		}
+		left := slices.DeleteFunc(slices.Clone(f.Locations), ignored)
+		if len(left) == 0 && (len(f.Locations) > 0 || ignored(Location{})) {
+			ig.accepted[f.Fingerprint] = true
+			continue
+		}
+		f.Locations = left
+		kept = append(kept, f)
+	}
+	return kept
+}
+
+func (ig *ignorer) gaps(all []Gap) []Gap {
+	return slices.DeleteFunc(all, func(g Gap) bool {
+		accepted := ig.matches(func(r *activeIgnore) bool {
+			return (r.Gap == "*" || r.Gap == g.Reason) && r.matchesPlace(g.State, g.Account, g.Region)
+		})
+		if accepted {
+			ig.acceptedGaps = append(ig.acceptedGaps, g)
+		}
+		ig.complete = ig.complete && accepted
+		return accepted
+	})
+}
+
+// count returns how many findings and gaps are out of the report. A finding
+// that is still reported from another location is not among them.
+func (ig *ignorer) count(reported []Finding) int {
+	for _, f := range reported {
+		delete(ig.accepted, f.Fingerprint)
+	}
+	return len(ig.accepted) + len(ig.acceptedGaps)
+}
+
+func (ig *ignorer) notices() []Notice {
+	notices := ig.expired
+	for _, rule := range ig.rules {
+		if ig.complete && !rule.used && !strings.HasPrefix(rule.Rule, "plan-") {
+			notices = append(notices, Notice{Reason: "ignore-unused",
+				Message: fmt.Sprintf("The ignore for %s matched nothing. Remove it if the drift is mended.", rule.describe())})
+		}
+	}
+	return notices
+}

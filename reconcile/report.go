@@ -1,0 +1,187 @@
+// Package reconcile compares what Terraform recorded with what AWS holds, and
+// groups the differences into incidents. It does no I/O and reads no clock.
+package reconcile
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+)
+
+// Severity says how urgent a finding is.
+type Severity string
+
+// The severities, from least to most urgent.
+const (
+	Info     Severity = "info"
+	Warning  Severity = "warning"
+	Critical Severity = "critical"
+)
+
+// Rank orders severities: Info is 1, Critical is 3, and any other value is 0.
+func (s Severity) Rank() int {
+	return slices.Index([]Severity{Info, Warning, Critical}, s) + 1
+}
+
+// Report is the result of an audit or of a plan check. Its JSON form is the
+// JSON report: every list is sorted, and none is null.
+//
+// Text in a report can come from state keys and Terraform addresses. Escape it
+// for the medium that shows it.
+type Report struct {
+	SchemaVersion int        `json:"schema_version"`
+	Summary       Summary    `json:"summary"`
+	Incidents     []Incident `json:"incidents"`
+	Findings      []Finding  `json:"findings"`
+	Gaps          []Gap      `json:"gaps"`
+	// Notices need attention but leave nothing unchecked: a stale lock, an expired ignore.
+	Notices []Notice `json:"notices"`
+
+	// Coverage tells alert memory what this run can vouch for.
+	Coverage Coverage `json:"-"`
+}
+
+// Summary counts what a run saw.
+type Summary struct {
+	States        int `json:"states"`
+	StatesAudited int `json:"states_audited"`
+	Findings      int `json:"findings"`
+	Gaps          int `json:"gaps"`
+	APICalls      int `json:"api_calls"`
+	// Scopes counts the pairs of account and region that were audited.
+	Scopes int `json:"scopes"`
+	// Resources counts the distinct AWS resources that were checked.
+	Resources int `json:"resources"`
+	// Ignored counts findings and gaps that the configuration accepts.
+	Ignored int `json:"ignored"`
+	// StatesExcluded and ResourcesExcluded count what the run was told to leave out.
+	StatesExcluded    int `json:"states_excluded"`
+	ResourcesExcluded int `json:"resources_excluded"`
+	// PassedOver counts objects under a prefix or folder that are no state.
+	PassedOver int `json:"passed_over"`
+	// TargetsNotVerified counts targets outside their group's VPC that nothing ties to another.
+	TargetsNotVerified int `json:"targets_not_verified"`
+}
+
+// Incident gathers the findings that share one cause.
+type Incident struct {
+	// ID depends on the cause alone, so it lasts while findings come and go.
+	ID       string   `json:"id"`
+	Severity Severity `json:"severity"`
+	Title    string   `json:"title"`
+	// Cause says what happened, and Impact what it does to traffic or to the next apply.
+	Cause  string `json:"cause"`
+	Impact string `json:"impact"`
+	// Fix lists steps in order. In an audit each is a shell comment, mostly
+	// followed by a command. In a plan check each is a comment and HCL.
+	Fix []string `json:"fix"`
+	// Account, Region and Resource name the AWS resource at the root of the incident.
+	Account  string `json:"account"`
+	Region   string `json:"region"`
+	Resource string `json:"resource"`
+	// Locations lists where Terraform records the resources involved.
+	Locations []Location `json:"locations"`
+	// Path lists the targets and endpoint ENIs of the groups involved.
+	Path []Hop `json:"path"`
+	// Chain leads from cause to effect in Terraform addresses. Only plan checks set it.
+	Chain []string `json:"chain"`
+}
+
+// Hop is one address on the path from a target group to an endpoint.
+type Hop struct {
+	// Group is the target group's name; it is empty for an endpoint that no group fronts.
+	Group string `json:"group"`
+	// Target is an address or instance ID, with its port if it is a target.
+	Target   string    `json:"target"`
+	Recorded Interface `json:"recorded"`
+	Live     Interface `json:"live"`
+	// Status is a word or two, such as "healthy", "dead address" or "not registered".
+	Status string `json:"status"`
+	Broken bool   `json:"broken"`
+}
+
+// Interface is an ENI and where it sits. Fields that are not known are empty.
+type Interface struct {
+	ENI    string `json:"eni"`
+	Subnet string `json:"subnet"`
+	Zone   string `json:"zone"`
+}
+
+// Location is a Terraform address in a state.
+type Location struct {
+	State   string `json:"state"`
+	Address string `json:"address"`
+}
+
+// Finding is one rule's verdict on one AWS resource.
+type Finding struct {
+	Rule        string   `json:"rule"`
+	Severity    Severity `json:"severity"`
+	Fingerprint string   `json:"fingerprint"`
+	// Incident is the ID of the incident that holds this finding.
+	Incident string `json:"incident"`
+	Account  string `json:"account"`
+	Region   string `json:"region"`
+	Resource string `json:"resource"`
+	// State and Address repeat the first of Locations.
+	State    string `json:"state"`
+	Address  string `json:"address"`
+	Message  string `json:"message"`
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+	// Related lists the other AWS resources involved, such as a target's group.
+	Related []string `json:"related"`
+	// Locations lists every place that holds the value at fault.
+	Locations []Location `json:"locations"`
+}
+
+// Gap is something that could not be checked. It is neither a finding nor an all-clear.
+type Gap struct {
+	// Reason is a stable word such as "access-denied" or "state-unreadable".
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+	State   string `json:"state"`
+	Account string `json:"account"`
+	Region  string `json:"region"`
+	// Call is the AWS action that failed, such as "ec2:DescribeSubnets", if one did.
+	Call string `json:"call"`
+	// Transient marks a gap that a routine rollout opens and closes, such as an apply in flight.
+	Transient bool `json:"transient"`
+}
+
+// Notice is a remark about the run itself.
+type Notice struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+	State   string `json:"state"`
+}
+
+// Rule documents one rule.
+type Rule struct {
+	ID string `json:"id"`
+	// Severity is the rule's usual severity.
+	Severity Severity `json:"severity"`
+	// Fires, Quiet and Fix say in a sentence or two when the rule fires, when it does not, and what to do.
+	Fires string `json:"fires"`
+	Quiet string `json:"quiet"`
+	Fix   string `json:"fix"`
+}
+
+// FindingsOf returns the findings of the incident with the given ID, most severe first.
+func (r *Report) FindingsOf(incident string) []Finding {
+	var found []Finding
+	for _, f := range r.Findings {
+		if f.Incident == incident {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+// Fingerprint hashes a rule, an account, a region and the identities involved.
+// Stored alert memory depends on its results, so they never change.
+func Fingerprint(rule, account, region string, identities ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(append([]string{rule, account, region}, identities...), "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
