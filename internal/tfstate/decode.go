@@ -1,0 +1,168 @@
+// Package tfstate turns Terraform's state and plan JSON into typed facts. It
+// streams states and keeps only what is audited, so their secrets go no further.
+package tfstate
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// ErrNotState matches the errors for input that is plainly something other than a state.
+var ErrNotState = errors.New("it is not a Terraform state")
+
+// ErrEmpty is the error for input with no content, which Terraform takes as no state.
+var ErrEmpty = notState("it is empty, so Terraform has stored no state in it")
+
+type notState string
+
+func (e notState) Error() string      { return string(e) }
+func (notState) Is(target error) bool { return target == ErrNotState }
+
+// envelope notes the top-level keys that tell a state from its look-alikes.
+type envelope struct {
+	version, formatVersion string
+	// stamped is set by a key that only Terraform writes.
+	stamped, hasBody, hasValues bool
+	encrypted, backend, plan    bool
+	foreign                     bool
+}
+
+// decoder reads one state.
+type decoder struct {
+	stream
+	envelope
+	flat  flattener
+	build builder
+	// name holds an attribute's name while its value is read.
+	name []byte
+}
+
+// Decode reads a state in format 4 or 3, or the output of `terraform show -json`.
+// Its errors name the cause and quote nothing from the input.
+func Decode(r io.Reader) (*inventory.State, error) {
+	d := &decoder{stream: stream{dec: newDecoder(r)}, build: newBuilder()}
+	if d.dec.PeekKind() != '{' {
+		return nil, d.notAnObject()
+	}
+	for name := range d.members() {
+		d.topLevel(string(name))
+	}
+	if d.err != nil {
+		return nil, d.broken()
+	}
+	if err := d.classify(); err != nil {
+		return nil, err
+	}
+	if _, err := d.dec.ReadToken(); !errors.Is(err, io.EOF) || errors.As(err, new(*ReadError)) {
+		if cause := explain(err); isLimitOrRead(cause) {
+			return nil, cause
+		}
+		return nil, errors.New("it has more text after the state's JSON; keep only what Terraform wrote")
+	}
+	return d.build.finish(), nil
+}
+
+var lineageShape = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
+func (d *decoder) topLevel(name string) {
+	switch name {
+	case "version":
+		d.version = d.text()
+	case "format_version":
+		d.formatVersion = d.text()
+	case "lineage":
+		d.stamped = true
+		d.build.state.Lineage = lineageShape.FindString(d.text())
+	case "resources":
+		d.hasBody = true
+		d.resourcesV4()
+	case "outputs":
+		d.outputs("")
+	case "modules":
+		d.hasBody = true
+		d.modulesV3()
+	case "values":
+		d.hasValues = true
+		d.shownValues()
+	default:
+		switch name {
+		case "terraform_version", "serial":
+			d.stamped = true
+		case "encrypted_data", "encryption_version":
+			d.encrypted, d.stamped = true, true
+		case "sops":
+			d.encrypted = true
+		case "backend":
+			d.backend = true
+		case "planned_values", "resource_changes", "prior_state", "configuration":
+			d.plan = true
+		case "checks", "check_results":
+		default:
+			d.foreign = true
+		}
+		d.skip()
+	}
+}
+
+func isLimitOrRead(cause error) bool {
+	return errors.As(cause, new(*ReadError)) || errors.Is(cause, ErrTooLarge)
+}
+
+func (d *decoder) notAnObject() error {
+	_, err := d.dec.ReadToken()
+	switch cause := explain(err); {
+	case isLimitOrRead(cause):
+		return cause
+	case errors.Is(err, io.EOF):
+		return ErrEmpty
+	case strings.HasPrefix(string(d.dec.UnreadBuffer()), "PK"):
+		return notState("it is a zip archive, such as a binary plan, not a state; check a plan with `terraform show -json PLAN | enidrift plan -`")
+	}
+	return notState("it is not a Terraform state: it does not start with a JSON object; `terraform state pull` prints a state")
+}
+
+// broken explains input that failed part-way. It passes as no state only if
+// what came before the fault was plainly something else.
+func (d *decoder) broken() error {
+	cause := explain(d.err)
+	if d.foreign && !d.stamped && !d.hasBody && !d.hasValues && !errors.As(cause, new(*ReadError)) {
+		return notState("it is not a Terraform state, and " + cause.Error())
+	}
+	return cause
+}
+
+func (d *decoder) classify() error {
+	version, err := strconv.Atoi(d.version)
+	numbered := err == nil && (d.stamped || d.hasBody && !d.foreign)
+	switch {
+	case d.encrypted && d.stamped:
+		return errors.New("it is encrypted; audit a decrypted copy, as in `tofu state pull | enidrift --state -`")
+	case d.plan && d.formatVersion != "":
+		return notState("it is a plan, not a state; check it with `enidrift plan FILE`")
+	case d.backend && d.version != "" && d.build.instances == 0:
+		return notState("it is a backend stub from a .terraform folder, which only points to the state; give the backend's own s3:// address")
+	case numbered && version < 3:
+		return fmt.Errorf("it has state format %d, and only formats 3 and 4 are supported; a refresh with Terraform 0.7 to 0.11 upgrades it", version)
+	case numbered && version > 4:
+		return fmt.Errorf("it has state format %d, and only formats 3 and 4 are supported; try a newer enidrift", version)
+	case numbered:
+	case d.formatVersion != "" && (d.hasValues || !d.foreign):
+		if !strings.HasPrefix(d.formatVersion, "0.") && !strings.HasPrefix(d.formatVersion, "1.") {
+			return errors.New("its format_version is not supported: only 0.x and 1.x are; try a newer enidrift")
+		}
+	case d.stamped && d.hasBody:
+		return errors.New("it is damaged: its format version is missing")
+	default:
+		return notState("it is JSON, but not a Terraform state; `terraform state pull` prints a state")
+	}
+	if d.misshapen {
+		return errors.New("it is damaged: its JSON does not have the shape that Terraform writes")
+	}
+	return d.build.err
+}

@@ -1,0 +1,174 @@
+package tfstate
+
+import (
+	"bytes"
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+func (d *decoder) resourcesV4() {
+	for range d.elements() {
+		var res resource
+		var module, name string
+		// Instances wait for the end of their resource, since tools that sort keys put them first.
+		var instances []instance
+		for key := range d.members() {
+			switch string(key) {
+			case "module":
+				module = d.text()
+			case "mode":
+				res.data = d.text() == "data"
+			case "type":
+				res.kind = d.text()
+			case "name":
+				name = d.text()
+			case "provider":
+				res.provider = d.text()
+			case "instances":
+				for range d.elements() {
+					if in := d.instanceV4(res.kind); !redundant(res.kind, &in, instances) {
+						instances = append(instances, in)
+					}
+				}
+			default:
+				d.skip()
+			}
+		}
+		for i := range instances {
+			in, own := &instances[i], res
+			own.provider = cmp.Or(in.provider, res.provider)
+			d.build.add(own, func() string { return address(module, res, name) + in.key }, in)
+		}
+	}
+}
+
+// redundant reports whether an instance of a type that is not audited says
+// nothing that the last one kept did not.
+func redundant(kind string, in *instance, kept []instance) bool {
+	if kind == "" || audited(kind) || len(in.ids) > 0 || len(kept) == 0 {
+		return false
+	}
+	last := &kept[len(kept)-1]
+	return last.provider == in.provider && last.scope() == in.scope()
+}
+
+func address(module string, res resource, name string) string {
+	var b strings.Builder
+	if module != "" {
+		b.WriteString(module + ".")
+	}
+	if res.data {
+		b.WriteString("data.")
+	}
+	b.WriteString(res.kind + "." + name)
+	return b.String()
+}
+
+func (d *decoder) instanceV4(kind string) instance {
+	var in instance
+	for key := range d.members() {
+		switch string(key) {
+		case "index_key":
+			in.key = indexKey(d.raw())
+		case "deposed":
+			in.deposed = d.text() != ""
+		case "provider":
+			in.provider = d.text()
+		case "attributes", "attributes_flat":
+			d.attributes(kind, &in)
+		case "identity":
+			d.identity(&in)
+		case "sensitive_attributes":
+			in.sensitive = sensitivePaths(d.raw())
+		case "dependencies", "depends_on":
+			in.noteDependencies(d.raw())
+		default:
+			d.raw()
+		}
+	}
+	return in
+}
+
+func indexKey(value []byte) string {
+	switch text := scalar(value); {
+	case text == nil:
+		return ""
+	case value[0] == '"':
+		return "[" + strconv.Quote(string(text)) + "]"
+	default:
+		return "[" + string(text) + "]"
+	}
+}
+
+func (d *decoder) identity(in *instance) {
+	for key := range d.members() {
+		switch string(key) {
+		case "account_id":
+			in.identity.Account = d.text()
+		case "region":
+			in.identity.Region = d.text()
+		default:
+			d.raw()
+		}
+	}
+}
+
+// sensitivePaths turns sensitive_attributes into flat paths. What it cannot
+// read, it takes to cover the whole instance.
+func sensitivePaths(value []byte) []string {
+	if bytes.IndexByte(value, '{') < 0 {
+		return nil
+	}
+	var steps [][]struct {
+		Value jsontext.Value `json:"value"`
+	}
+	if json.Unmarshal(value, &steps) != nil {
+		return []string{""}
+	}
+	var paths []string
+	for _, path := range steps {
+		var parts []string
+		for _, step := range path {
+			var index struct {
+				Value jsontext.Value `json:"value"`
+			}
+			if json.Unmarshal(step.Value, &index) == nil {
+				step.Value = index.Value
+			}
+			parts = append(parts, string(scalar(step.Value)))
+		}
+		paths = append(paths, strings.Join(parts, "."))
+	}
+	return paths
+}
+
+// outputs reads the outputs of a module in any format.
+func (d *decoder) outputs(module string) {
+	for key := range d.members() {
+		name := string(key)
+		var in instance
+		if d.dec.PeekKind() != '{' {
+			d.skip()
+			continue
+		}
+		for field := range d.members() {
+			switch string(field) {
+			case "value":
+				d.flat.scan([]byte("value"), d.raw(), false, &in)
+			case "sensitive":
+				if d.text() == "true" {
+					in.sensitive = []string{""}
+				}
+			default:
+				d.skip()
+			}
+		}
+		if len(in.ids) > 0 {
+			d.build.addOutput(address(module, resource{kind: "output"}, name), &in)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package tfstate
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the largest state or plan that is read, in bytes.
+const MaxSize = 512 << 20
+
+// ErrTooLarge refuses input past MaxSize.
+var ErrTooLarge = errors.New("it is larger than the limit of 512 MiB")
+
+var errTooDeep = errors.New("its JSON is nested deeper than the limit of 10,000 levels")
+
+// ReadError is a failure of the reader, as against a fault in what it delivered.
+type ReadError struct{ Err error }
+
+func (e *ReadError) Error() string { return "reading it failed: " + e.Err.Error() }
+func (e *ReadError) Unwrap() error { return e.Err }
+
+// lenient skips checks that cost time and that Terraform does not make either.
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// newDecoder reads JSON in UTF-8 or, given a byte-order mark, UTF-16, up to MaxSize.
+func newDecoder(r io.Reader) *jsontext.Decoder {
+	raw := bufio.NewReaderSize(&boundedReader{r: r}, 32<<10)
+	return jsontext.NewDecoder(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), lenient...)
+}
+
+type boundedReader struct {
+	r    io.Reader
+	read int64
+}
+
+func (b *boundedReader) Read(p []byte) (int, error) {
+	n, err := b.r.Read(p)
+	if b.read += int64(n); b.read > MaxSize {
+		return 0, ErrTooLarge
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return n, &ReadError{err}
+	}
+	return n, err
+}
+
+// explain names the cause of a decoding error. The decoder's own messages quote
+// the input, which may be secret, so none of their text is passed on.
+func explain(err error) error {
+	var read *ReadError
+	var syntax *jsontext.SyntacticError
+	switch {
+	case errors.As(err, &read):
+		return read
+	case errors.Is(err, ErrTooLarge):
+		return ErrTooLarge
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return errors.New("it is truncated: the JSON ends early")
+	case !errors.As(err, &syntax):
+		return errors.New("its JSON does not have the shape that Terraform writes")
+	case syntax.Err != nil && strings.Contains(syntax.Err.Error(), "max depth"):
+		return errTooDeep
+	}
+	return fmt.Errorf("it is not valid JSON (near byte %d)", syntax.ByteOffset)
+}
