@@ -1,0 +1,109 @@
+package memory
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+)
+
+const lockPoll = 10 * time.Millisecond
+
+type file struct{ path string }
+
+// NewFile returns a store that replaces a file atomically. Writers take turns
+// through a lock on path + ".lock", which the system frees if one is killed.
+func NewFile(path string) Store { return file{path} }
+
+func (f file) Load(context.Context) (*Memory, error) {
+	data, err := readFile(f.path)
+	if err != nil {
+		return nil, describe(f.path, err)
+	}
+	m, err := decode(data)
+	return m, describe(f.path, err)
+}
+
+func (f file) Update(ctx context.Context, change func(*Memory)) error {
+	return describe(f.path, f.update(ctx, change))
+}
+
+func (f file) update(ctx context.Context, change func(*Memory)) error {
+	path := f.target()
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return unwritable(err)
+	}
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		if ctx.Err() != nil {
+			return fmt.Errorf("gave up waiting for %s (%w); look for a run that hangs", lock.Path(), err)
+		}
+		return unwritable(err)
+	}
+	defer func() { _ = lock.Close() }()
+
+	data, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	changed, err := apply(data, change)
+	if changed == nil {
+		return err
+	}
+	return unwritable(atomic.WriteFile(path, bytes.NewReader(changed)))
+}
+
+func (f file) Check(ctx context.Context) error {
+	if _, err := f.Load(ctx); err != nil {
+		return err
+	}
+	// Update creates missing folders, so the nearest one that exists decides.
+	for dir := filepath.Dir(f.target()); ; dir = filepath.Dir(dir) {
+		probe, err := os.CreateTemp(dir, ".enidrift-check-")
+		if err == nil {
+			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+		}
+		if !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
+			return describe(f.path, unwritable(err))
+		}
+	}
+}
+
+// target follows symbolic links, which a rename would replace.
+func (f file) target() string {
+	if resolved, err := filepath.EvalSymlinks(f.path); err == nil {
+		return resolved
+	}
+	return f.path
+}
+
+func readFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file; give --memory a file's path or s3://bucket/key")
+	}
+	r, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read it (%w); mend its permissions, or choose another --memory", err)
+	}
+	defer func() { _ = r.Close() }()
+	return io.ReadAll(io.LimitReader(r, maxSize+1))
+}
+
+func unwritable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write it (%w); make its folder writable, or choose another --memory", err)
+}

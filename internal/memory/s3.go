@@ -1,0 +1,159 @@
+package memory
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
+	"github.com/cenkalti/backoff/v5"
+)
+
+// maxWrites allows for many shards that finish together: each round has a winner.
+const maxWrites = 40
+
+type object struct {
+	client      func(context.Context) (*s3.Client, error)
+	bucket, key string
+}
+
+// NewS3 returns a store that keeps one object, and replaces it only if it is
+// still as it was read. It calls client for every operation.
+func NewS3(client func(context.Context) (*s3.Client, error), bucket, key string) Store {
+	return object{client, bucket, key}
+}
+
+func (o object) describe(err error) error {
+	return describe("s3://"+o.bucket+"/"+o.key, err)
+}
+
+func (o object) Load(ctx context.Context) (*Memory, error) {
+	data, _, err := o.get(ctx)
+	if err != nil {
+		return nil, o.describe(err)
+	}
+	m, err := decode(data)
+	return m, o.describe(err)
+}
+
+func (o object) Update(ctx context.Context, change func(*Memory)) error {
+	pause := &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, RandomizationFactor: 1, Multiplier: 1.5, MaxInterval: time.Second}
+	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
+		data, etag, err := o.get(ctx)
+		if err != nil {
+			return none, backoff.Permanent(err)
+		}
+		changed, err := apply(data, change)
+		if changed == nil {
+			return none, backoff.Permanent(err)
+		}
+		if err = o.put(ctx, changed, etag); lostRace(err) {
+			return none, fmt.Errorf("other runs keep writing it (%w); give each set of states its own --memory", err)
+		}
+		return none, backoff.Permanent(writeError(err))
+	}, backoff.WithBackOff(pause), backoff.WithMaxTries(maxWrites))
+	return o.describe(err)
+}
+
+// Check makes a write whose condition cannot hold. S3 authorises a request
+// before it tests the condition, so a lost race proves the permission.
+func (o object) Check(ctx context.Context) error {
+	data, etag, err := o.get(ctx)
+	if err == nil {
+		_, err = decode(data)
+	}
+	if err != nil {
+		return o.describe(err)
+	}
+	impossible := ""
+	if etag == "" {
+		impossible = `"00000000000000000000000000000000"`
+	}
+	// The body is what is stored, in case the server ignores the condition.
+	switch err := o.put(ctx, data, impossible); {
+	case err == nil:
+		return o.describe(errors.New("the server ignores conditional writes, so overlapping runs can lose records; use Amazon S3 or a file"))
+	case lostRace(err):
+		return nil
+	default:
+		return o.describe(writeError(err))
+	}
+}
+
+// get returns no ETag if the object does not exist.
+func (o object) get(ctx context.Context) (data []byte, etag string, err error) {
+	client, err := o.client(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	out, err := client.GetObject(ctx, &s3.GetObjectInput{Bucket: &o.bucket, Key: &o.key},
+		func(opts *s3.Options) { opts.DisableLogOutputChecksumValidationSkipped = true })
+	switch {
+	case errorCode(err) == "NoSuchKey":
+		return nil, "", nil
+	case errorCode(err) == "NoSuchBucket":
+		return nil, "", errors.New("the bucket does not exist; create it, or choose another --memory")
+	case httpStatus(err) == http.StatusForbidden:
+		return nil, "", fmt.Errorf("cannot read it (%w); allow s3:GetObject on it and s3:ListBucket on the bucket, as `enidrift iam-policy` prints", err)
+	case err != nil:
+		return nil, "", fmt.Errorf("cannot read it: %w", err)
+	}
+	defer func() { _ = out.Body.Close() }()
+	if data, err = io.ReadAll(io.LimitReader(out.Body, maxSize+1)); err != nil {
+		return nil, "", fmt.Errorf("cannot read it: %w", err)
+	}
+	return data, aws.ToString(out.ETag), nil
+}
+
+// put replaces the object that has the ETag or, given none, creates it.
+func (o object) put(ctx context.Context, data []byte, etag string) error {
+	client, err := o.client(ctx)
+	if err != nil {
+		return err
+	}
+	in := &s3.PutObjectInput{Bucket: &o.bucket, Key: &o.key, Body: bytes.NewReader(data), ContentType: aws.String("application/json")}
+	if etag == "" {
+		in.IfNoneMatch = aws.String("*")
+	} else {
+		in.IfMatch = &etag
+	}
+	_, err = client.PutObject(ctx, in)
+	return err
+}
+
+// lostRace reports whether the object was written, being written or deleted since it was read.
+func lostRace(err error) bool {
+	status := httpStatus(err)
+	return status == http.StatusPreconditionFailed || status == http.StatusConflict || errorCode(err) == "NoSuchKey"
+}
+
+func writeError(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case httpStatus(err) == http.StatusForbidden:
+		return fmt.Errorf("cannot write it (%w); allow s3:PutObject on it, as `enidrift iam-policy` prints", err)
+	}
+	return fmt.Errorf("cannot write it: %w", err)
+}
+
+func errorCode(err error) string {
+	if api, ok := errors.AsType[smithy.APIError](err); ok {
+		return api.ErrorCode()
+	}
+	return ""
+}
+
+func httpStatus(err error) int {
+	var response interface{ HTTPStatusCode() int }
+	if errors.As(err, &response) {
+		return response.HTTPStatusCode()
+	}
+	return 0
+}

@@ -1,0 +1,135 @@
+package metrics
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/prometheus/client_golang/prometheus/push"
+)
+
+const (
+	requestTimeout = 10 * time.Second
+	maxTries       = 3
+	firstPause     = 200 * time.Millisecond
+)
+
+var errBadURL = errors.New("the URL is not a valid http or https URL")
+
+// Push sends the metrics to a Pushgateway, as job "enidrift" and grouped by
+// the shard's index. The shard is "I/N", or empty for shard 0. Errors never hold the URL.
+func (m *Metrics) Push(ctx context.Context, gateway, shard string) error {
+	index, _, _ := strings.Cut(shard, "/")
+	pusher := push.New(gateway, "enidrift").Grouping("shard", cmp.Or(index, "0")).Collector(collector{m}).Client(discreet{})
+	m.mu.Lock()
+	// A good run replaces the group, which drops the series of mended findings.
+	// A failed run only adds to it, which keeps the time of the last success.
+	send := pusher.AddContext
+	if m.succeeded {
+		send = pusher.PushContext
+	}
+	m.mu.Unlock()
+	if err := retry(ctx, func() error { return send(ctx) }); err != nil {
+		return fmt.Errorf("cannot push metrics: %w; check the Pushgateway's URL", err)
+	}
+	return nil
+}
+
+// Ping tells a heartbeat monitor, with a GET, that an audit succeeded. Errors never hold the URL.
+func Ping(ctx context.Context, heartbeat string) error {
+	err := retry(ctx, func() error {
+		req, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSpace(heartbeat), nil)
+		if err != nil {
+			return err
+		}
+		resp, err := discreet{}.Do(req)
+		if err != nil {
+			return err
+		}
+		return resp.Body.Close()
+	})
+	if err != nil {
+		return fmt.Errorf("cannot ping the heartbeat: %w; check its URL", err)
+	}
+	return nil
+}
+
+// sendError is a failed request, in words that hold no part of the URL or of the answer.
+type sendError struct {
+	cause     string
+	temporary bool
+}
+
+func (e sendError) Error() string { return e.cause }
+
+// retry returns only errors that are safe to show.
+func retry(ctx context.Context, send func() error) error {
+	pause := backoff.NewExponentialBackOff()
+	pause.InitialInterval = firstPause
+	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
+		if err = send(); err == nil {
+			return none, nil
+		}
+		failed, sent := errors.AsType[sendError](err)
+		if _, unparsed := errors.AsType[*url.Error](err); unparsed {
+			return none, backoff.Permanent(errBadURL)
+		} else if !sent {
+			return none, backoff.Permanent(errors.New("the request could not be built"))
+		} else if !failed.temporary {
+			return none, backoff.Permanent(failed)
+		}
+		return none, failed
+	}, backoff.WithBackOff(pause), backoff.WithMaxTries(maxTries))
+	return err
+}
+
+// discreet is an HTTP client that turns every failure into a sendError.
+type discreet struct{}
+
+func (discreet) Do(req *http.Request) (*http.Response, error) {
+	if req.URL.Host == "" || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
+		return nil, sendError{cause: errBadURL.Error()}
+	}
+	client := &http.Client{Timeout: requestTimeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		// A push that is redirected as a GET would seem to succeed.
+		if next.Method != req.Method || len(via) > 5 {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}}
+	resp, err := client.Do(req)
+	if err != nil {
+		return nil, transportError(err)
+	}
+	_ = resp.Body.Close()
+	if code := resp.StatusCode; code/100 != 2 {
+		return nil, sendError{fmt.Sprintf("the server answered %d %s", code, http.StatusText(code)), code >= 500 || code == http.StatusTooManyRequests}
+	}
+	// The push client knows only 200 and 202, and some gateways answer 204.
+	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+}
+
+func transportError(err error) sendError {
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return sendError{"the host name does not resolve", true}
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return sendError{cause: "the server's TLS certificate is not trusted"}
+	}
+	if call, ok := errors.AsType[*os.SyscallError](err); ok {
+		return sendError{call.Err.Error(), true}
+	}
+	if os.IsTimeout(err) {
+		return sendError{"the request timed out", true}
+	}
+	return sendError{"the connection failed", true}
+}
