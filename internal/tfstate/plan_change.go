@@ -1,0 +1,166 @@
+package tfstate
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Action is what a plan does to an instance.
+type Action int
+
+// The actions. Read is a lookup that waits for the apply.
+const (
+	NoOp Action = iota
+	Create
+	Read
+	Update
+	Delete
+	DeleteThenCreate
+	CreateThenDelete
+	Forget
+)
+
+// Creates reports whether the action makes a new object.
+func (a Action) Creates() bool { return a == Create || a.Replaces() }
+
+// Deletes reports whether the action destroys the present object.
+func (a Action) Deletes() bool { return a == Delete || a.Replaces() }
+
+// Replaces reports whether the action does both, in either order.
+func (a Action) Replaces() bool { return a == DeleteThenCreate || a == CreateThenDelete }
+
+// Change is the plan for one instance.
+type Change struct {
+	Address Address
+	Action  Action
+	// Deposed marks the leftover of an earlier replacement.
+	Deposed bool
+	// Before is empty for what does not exist yet, and After for what will not.
+	Before, After Values
+}
+
+// PriorInstance is an instance in the refreshed state.
+type PriorInstance struct {
+	Address Address
+	Values  Values
+	// DependsOn lists, by Block address, all that a managed resource depended on
+	// when it was last planned or applied, through locals too.
+	DependsOn []string
+}
+
+type entryName struct {
+	Mode  string `json:"mode"`
+	Type  string `json:"type"`
+	Name  string `json:"name"`
+	Index any    `json:"index"`
+}
+
+// in builds the address from its parts, because Terraform 0.12 leaves module and key out of some.
+func (n entryName) in(module string) Address {
+	path, _ := splitModule(module)
+	return Address{Module: path, Data: n.Mode == "data", Type: n.Type, Name: n.Name, Key: instanceKey(n.Index)}
+}
+
+// plannedEntry shrinks a change as it is read, so that a large plan is never held whole.
+type plannedEntry struct {
+	change  Change
+	secrets []string
+}
+
+func (e *plannedEntry) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	var entry struct {
+		entryName
+		Module  string `json:"module_address"`
+		Deposed string `json:"deposed"`
+		Change  struct {
+			Actions         []string `json:"actions"`
+			Before          any      `json:"before"`
+			After           any      `json:"after"`
+			Unknown         any      `json:"after_unknown"`
+			BeforeSensitive any      `json:"before_sensitive"`
+			AfterSensitive  any      `json:"after_sensitive"`
+		} `json:"change"`
+	}
+	if err := json.UnmarshalDecode(dec, &entry); err != nil {
+		return err
+	}
+	c := entry.Change
+	e.change = Change{Address: entry.in(entry.Module), Action: actionOf(c.Actions), Deposed: entry.Deposed != "",
+		Before: valuesOf(c.Before, nil), After: valuesOf(c.After, c.Unknown)}
+	e.secrets = appendMarked(appendMarked(nil, c.Before, c.BeforeSensitive), c.After, c.AfterSensitive)
+	return nil
+}
+
+func actionOf(actions []string) Action {
+	create, del := slices.Index(actions, "create"), slices.Index(actions, "delete")
+	switch {
+	case create >= 0 && del > create:
+		return CreateThenDelete
+	case create >= 0 && del >= 0:
+		return DeleteThenCreate
+	case create >= 0:
+		return Create
+	case del >= 0:
+		return Delete
+	case slices.Contains(actions, "update"):
+		return Update
+	case slices.Contains(actions, "read"):
+		return Read
+	case slices.Contains(actions, "forget"):
+		return Forget
+	}
+	return NoOp
+}
+
+func (p *Plan) changes(entries []plannedEntry) []Change {
+	changes := make([]Change, len(entries))
+	for i, entry := range entries {
+		changes[i] = entry.change
+		p.secrets = append(p.secrets, entry.secrets...)
+	}
+	return changes
+}
+
+type priorModule struct {
+	Address   string        `json:"address"`
+	Resources []priorEntry  `json:"resources"`
+	Children  []priorModule `json:"child_modules"`
+}
+
+type priorEntry struct {
+	name     entryName
+	deposed  bool
+	instance PriorInstance
+	secrets  []string
+}
+
+func (e *priorEntry) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	var entry struct {
+		entryName
+		Deposed   string   `json:"deposed_key"`
+		Values    any      `json:"values"`
+		Sensitive any      `json:"sensitive_values"`
+		DependsOn []string `json:"depends_on"`
+	}
+	if err := json.UnmarshalDecode(dec, &entry); err != nil {
+		return err
+	}
+	*e = priorEntry{entry.entryName, entry.Deposed != "", PriorInstance{Values: valuesOf(entry.Values, nil), DependsOn: entry.DependsOn},
+		appendMarked(nil, entry.Values, entry.Sensitive)}
+	return nil
+}
+
+func (p *Plan) addPrior(module *priorModule) {
+	for _, entry := range module.Resources {
+		p.secrets = append(p.secrets, entry.secrets...)
+		if !entry.deposed {
+			entry.instance.Address = entry.name.in(module.Address)
+			p.Prior = append(p.Prior, entry.instance)
+		}
+	}
+	for i := range module.Children {
+		p.addPrior(&module.Children[i])
+	}
+}
