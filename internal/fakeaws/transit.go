@@ -1,0 +1,247 @@
+package fakeaws
+
+import "slices"
+
+// TransitGateway is a transit gateway. It and its route tables, attachments and
+// routes stay listed as deleted after Delete, until Purge.
+type TransitGateway struct {
+	Meta
+
+	state                    string
+	viewers                  []*Region
+	association, propagation *RouteTable
+}
+
+// RouteTable is a transit gateway route table. Only the gateway's owner sees it.
+type RouteTable struct {
+	Meta
+	Gateway *TransitGateway
+
+	state  string
+	routes table[*Route]
+	byCIDR map[string]*Route
+}
+
+// TransitAttachment joins a VPC or a VPN connection to a transit gateway. Its
+// owner and the gateway's see it.
+type TransitAttachment struct {
+	Meta
+	Gateway    *TransitGateway
+	ResourceID string // of the VPC or the VPN connection
+
+	kind    string // "vpc" or "vpn"
+	state   string
+	subnets []*Subnet
+	table   *RouteTable // the associated one
+}
+
+// Route is a transit gateway route.
+type Route struct {
+	Table *RouteTable
+	CIDR  string
+
+	identity   Meta
+	kind       string // "static" or "propagated"
+	attachment *TransitAttachment
+	deleted    bool
+}
+
+// TransitGateway creates a gateway with a default route table.
+func (g *Region) TransitGateway() *TransitGateway {
+	defer g.cloud.lock()()
+	t := &TransitGateway{Meta: g.newMeta("tgw", "transit-gateway"), state: stateAvailable, viewers: []*Region{g}}
+	t.association = t.newTable()
+	t.propagation = t.association
+	g.gateways.add(t)
+	return t
+}
+
+// Share shows the gateway to a participant, who can then attach its VPCs.
+func (t *TransitGateway) Share(participant *Region) *TransitGateway {
+	defer t.lock()()
+	t.viewers = append(t.viewers, participant)
+	participant.gateways.add(t)
+	return t
+}
+
+// DefaultTable returns the default association route table, or nil.
+func (t *TransitGateway) DefaultTable() *RouteTable {
+	defer t.rlock()()
+	return t.association
+}
+
+// SetDefaultTables changes the default route tables. Nil turns a default off.
+func (t *TransitGateway) SetDefaultTables(association, propagation *RouteTable) {
+	defer t.lock()()
+	t.association, t.propagation = association, propagation
+}
+
+// RouteTable adds a route table that is no default.
+func (t *TransitGateway) RouteTable() *RouteTable {
+	defer t.lock()()
+	return t.newTable()
+}
+
+func (t *TransitGateway) newTable() *RouteTable {
+	rt := &RouteTable{Meta: t.Owner.newMeta("tgw-rtb", "transit-gateway-route-table"), Gateway: t, state: stateAvailable, byCIDR: map[string]*Route{}}
+	t.Owner.routeTables.add(rt)
+	return rt
+}
+
+// AttachVPC attaches the VPC of the subnets, on behalf of that VPC's owner.
+// It creates no interfaces and propagates no routes.
+func (t *TransitGateway) AttachVPC(subnets ...*Subnet) *TransitAttachment {
+	defer t.lock()()
+	if len(subnets) == 0 || !subnets[0].Owner.gateways.has(t) {
+		misuse("attaching to %s takes subnets of an account that it is shared with", t.ID)
+	}
+	a := t.attach(subnets[0].Owner, "vpc", subnets[0].VPC.ID)
+	a.subnets = slices.Clone(subnets)
+	a.Owner.vpcAttachments.add(a)
+	t.Owner.vpcAttachments.add(a)
+	return a
+}
+
+// AttachVPN attaches a new VPN connection of the gateway's owner.
+func (t *TransitGateway) AttachVPN() *TransitAttachment {
+	defer t.lock()()
+	return t.attach(t.Owner, "vpn", t.Owner.cloud.newID("vpn"))
+}
+
+func (t *TransitGateway) attach(owner *Region, kind, resourceID string) *TransitAttachment {
+	a := &TransitAttachment{
+		Meta: owner.newMeta("tgw-attach", "transit-gateway-attachment"), Gateway: t, ResourceID: resourceID,
+		kind: kind, state: stateAvailable, table: t.association,
+	}
+	owner.attachments.add(a)
+	t.Owner.attachments.add(a)
+	return a
+}
+
+// Delete marks the gateway, its route tables and its attachments deleted.
+func (t *TransitGateway) Delete() {
+	defer t.lock()()
+	t.state = stateDeleted
+	for _, rt := range t.Owner.routeTables.all {
+		if rt.Gateway == t {
+			rt.state = stateDeleted
+		}
+	}
+	for _, a := range t.Owner.attachments.all {
+		if a.Gateway == t {
+			a.state = stateDeleted
+		}
+	}
+}
+
+// Purge deletes the gateway and drops it from listings.
+func (t *TransitGateway) Purge() {
+	t.Delete()
+	defer t.lock()()
+	for _, g := range t.viewers {
+		g.gateways.remove(t)
+	}
+}
+
+// Move replaces the attachment's subnets.
+func (a *TransitAttachment) Move(subnets ...*Subnet) *TransitAttachment {
+	defer a.lock()()
+	a.subnets = slices.Clone(subnets)
+	return a
+}
+
+// SetState sets the state, such as "pendingAcceptance".
+func (a *TransitAttachment) SetState(state string) *TransitAttachment {
+	defer a.lock()()
+	a.state = state
+	return a
+}
+
+// Delete marks the attachment deleted, which makes blackholes of the static
+// routes to it and withdraws the propagated ones.
+func (a *TransitAttachment) Delete() { a.SetState(stateDeleted) }
+
+// Purge deletes the attachment and drops it from listings.
+func (a *TransitAttachment) Purge() {
+	a.Delete()
+	defer a.lock()()
+	for _, g := range []*Region{a.Owner, a.Gateway.Owner} {
+		g.attachments.remove(a)
+		g.vpcAttachments.remove(a)
+	}
+}
+
+// Delete marks the table deleted, and ends its time as a default.
+func (rt *RouteTable) Delete() {
+	defer rt.lock()()
+	rt.state = stateDeleted
+	if rt.Gateway.association == rt {
+		rt.Gateway.association = nil
+	}
+	if rt.Gateway.propagation == rt {
+		rt.Gateway.propagation = nil
+	}
+}
+
+// Purge deletes the table and drops it from listings.
+func (rt *RouteTable) Purge() {
+	rt.Delete()
+	defer rt.lock()()
+	rt.Owner.routeTables.remove(rt)
+}
+
+// Route sets the static route for cidr, replacing any route for it. A nil
+// attachment makes a blackhole.
+func (rt *RouteTable) Route(cidr string, to *TransitAttachment) *Route {
+	return rt.set(cidr, "static", to)
+}
+
+// Propagate is Route for a propagated route.
+func (rt *RouteTable) Propagate(cidr string, from *TransitAttachment) *Route {
+	return rt.set(cidr, "propagated", from)
+}
+
+func (rt *RouteTable) set(cidr, kind string, a *TransitAttachment) *Route {
+	defer rt.lock()()
+	r := rt.byCIDR[cidr]
+	if r == nil {
+		r = &Route{Table: rt, CIDR: cidr, identity: rt.Owner.newMeta("route", "route")}
+		rt.byCIDR[cidr] = r
+	}
+	r.kind, r.attachment, r.deleted = kind, a, false
+	rt.routes.add(r)
+	return r
+}
+
+// Delete marks the route deleted.
+func (r *Route) Delete() {
+	defer r.Table.lock()()
+	r.deleted = true
+}
+
+// Purge drops the route from searches.
+func (r *Route) Purge() {
+	defer r.Table.lock()()
+	r.Table.routes.remove(r)
+}
+
+func (r *Route) meta() *Meta { return &r.identity }
+
+func (r *Route) state() string {
+	live := r.attachment != nil && r.attachment.state != stateDeleted
+	switch {
+	case r.deleted, !live && r.kind == "propagated":
+		return stateDeleted
+	case !live:
+		return "blackhole"
+	}
+	return "active"
+}
+
+// tableID is the ID of a route table that may be nil.
+func tableID(rt *RouteTable) string {
+	if rt == nil {
+		return ""
+	}
+	return rt.ID
+}
