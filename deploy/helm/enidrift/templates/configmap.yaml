@@ -1,0 +1,8 @@
+{{- include "enidrift.validate" . -}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "enidrift.metadata" . | nindent 2 }}
+data:
+  config.yaml: |
+    {{- toYaml .Values.config | nindent 4 }}

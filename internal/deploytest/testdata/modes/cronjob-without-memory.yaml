@@ -1,0 +1,3 @@
+allowRepeatedAlerts: true
+config:
+  memory: ""
