@@ -39,8 +39,10 @@ type Config struct {
 	Listen   string `yaml:"listen"`
 	// Pushgateway is the base URL of a Prometheus Pushgateway.
 	Pushgateway string `yaml:"pushgateway"`
-	LogFormat   string `yaml:"log_format"`
-	LogLevel    string `yaml:"log_level"`
+	// HeartbeatURL is fetched after each audit that ran to its end.
+	HeartbeatURL string `yaml:"heartbeat_url"`
+	LogFormat    string `yaml:"log_format"`
+	LogLevel     string `yaml:"log_level"`
 }
 
 // State is a place to find states. In YAML it is a mapping, or just its source.

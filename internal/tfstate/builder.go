@@ -41,7 +41,7 @@ func (b *builder) add(res resource, address func() string, in *instance) {
 		return
 	}
 	origin := inventory.Origin{Data: res.data, Deposed: in.deposed}
-	record, isAudited := recorders[res.kind]
+	record := recorders[res.kind]
 	if strings.HasPrefix(res.kind, "aws_") {
 		origin.Provider = b.intern(cmp.Or(res.provider, "aws"))
 		origin.Scope = b.noteScope(res, origin.Provider, in)
@@ -60,7 +60,7 @@ func (b *builder) add(res resource, address func() string, in *instance) {
 
 	origin.Address = address()
 	r := &recording{builder: b, origin: origin, in: in, leaves: in.values, kind: res.kind}
-	if isAudited && record != nil {
+	if record != nil {
 		if inventory.RegionOf(in.get("availability_zone")) != "" {
 			r.origin.Zone = b.intern(in.get("availability_zone"))
 		}

@@ -2,7 +2,6 @@ package tfstate
 
 import (
 	"cmp"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -198,7 +197,7 @@ func (r *recording) group() bool {
 	return keep(&r.state.Groups, g, g.ARN)
 }
 
-var targetShape = regexp.MustCompile(`^(i-[0-9a-z]+|arn:aws[\w:/.$-]+)$`)
+var targetShape = regexp.MustCompile(`^((i|eni)-[0-9a-z]+|arn:aws[\w:/.$-]+)$`)
 
 func (r *recording) target() bool {
 	t := inventory.Target{Origin: r.origin, Group: r.intern(wholeGroupARN(r.get("target_group_arn"))),

@@ -1,0 +1,149 @@
+package awsread
+
+import (
+	"context"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+const (
+	// maxFilterValues stays under EC2's limit of 200 for a whole call.
+	maxFilterValues = 190
+	pageSize        = 1000
+)
+
+type answers = map[string]inventory.Answer
+
+func filter(name string, values ...string) types.Filter {
+	return types.Filter{Name: &name, Values: values}
+}
+
+// lister lists what matches the filters, through all pages, into found.
+type lister func(filters []types.Filter, found answers) error
+
+// byFilter asks through an ID filter, which omits what is gone where an ID list would fail.
+func (b *batch) byFilter(name string, list lister) {
+	Parallel(callsPerBatch, slices.Collect(slices.Chunk(b.questions, maxFilterValues)), func(chunk []inventory.Question) {
+		found := answers{}
+		err := list([]types.Filter{filter(name, keys(chunk)...)}, found)
+		b.settle(chunk, found, err)
+	})
+}
+
+// ec2Pages runs an EC2 operation page by page. visit returns the next page's token.
+func ec2Pages[In, Out any](ctx context.Context, s *scoped, action string, operation func(context.Context, In, ...func(*ec2.Options)) (Out, error),
+	input func(token *string) In, visit func(Out) *string) error {
+	req := s.request(action, ec2Bucket)
+	return pages(action, func(token *string) (*string, error) {
+		out, err := invoke(ctx, s.Session, req, operation, input(token))
+		if err != nil {
+			return nil, err
+		}
+		return visit(out), nil
+	})
+}
+
+func (b *batch) endpoints(ctx context.Context) {
+	list := func(in ec2.DescribeVpcEndpointsInput, found answers) error {
+		return ec2Pages(ctx, b.scoped, describeEndpoints, b.ec2.DescribeVpcEndpoints,
+			func(token *string) *ec2.DescribeVpcEndpointsInput { in.NextToken = token; return &in },
+			func(out *ec2.DescribeVpcEndpointsOutput) *string {
+				for _, e := range out.VpcEndpoints {
+					found[aws.ToString(e.VpcEndpointId)] = inventory.Endpoints.Found(&inventory.LiveEndpoint{
+						ID: aws.ToString(e.VpcEndpointId), VPC: aws.ToString(e.VpcId), Service: aws.ToString(e.ServiceName), State: lower(e.State),
+						Gateway: lower(e.VpcEndpointType) == "gateway" || e.VpcEndpointType == "" && len(e.SubnetIds) == 0,
+						Subnets: inventory.Sorted(e.SubnetIds), ENIs: inventory.Sorted(e.NetworkInterfaceIds)})
+				}
+				return out.NextToken
+			})
+	}
+	b.byFilter("vpc-endpoint-id", func(filters []types.Filter, found answers) error {
+		if err := list(ec2.DescribeVpcEndpointsInput{Filters: filters, MaxResults: aws.Int32(pageSize)}, found); err != nil {
+			return err
+		}
+		// The filter has been known to miss gateway endpoints, so a miss is confirmed by ID.
+		for _, id := range filters[0].Values {
+			if _, ok := found[id]; ok {
+				continue
+			}
+			if err := list(ec2.DescribeVpcEndpointsInput{VpcEndpointIds: []string{id}}, found); err != nil && !AsFailure(err).NotFound() {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (b *batch) vpcs(ctx context.Context) {
+	b.byFilter("vpc-id", func(filters []types.Filter, found answers) error {
+		return ec2Pages(ctx, b.scoped, describeVPCs, b.ec2.DescribeVpcs,
+			func(token *string) *ec2.DescribeVpcsInput {
+				return &ec2.DescribeVpcsInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
+			},
+			func(out *ec2.DescribeVpcsOutput) *string {
+				for _, v := range out.Vpcs {
+					found[aws.ToString(v.VpcId)] = inventory.VPCs.Found(liveVPC(v))
+				}
+				return out.NextToken
+			})
+	})
+}
+
+func liveVPC(v types.Vpc) *inventory.LiveVPC {
+	vpc := &inventory.LiveVPC{Owner: aws.ToString(v.OwnerId), CIDRs: []netip.Prefix{prefix(v.CidrBlock)}}
+	for _, block := range v.CidrBlockAssociationSet {
+		if block.CidrBlockState == nil || lower(block.CidrBlockState.State) == "associated" {
+			vpc.CIDRs = append(vpc.CIDRs, prefix(block.CidrBlock))
+		}
+	}
+	for _, block := range v.Ipv6CidrBlockAssociationSet {
+		if block.Ipv6CidrBlockState == nil || lower(block.Ipv6CidrBlockState.State) == "associated" {
+			vpc.CIDRs = append(vpc.CIDRs, prefix(block.Ipv6CidrBlock))
+		}
+	}
+	return vpc
+}
+
+func (b *batch) instances(ctx context.Context) {
+	b.byFilter("instance-id", func(filters []types.Filter, found answers) error {
+		return ec2Pages(ctx, b.scoped, describeInstances, b.ec2.DescribeInstances,
+			func(token *string) *ec2.DescribeInstancesInput {
+				return &ec2.DescribeInstancesInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token, IncludeManagedResources: aws.Bool(true)}
+			},
+			func(out *ec2.DescribeInstancesOutput) *string {
+				for _, reservation := range out.Reservations {
+					for _, i := range reservation.Instances {
+						live := &inventory.LiveInstance{}
+						if i.State != nil {
+							live.State = lower(i.State.Name)
+						}
+						// A terminated instance stays listed for about an hour.
+						if live.State != "terminated" && live.State != "shutting-down" {
+							found[aws.ToString(i.InstanceId)] = inventory.Instances.Found(live)
+						}
+					}
+				}
+				return out.NextToken
+			})
+	})
+}
+
+// lower folds an enum, since the wire's casing is not always the SDK's.
+func lower[S ~string](s S) string { return strings.ToLower(string(s)) }
+
+func prefix(s *string) netip.Prefix {
+	p, _ := netip.ParsePrefix(aws.ToString(s))
+	return p.Masked()
+}
+
+func address(s *string) netip.Addr {
+	a, _ := netip.ParseAddr(aws.ToString(s))
+	return a
+}

@@ -1,0 +1,84 @@
+package awsread
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// tokenBucket is one of AWS's published limits, per account and region.
+type tokenBucket struct{ burst, refill float64 }
+
+var (
+	// EC2 now has a bucket for each action, but once had one for all describes; this fits both.
+	ec2Bucket = tokenBucket{100, 20}
+	// Every ELBv2 action draws on one bucket.
+	elbBucket = tokenBucket{40, 10}
+)
+
+type limiterKey struct {
+	scope  inventory.Scope
+	bucket tokenBucket
+}
+
+func (r *Reader) limiter(scope inventory.Scope, bucket tokenBucket) *limiter {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := limiterKey{scope, bucket}
+	if r.limiters[key] == nil {
+		full, burst := rate.Limit(bucket.refill*r.opts.Budget), max(1, int(bucket.burst*r.opts.Budget))
+		r.limiters[key] = &limiter{tokens: rate.NewLimiter(full, burst), full: full}
+	}
+	return r.limiters[key]
+}
+
+// limiter keeps calls within the budget. When AWS throttles all the same,
+// someone else needs the bucket: it halves its pace, and regains it slowly.
+// A nil limiter does not limit.
+type limiter struct {
+	tokens *rate.Limiter
+	full   rate.Limit
+
+	mu     sync.Mutex
+	slowed time.Time
+}
+
+func (l *limiter) wait(ctx context.Context) error {
+	if l == nil {
+		return nil
+	}
+	err := l.tokens.Wait(ctx)
+	if err != nil {
+		// Wait gives up early when the turn would come after the deadline.
+		<-ctx.Done()
+	}
+	return err
+}
+
+func (l *limiter) throttled() {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// Calls that were in flight together report one event.
+	if time.Since(l.slowed) > time.Second {
+		l.slowed = time.Now()
+		l.tokens.SetLimit(max(l.tokens.Limit()/2, l.full/8))
+	}
+}
+
+func (l *limiter) succeeded() {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if pace := l.tokens.Limit(); pace < l.full {
+		l.tokens.SetLimit(min(pace+l.full/25, l.full))
+	}
+}

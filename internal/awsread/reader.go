@@ -1,0 +1,183 @@
+// Package awsread makes every call that an audit sends to AWS. All are
+// read-only. It owns identities, paging, rate limits, retries and error classes,
+// and no SDK type leaves it but the S3 client that alert memory needs.
+package awsread
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go/logging"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// Options says how to reach AWS. The zero value uses the caller's own
+// credentials, found as in every AWS tool.
+type Options struct {
+	// Config replaces the SDK configuration that the environment would give.
+	Config *aws.Config
+	// RoleName is the role to assume, with ExternalID, in each account other than the caller's.
+	RoleName   string
+	ExternalID string
+	// Accounts and Buckets hold exceptions, by account ID and by bucket name.
+	Accounts map[string]Access
+	Buckets  map[string]Bucket
+	// Budget is the share of AWS's published rate limits to use; 0 means 0.5.
+	Budget float64
+	// CallTimeout is how long a call may stay silent; 0 means 15 seconds. Pauses between retries scale with it.
+	CallTimeout time.Duration
+}
+
+// Access names an identity other than the caller's.
+type Access struct {
+	RoleARN    string
+	ExternalID string
+	// Profile names the AWS profile to start from.
+	Profile string
+}
+
+// Bucket says how to read an S3 bucket, and how its backend is set up.
+type Bucket struct {
+	Access
+	// Region saves one redirect, and is needed for a bucket in another partition.
+	Region string
+	// LockTable is the backend's dynamodb_table.
+	LockTable string
+	// WorkspaceKeyPrefix is the backend's workspace_key_prefix; nil means "env:".
+	WorkspaceKeyPrefix *string
+}
+
+// WorkspacePrefix returns the key prefix under which workspaces lie: empty, or ending in a slash.
+func (b Bucket) WorkspacePrefix() string {
+	switch {
+	case b.WorkspaceKeyPrefix == nil:
+		return "env:/"
+	case *b.WorkspaceKeyPrefix == "":
+		return ""
+	}
+	return *b.WorkspaceKeyPrefix + "/"
+}
+
+// maxInFlight bounds the calls under way, and so the memory that replies take.
+const maxInFlight = 96
+
+// Reader holds what outlasts one audit: credentials, connections and rate limits.
+type Reader struct {
+	opts     Options
+	inFlight chan struct{}
+
+	mu       sync.Mutex
+	configs  map[Access]aws.Config
+	limiters map[limiterKey]*limiter
+	// regions holds the regions that S3 has named for buckets.
+	regions map[string]string
+}
+
+// New returns a Reader. It makes no call and reads no file.
+func New(opts Options) *Reader {
+	opts.Budget = cmp.Or(opts.Budget, 0.5)
+	opts.CallTimeout = cmp.Or(opts.CallTimeout, 15*time.Second)
+	return &Reader{opts: opts, inFlight: make(chan struct{}, maxInFlight),
+		configs: map[Access]aws.Config{}, limiters: map[limiterKey]*limiter{}, regions: map[string]string{}}
+}
+
+// Loopback returns a configuration that sends every call to url with dummy
+// keys, whatever the environment says.
+func Loopback(url string) *aws.Config {
+	return &aws.Config{Region: defaultRegion, BaseEndpoint: &url, HTTPClient: httpClient().Freeze(),
+		Credentials: credentials.NewStaticCredentialsProvider("dummy", "dummy", "")}
+}
+
+// defaultRegion serves STS and the first call to a bucket when no region is
+// set. It never places a resource.
+const defaultRegion = "us-east-1"
+
+func httpClient() *awshttp.BuildableClient {
+	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+		t.MaxIdleConns, t.MaxIdleConnsPerHost = 2*maxInFlight, maxInFlight
+	})
+}
+
+// config returns the SDK configuration for an identity. Its region is one in
+// which that identity's STS can be reached, given that it will be used in region.
+func (r *Reader) config(ctx context.Context, access Access, region string) (aws.Config, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	profile := Access{Profile: access.Profile}
+	if _, ok := r.configs[profile]; !ok {
+		loaded, err := r.load(ctx, access.Profile)
+		if err != nil {
+			return aws.Config{}, err
+		}
+		r.configs[profile] = loaded
+	}
+
+	cfg := r.configs[profile]
+	if cfg.Region == "" || region != "" && access != (Access{}) && inventory.Partition(region) != inventory.Partition(cfg.Region) {
+		cfg.Region = cmp.Or(region, defaultRegion)
+	}
+	if access.RoleARN == "" {
+		return cfg, nil
+	}
+	if _, ok := r.configs[access]; !ok {
+		role := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), access.RoleARN, func(o *stscreds.AssumeRoleOptions) {
+			o.RoleSessionName, o.Duration = "enidrift", time.Hour
+			if access.ExternalID != "" {
+				o.ExternalID = &access.ExternalID
+			}
+		})
+		cfg.Credentials = aws.NewCredentialsCache(bounded{role, r.opts.CallTimeout}, renewEarly)
+		r.configs[access] = cfg
+	}
+	return r.configs[access], nil
+}
+
+func renewEarly(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = 2 * time.Minute }
+
+// bounded gives a provider a deadline. The SDK's cache strips the caller's, so
+// one hung call would otherwise block that identity for good.
+type bounded struct {
+	provider aws.CredentialsProvider
+	timeout  time.Duration
+}
+
+func (b bounded) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	ctx, cancel := context.WithTimeout(ctx, b.timeout)
+	defer cancel()
+	return b.provider.Retrieve(ctx)
+}
+
+func (r *Reader) load(ctx context.Context, profile string) (aws.Config, error) {
+	var cfg aws.Config
+	if r.opts.Config != nil && profile == "" {
+		cfg = r.opts.Config.Copy()
+	} else {
+		// The read timeout bounds the SDK's own calls for credentials, such as a web identity's.
+		client := httpClient().WithReadTimeout(4 * r.opts.CallTimeout)
+		var err error
+		cfg, err = config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(profile), config.WithHTTPClient(client),
+			config.WithCredentialsCacheOptions(renewEarly), config.WithLogger(logging.Nop{}))
+		if err != nil {
+			return cfg, &Failure{Reason: ReasonCredentials,
+				Message: fmt.Sprintf("The AWS configuration could not be loaded: %v. Check AWS_PROFILE and the AWS config file.", err)}
+		}
+	}
+	// Each client would otherwise clone the transport, and open connections of its own.
+	if buildable, ok := cfg.HTTPClient.(*awshttp.BuildableClient); ok {
+		cfg.HTTPClient = buildable.Freeze()
+	}
+	// Session.call retries, so that every attempt is paced and counted.
+	cfg.Retryer, cfg.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
+	return cfg, nil
+}

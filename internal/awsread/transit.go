@@ -1,0 +1,120 @@
+package awsread
+
+import (
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// deleted reports whether a state means that a listed resource no longer counts.
+func deleted[S ~string](state S) bool { return lower(state) == "deleted" || lower(state) == "deleting" }
+
+func (b *batch) gateways(ctx context.Context) {
+	b.byFilter("transit-gateway-id", func(filters []types.Filter, found answers) error {
+		return ec2Pages(ctx, b.scoped, describeGateways, b.ec2.DescribeTransitGateways,
+			func(token *string) *ec2.DescribeTransitGatewaysInput {
+				return &ec2.DescribeTransitGatewaysInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
+			},
+			func(out *ec2.DescribeTransitGatewaysOutput) *string {
+				for _, g := range out.TransitGateways {
+					found[aws.ToString(g.TransitGatewayId)] = inventory.GatewayOwners.Found(aws.ToString(g.OwnerId))
+				}
+				return out.NextToken
+			})
+	})
+}
+
+func (b *batch) routeTables(ctx context.Context) {
+	b.byFilter("transit-gateway-route-table-id", func(filters []types.Filter, found answers) error {
+		return ec2Pages(ctx, b.scoped, describeRouteTables, b.ec2.DescribeTransitGatewayRouteTables,
+			func(token *string) *ec2.DescribeTransitGatewayRouteTablesInput {
+				return &ec2.DescribeTransitGatewayRouteTablesInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
+			},
+			func(out *ec2.DescribeTransitGatewayRouteTablesOutput) *string {
+				for _, t := range out.TransitGatewayRouteTables {
+					if !deleted(t.State) {
+						found[aws.ToString(t.TransitGatewayRouteTableId)] = inventory.RouteTables.Found(&inventory.LiveRouteTable{
+							DefaultAssociation: aws.ToBool(t.DefaultAssociationRouteTable), DefaultPropagation: aws.ToBool(t.DefaultPropagationRouteTable)})
+					}
+				}
+				return out.NextToken
+			})
+	})
+}
+
+func (b *batch) attachments(ctx context.Context) {
+	b.byFilter("transit-gateway-attachment-id", func(filters []types.Filter, found answers) error {
+		return ec2Pages(ctx, b.scoped, describeAttachments, b.ec2.DescribeTransitGatewayAttachments,
+			func(token *string) *ec2.DescribeTransitGatewayAttachmentsInput {
+				return &ec2.DescribeTransitGatewayAttachmentsInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
+			},
+			func(out *ec2.DescribeTransitGatewayAttachmentsOutput) *string {
+				for _, a := range out.TransitGatewayAttachments {
+					found[aws.ToString(a.TransitGatewayAttachmentId)] = inventory.TGWAttachments.Found(
+						&inventory.LiveTGWAttachment{State: lower(a.State), GatewayOwner: aws.ToString(a.TransitGatewayOwnerId)})
+				}
+				return out.NextToken
+			})
+	})
+}
+
+func (b *batch) vpcAttachments(ctx context.Context) {
+	b.byFilter("transit-gateway-attachment-id", func(filters []types.Filter, found answers) error {
+		return ec2Pages(ctx, b.scoped, describeVPCAttachments, b.ec2.DescribeTransitGatewayVpcAttachments,
+			func(token *string) *ec2.DescribeTransitGatewayVpcAttachmentsInput {
+				return &ec2.DescribeTransitGatewayVpcAttachmentsInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
+			},
+			func(out *ec2.DescribeTransitGatewayVpcAttachmentsOutput) *string {
+				for _, a := range out.TransitGatewayVpcAttachments {
+					found[aws.ToString(a.TransitGatewayAttachmentId)] = inventory.VPCAttachments.Found(
+						&inventory.LiveTGWAttachment{State: lower(a.State), Subnets: inventory.Sorted(a.SubnetIds)})
+				}
+				return out.NextToken
+			})
+	})
+}
+
+// routes lists each table's static routes. If AWS cuts the list short and
+// offers no next page, what is missing is asked for by destination.
+func (b *batch) routes(ctx context.Context) {
+	Parallel(callsPerBatch, byWithin(b.questions), func(questions []inventory.Question) {
+		table, found := questions[0].Within, answers{}
+		static := filter("type", "static")
+		cut, err := b.searchRoutes(ctx, table, found, static)
+		if cut && err == nil {
+			for _, q := range questions {
+				if _, ok := found[q.Key]; !ok && err == nil {
+					_, err = b.searchRoutes(ctx, table, found, static, filter("route-search.exact-match", q.Key))
+				}
+			}
+		}
+		if AsFailure(err).NotFound() {
+			err = nil
+		}
+		b.settle(questions, found, err)
+	})
+}
+
+func (b *batch) searchRoutes(ctx context.Context, table string, found answers, filters ...types.Filter) (cut bool, err error) {
+	err = ec2Pages(ctx, b.scoped, searchRoutes, b.ec2.SearchTransitGatewayRoutes,
+		func(token *string) *ec2.SearchTransitGatewayRoutesInput {
+			return &ec2.SearchTransitGatewayRoutesInput{TransitGatewayRouteTableId: &table, Filters: filters, NextToken: token}
+		},
+		func(out *ec2.SearchTransitGatewayRoutesOutput) *string {
+			for _, r := range slices.DeleteFunc(out.Routes, func(r types.TransitGatewayRoute) bool { return deleted(r.State) }) {
+				route := &inventory.LiveRoute{Blackhole: lower(r.State) == "blackhole"}
+				for _, a := range r.TransitGatewayAttachments {
+					route.Attachments = append(route.Attachments, aws.ToString(a.TransitGatewayAttachmentId))
+				}
+				found[prefix(r.DestinationCidrBlock).String()] = inventory.Routes.Found(route)
+			}
+			cut = aws.ToBool(out.AdditionalRoutesAvailable)
+			return out.NextToken
+		})
+	return cut, err
+}

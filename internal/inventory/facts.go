@@ -1,0 +1,98 @@
+package inventory
+
+import (
+	"net/netip"
+	"time"
+)
+
+// Facts is all that one audit has read.
+type Facts struct {
+	// Records holds every state's records, placed.
+	Records
+	Live Live
+	// States holds every state that was found and not excluded, by name.
+	States map[string]StateInfo
+	// Gaps holds what went wrong in finding and reading states. Answers carry their own.
+	Gaps    []Gap
+	Notices []Notice
+
+	// Judges reports whether a scope is this run's to audit.
+	Judges func(Scope) bool
+	// Searched reports whether a name is that of a source that was listed in
+	// full, or of a state that such a source would have found.
+	Searched func(name string) bool
+	// Partial is set if a state that could declare something was not read.
+	Partial bool
+	// Narrowed is set if the run was told to leave out states or scopes.
+	Narrowed bool
+	// FirstSeen, if not nil, holds the fingerprints and incident IDs of an
+	// earlier pass. Only what that pass saw too is confirmed.
+	FirstSeen map[string]bool
+
+	Hints
+
+	StatesExcluded, PassedOver, APICalls int
+}
+
+// Hints is what the user, or an earlier audit, knows and states do not.
+type Hints struct {
+	// ManagedGroups holds globs over the names or ARNs of groups that a controller fills.
+	ManagedGroups []string
+	Networks      []Network
+	Remembered    []EndpointAddress
+}
+
+// StateInfo describes one state.
+type StateInfo struct {
+	// Audited is false for a state that is locked or could not be read.
+	Audited  bool
+	Modified time.Time
+	Lineage  string
+	// Workspace and Dir are what the state's location tells of how it is applied.
+	Workspace, Dir string
+}
+
+// Gap has the fields of the report's gap.
+type Gap struct {
+	Reason, Message, State, Account, Region, Call string
+	Transient                                     bool
+}
+
+// Notice has the fields of the report's notice.
+type Notice struct{ Reason, Message, State string }
+
+// Network says which VPC holds the addresses of a CIDR.
+type Network struct {
+	CIDR                 netip.Prefix
+	VPC, Account, Region string
+}
+
+// EndpointAddress has the fields of the report's endpoint address.
+type EndpointAddress struct {
+	Account, Region, Group, Address                string
+	Endpoint, EndpointAccount, EndpointRegion, VPC string
+}
+
+// Needs is what the rules want of AWS.
+type Needs struct {
+	// Open holds the questions that have not been asked yet.
+	Open []Question
+	// Evidence holds the questions behind the findings so far.
+	Evidence []Question
+	// Seen holds the fingerprints and incident IDs of those findings.
+	Seen map[string]bool
+}
+
+// Sealed carries Facts through public packages without making them public.
+type Sealed struct{ facts *Facts }
+
+// Seal wraps facts.
+func Seal(facts *Facts) Sealed { return Sealed{facts} }
+
+// Open unwraps facts. The zero Sealed holds none.
+func Open(s Sealed) *Facts {
+	if s.facts == nil {
+		return &Facts{Judges: func(Scope) bool { return false }, Searched: func(string) bool { return false }}
+	}
+	return s.facts
+}

@@ -1,0 +1,185 @@
+package inventory
+
+import (
+	"encoding/json"
+	"net/netip"
+	"slices"
+)
+
+// Presence is what is known of whether something exists.
+type Presence int
+
+// Only Present and Absent support a verdict.
+const (
+	// Unasked means that AWS has not been asked yet.
+	Unasked Presence = iota
+	// Unknown means that asking failed, or was not allowed.
+	Unknown
+	Absent
+	Present
+)
+
+// Known reports whether p supports a verdict.
+func (p Presence) Known() bool { return p == Absent || p == Present }
+
+// Kind names a sort of question.
+type Kind string
+
+// Topic is a Kind together with the type of its answers.
+type Topic[V any] struct{ Kind Kind }
+
+// The questions that AWS can be asked. The key is an ID or ARN unless noted.
+var (
+	Endpoints = Topic[*LiveEndpoint]{"endpoint"}
+	ENIs      = Topic[*LiveENI]{"eni"}
+	// Holders finds the ENI that has an address (the key) within a VPC.
+	Holders = Topic[*LiveENI]{"holder"}
+	Subnets = Topic[*LiveSubnet]{"subnet"}
+	// SubnetSearches finds the sorted IDs of the subnets that match a SearchKey.
+	SubnetSearches = Topic[[]string]{"subnet search"}
+	VPCs           = Topic[*LiveVPC]{"vpc"}
+	Instances      = Topic[*LiveInstance]{"instance"}
+
+	Groups = Topic[*LiveGroup]{"group"}
+	// Health lists a group's targets.
+	Health = Topic[[]LiveTarget]{"health"}
+	// TagKeys lists the keys of a group's tags.
+	TagKeys = Topic[[]string]{"tags"}
+	// BalancerZones lists the zones that a load balancer serves.
+	BalancerZones = Topic[[]BalancerZone]{"load balancer"}
+
+	// GatewayOwners gives the account that owns a transit gateway.
+	GatewayOwners  = Topic[string]{"transit gateway"}
+	RouteTables    = Topic[*LiveRouteTable]{"route table"}
+	TGWAttachments = Topic[*LiveTGWAttachment]{"attachment"}
+	// VPCAttachments is TGWAttachments with subnets, for VPC attachments only.
+	VPCAttachments = Topic[*LiveTGWAttachment]{"vpc attachment"}
+	// Routes finds the static route to a CIDR (the key) within a route table.
+	Routes = Topic[*LiveRoute]{"route"}
+)
+
+// Question asks about one thing, as one account sees it in one region.
+type Question struct {
+	Kind   Kind
+	Scope  Scope
+	Within string
+	Key    string
+}
+
+// Answer is AWS's reply to a Question. The zero Answer is Unasked.
+type Answer struct {
+	Presence Presence
+	// Gap says why the answer is Unknown. It is nil if the audit was told to leave the scope out.
+	Gap   *Gap
+	value any
+}
+
+// Found returns the answer that something is present.
+func (Topic[V]) Found(value V) Answer { return Answer{Presence: Present, value: value} }
+
+// Value returns what an answer on this topic found, or the zero value.
+func (Topic[V]) Value(a Answer) V {
+	value, _ := a.value.(V)
+	return value
+}
+
+// Live holds all that AWS has been asked in one audit.
+type Live map[Question]Answer
+
+// SearchKey turns filters into the key of a question, whatever their order.
+func SearchKey(filters []Filter) string {
+	encoded := make([]json.RawMessage, len(filters))
+	for i, f := range filters {
+		// Strings always encode.
+		encoded[i], _ = json.Marshal(Filter{f.Name, Sorted(slices.Clone(f.Values))})
+	}
+	slices.SortFunc(encoded, slices.Compare)
+	key, _ := json.Marshal(encoded)
+	return string(key)
+}
+
+// SearchFilters reverses SearchKey.
+func SearchFilters(key string) (filters []Filter, err error) {
+	err = json.Unmarshal([]byte(key), &filters)
+	return filters, err
+}
+
+// States of live resources are in lower case, since AWS is not consistent.
+
+// LiveEndpoint is a VPC endpoint.
+type LiveEndpoint struct {
+	ID, VPC, Service, State string
+	Gateway                 bool
+	Subnets, ENIs           []string
+}
+
+// LiveENI is a network interface.
+type LiveENI struct {
+	ID, VPC, Subnet, Zone string
+	// Endpoint is the endpoint that its description names.
+	Endpoint   string
+	Primary    netip.Addr
+	IPv4, IPv6 []netip.Addr
+	Prefixes   []netip.Prefix
+	// Instance is empty unless the ENI is attached to one.
+	Instance string
+	Device   int
+}
+
+// Holds reports whether the ENI has an address, itself or within a delegated prefix.
+func (e *LiveENI) Holds(addr netip.Addr) bool {
+	return slices.Contains(e.IPv4, addr) || slices.Contains(e.IPv6, addr) ||
+		slices.ContainsFunc(e.Prefixes, func(p netip.Prefix) bool { return p.Contains(addr) })
+}
+
+// LiveSubnet is a subnet.
+type LiveSubnet struct {
+	ID, VPC, Owner, Zone, ZoneID string
+	CIDR, IPv6CIDR               netip.Prefix
+	PublicIP, AssignIPv6         bool
+}
+
+// LiveVPC is a VPC.
+type LiveVPC struct {
+	Owner string
+	CIDRs []netip.Prefix
+}
+
+// LiveInstance is an instance that has not been terminated.
+type LiveInstance struct{ State string }
+
+// LiveGroup is a target group.
+type LiveGroup struct {
+	ARN, VPC string
+	// Type is "ip", "instance", "lambda" or "alb".
+	Type         string
+	Port         int
+	IPv6         bool
+	HealthChecks bool
+	Balancers    []string
+}
+
+// LiveTarget is a registration and its health.
+type LiveTarget struct {
+	ID    string
+	Port  int
+	State string
+}
+
+// BalancerZone is a zone that a load balancer serves.
+type BalancerZone struct{ Name, Subnet string }
+
+// LiveRouteTable is a transit gateway route table that has not been deleted.
+type LiveRouteTable struct{ DefaultAssociation, DefaultPropagation bool }
+
+// LiveTGWAttachment is a transit gateway attachment in any state.
+type LiveTGWAttachment struct {
+	State, GatewayOwner string
+	Subnets             []string
+}
+
+// LiveRoute is a static transit gateway route.
+type LiveRoute struct {
+	Blackhole   bool
+	Attachments []string
+}
