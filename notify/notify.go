@@ -1,0 +1,171 @@
+// Package notify posts audit results to Slack, by incoming webhook or bot token.
+//
+// Text from a report can neither ping anyone nor become a link, and no error
+// holds the token or the webhook's URL.
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// Options names one destination: a Channel with its Token, or else a WebhookURL.
+type Options struct {
+	// Token is a bot token with the chat:write scope.
+	Token string
+	// Channel is a channel's ID or name.
+	Channel    string
+	WebhookURL string
+	// APIURL replaces https://slack.com/api/.
+	APIURL string
+
+	// Mentions are pinged for critical incidents: "here", "channel", or user and user group IDs.
+	Mentions []string
+
+	// Preview, if set, is given each message as plain text that is safe for a terminal.
+	Preview io.Writer
+	// DryRun sends nothing, and needs no destination.
+	DryRun bool
+}
+
+// Slack posts to one destination. It makes about one post a second, and retries
+// what may pass, for as long as Slack's Retry-After asks within two minutes.
+type Slack struct {
+	opts   Options
+	client *client
+}
+
+// New checks the options. It makes no request.
+func New(opts Options) (*Slack, error) {
+	for _, name := range opts.Mentions {
+		if _, ok := mention(name); !ok {
+			return nil, fmt.Errorf("cannot mention %q in Slack: use here, channel, a user's ID (U…) or a user group's ID (S…)", name)
+		}
+	}
+	if opts.DryRun {
+		return &Slack{opts: opts}, nil
+	}
+	c, err := newClient(opts)
+	if err != nil {
+		return nil, err
+	}
+	return &Slack{opts: opts, client: c}, nil
+}
+
+// Post sends, as one message, a report's warnings, critical incidents and
+// lasting gaps. It remembers nothing, and posts nothing if there are none.
+func (s *Slack) Post(ctx context.Context, report *reconcile.Report) error {
+	findings := map[string][]reconcile.Finding{}
+	for _, f := range report.Findings {
+		findings[f.Incident] = append(findings[f.Incident], f)
+	}
+	var alerts []reconcile.Alert
+	for _, in := range report.Incidents {
+		if in.Severity != reconcile.Info {
+			alerts = append(alerts, reconcile.Alert{Kind: reconcile.AlertNew, Incident: in, Findings: findings[in.ID]})
+		}
+	}
+	for _, g := range report.Gaps {
+		if !g.Transient {
+			alerts = append(alerts, reconcile.Alert{Kind: reconcile.AlertGap, Gap: g})
+		}
+	}
+	return s.Send(ctx, Batch{Alerts: alerts})
+}
+
+// Batch is one run's news, from a caller that remembers what was posted.
+type Batch struct {
+	Alerts []reconcile.Alert
+	// Note is a footer for the message that gathers the alerts.
+	Note string
+	// Threaded gives each incident a message of its own, with details in its
+	// thread, unless there is a storm of them. It has no effect on a webhook.
+	Threaded bool
+	// Sent, if set, is called as alerts arrive, with their Threads brought up to
+	// date. They are not whole if a message arrived and its details did not.
+	Sent func(alerts []reconcile.Alert, whole bool)
+}
+
+// Send posts a batch, the most urgent alerts first, and stops at the first
+// failure. An alert that a full message only counts is sent all the same.
+func (s *Slack) Send(ctx context.Context, b Batch) error {
+	if b.Sent == nil {
+		b.Sent = func([]reconcile.Alert, bool) {}
+	}
+	b.Alerts = slices.Clone(b.Alerts)
+	for i, a := range b.Alerts {
+		b.Alerts[i].Mentions = slices.Concat(s.opts.Mentions, a.Mentions)
+	}
+	slices.SortStableFunc(b.Alerts, func(x, y reconcile.Alert) int { return cmp.Compare(urgency(y), urgency(x)) })
+
+	var err error
+	if b.Threaded && s.opts.Channel != "" {
+		err = s.sendThreaded(ctx, b)
+	} else {
+		err = s.sendTogether(ctx, b.Alerts, b)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot post to %s: %w", s.name(), err)
+	}
+	return nil
+}
+
+func (s *Slack) sendTogether(ctx context.Context, alerts []reconcile.Alert, b Batch) error {
+	if m := gather(alerts, b.Note); len(m.blocks) > 0 {
+		if _, err := s.post(ctx, m, placement{}); err != nil {
+			return err
+		}
+	}
+	if len(alerts) > 0 {
+		b.Sent(alerts, true)
+	}
+	return nil
+}
+
+func (s *Slack) post(ctx context.Context, m message, at placement) (thread, error) {
+	if s.opts.Preview != nil {
+		if _, err := fmt.Fprintf(s.opts.Preview, "── %s: %s ──\n%s\n\n", s.name(), at, m.plain()); err != nil {
+			return thread{}, fmt.Errorf("cannot write the preview: %w", err)
+		}
+	}
+	if s.opts.DryRun {
+		return thread{channel: "dry", ts: "run"}, nil
+	}
+	posted, err := s.client.post(ctx, m, at)
+	if errors.Is(err, errLayout) {
+		// The same blocks would be refused on every run, and the alert never heard.
+		return s.client.post(ctx, m.bare(), at)
+	}
+	return posted, err
+}
+
+func (s *Slack) name() string {
+	switch {
+	case s.opts.Channel != "":
+		return "Slack channel " + clean(s.opts.Channel)
+	case s.opts.WebhookURL != "":
+		return "Slack webhook"
+	}
+	return "Slack"
+}
+
+// isOpen reports whether an alert is about an incident that still holds.
+func isOpen(a reconcile.Alert) bool {
+	return a.Kind == reconcile.AlertNew || a.Kind == reconcile.AlertWorse || a.Kind == reconcile.AlertReminder
+}
+
+func urgency(a reconcile.Alert) int {
+	switch {
+	case !isOpen(a):
+		return 0
+	case a.Kind == reconcile.AlertReminder:
+		return 2 * a.Incident.Severity.Rank()
+	}
+	return 2*a.Incident.Severity.Rank() + 1
+}
