@@ -80,6 +80,18 @@ func (c cluster) dryRun(t *testing.T, source ...string) error {
 	return err
 }
 
+// documented returns the code block of docs/kubernetes.md that starts with the given text.
+func documented(t *testing.T, start string) string {
+	t.Helper()
+	for part := range strings.SplitSeq(readFile(t, "../../docs/kubernetes.md"), "```") {
+		if _, block, _ := strings.Cut(part, "\n"); strings.HasPrefix(block, start) {
+			return block
+		}
+	}
+	t.Fatalf("no code block starts with %q", start)
+	return ""
+}
+
 func TestAPIServer(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)
@@ -93,6 +105,13 @@ func TestAPIServer(t *testing.T) {
 	}
 	t.Run("takes the kustomization", func(t *testing.T) {
 		if err := c.dryRun(t, "-k", kustomizeDir); err != nil {
+			t.Error(err)
+		}
+	})
+
+	t.Run("takes the values in the docs", func(t *testing.T) {
+		m := mustOutput(t, helmTemplate(t, documented(t, "# values.yaml"), documented(t, "# monitoring.yaml")))
+		if err := c.dryRun(t, "-f", writeFile(t, m)); err != nil {
 			t.Error(err)
 		}
 	})
@@ -111,7 +130,7 @@ func TestAPIServer(t *testing.T) {
 		})
 	}
 
-	t.Run("installs, runs a job by hand and changes mode", func(t *testing.T) {
+	t.Run("installs, creates jobs by hand and changes mode", func(t *testing.T) {
 		install := func(mode string) string {
 			return mustOutput(t, c.command(t, "helm", "upgrade", "--install", "enidrift", chartDir, "--namespace", namespace,
 				"--values", "testdata/base.yaml", "--values", "testdata/modes/"+mode+".yaml"))
@@ -121,6 +140,14 @@ func TestAPIServer(t *testing.T) {
 			t.Errorf("want %q in:\n%s", byHand, notes)
 		}
 		mustOutput(t, c.command(t, "kubectl", append(strings.Fields(byHand)[1:], "--warnings-as-errors")...))
+
+		doctor := command(t, "bash", "-eo", "pipefail", "-c", documented(t, "kubectl -n enidrift create job enidrift-doctor"))
+		doctor.Env = append(doctor.Env, "KUBECONFIG="+c.kubeconfig)
+		mustOutput(t, doctor)
+		verb := mustOutput(t, c.command(t, "kubectl", "-n", namespace, "get", "job/enidrift-doctor", "-o", "jsonpath={..args[0]}"))
+		if verb != "doctor" {
+			t.Errorf("the doctor's job runs %q", verb)
+		}
 
 		install("daemon")
 		left := mustOutput(t, c.command(t, "kubectl", "-n", namespace, "get", "cronjobs,deployments", "-o", "name"))
