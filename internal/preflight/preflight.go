@@ -3,6 +3,9 @@
 package preflight
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/tfstate"
 	"github.com/enidrift/enidrift/reconcile"
@@ -20,10 +23,113 @@ type Input struct {
 	Summary reconcile.Summary
 }
 
-// Rules documents the plan rules.
-func Rules() []reconcile.Rule { return nil }
+type rule struct {
+	reconcile.Rule
+	check func(*model) []problem
+}
 
-// Check runs every plan rule.
+// rules is in the order of cause to effect: of the problems that share a root, the first names the incident.
+var rules = []rule{staleENI, targetOutage, unknownKeys, invalidTarget, unorderedLookup, nullLookup, deferredRead}
+
+// Rules documents the plan rules.
+func Rules() []reconcile.Rule {
+	docs := make([]reconcile.Rule, len(rules))
+	for i, r := range rules {
+		docs[i] = r.Rule
+	}
+	return docs
+}
+
+// problem is a finding, with what its incident needs.
+type problem struct {
+	// severity is the rule's own if empty.
+	severity reconcile.Severity
+	// root is the cause. Problems that share it make one incident.
+	root subject
+	// about tells apart the findings of one rule on one root.
+	about                []string
+	at                   []reconcile.Location
+	title, cause, impact string
+	expected, actual     string
+	related, chain, fix  []string
+	// failsPlan is set if the problem is a reason why planning failed.
+	failsPlan bool
+}
+
+// subject is an AWS resource or, where there is none yet, a Terraform address.
+type subject struct {
+	id    string
+	scope inventory.Scope
+}
+
+// Check runs every plan rule. An errored plan that none explains is a gap.
 func Check(in Input, opts reconcile.Options) *reconcile.Report {
-	return reconcile.Compose(reconcile.Report{Gaps: in.Gaps, Summary: in.Summary}, opts)
+	m := newModel(in)
+	draft := reconcile.Report{Summary: in.Summary}
+	incidents := map[subject]*reconcile.Incident{}
+	explains := map[string]bool{}
+	for _, r := range rules {
+		for _, p := range r.check(m) {
+			finding := m.finding(r.Rule, p)
+			draft.Findings = append(draft.Findings, finding)
+			explains[finding.Fingerprint] = explains[finding.Fingerprint] || p.failsPlan
+			if incidents[p.root] == nil {
+				incidents[p.root] = &reconcile.Incident{ID: finding.Incident, Title: p.title, Cause: p.cause,
+					Account: finding.Account, Region: finding.Region, Resource: finding.Resource}
+			}
+			extend(incidents[p.root], p)
+		}
+	}
+	for _, incident := range incidents {
+		draft.Incidents = append(draft.Incidents, *incident)
+	}
+	draft.Gaps = slices.Concat(in.Gaps, m.gaps)
+	if in.Plan.Incomplete && !in.Plan.Errored {
+		draft.Notices = []reconcile.Notice{{Reason: "plan-incomplete", State: in.Name,
+			Message: "The plan leaves out part of the configuration, as -target does. What it leaves out is taken to stay as it is."}}
+	}
+
+	// Ignores can remove the explanation, so only the composed report tells whether one is left.
+	report := reconcile.Compose(draft, opts)
+	if in.Plan.Errored && !slices.ContainsFunc(report.Findings, func(f reconcile.Finding) bool { return explains[f.Fingerprint] }) {
+		draft.Gaps = append(draft.Gaps, reconcile.Gap{Reason: "plan-errored", State: in.Name,
+			Message: "Planning failed for a reason that no rule explains, so part of the configuration is unchecked. " +
+				"Plan JSON does not hold the error: mend what `terraform plan` printed, and check again."})
+		report = reconcile.Compose(draft, opts)
+	}
+	m.hideKeys(report)
+	return report
+}
+
+func (m *model) finding(r reconcile.Rule, p problem) reconcile.Finding {
+	account, region := p.root.scope.Account, p.root.scope.Region
+	f := reconcile.Finding{
+		Rule: r.ID, Severity: r.Severity,
+		Fingerprint: reconcile.Fingerprint(r.ID, account, region, append([]string{p.root.id}, p.about...)...),
+		Incident:    reconcile.Fingerprint("plan", account, region, p.root.id),
+		Resource:    p.root.id, Related: p.related, Locations: p.at,
+		Message: p.cause + " " + p.impact, Expected: p.expected, Actual: p.actual,
+	}
+	if p.severity != "" {
+		f.Severity = p.severity
+	}
+	if !m.plan.Sensitive(account) {
+		f.Account = account
+	}
+	if !m.plan.Sensitive(region) {
+		f.Region = region
+	}
+	return f
+}
+
+// extend adds what a problem has to say to its incident.
+func extend(incident *reconcile.Incident, p problem) {
+	if !strings.Contains(incident.Impact, p.impact) {
+		incident.Impact = strings.TrimSpace(incident.Impact + " " + p.impact)
+	}
+	incident.Fix = inventory.AppendNew(incident.Fix, p.fix...)
+	// A chain is one line of cause, so it is only ever lengthened.
+	if chain := slices.Compact(p.chain); len(chain) > len(incident.Chain) && slices.Equal(chain[:len(incident.Chain)], incident.Chain) {
+		incident.Chain = chain
+	}
 }

@@ -38,10 +38,11 @@ type Plan struct {
 
 // Sensitive reports whether printing value could give away a sensitive value or variable.
 func (p *Plan) Sensitive(value string) bool {
-	// A shorter secret turns up in IDs by chance, and hiding those would tell as much as showing them.
-	const shortest = 4
+	// Shorter text turns up in longer by chance. No address or ID is shorter.
+	const shortest = len("1.2.3.4")
+	holds := func(whole, part string) bool { return len(part) >= shortest && strings.Contains(whole, part) }
 	return value != "" && slices.ContainsFunc(p.secrets, func(secret string) bool {
-		return strings.Contains(secret, value) || len(secret) >= shortest && strings.Contains(value, secret)
+		return secret == value || holds(secret, value) || holds(value, secret)
 	})
 }
 

@@ -21,7 +21,8 @@ type Block struct {
 	// Type is empty for a module call.
 	Type, Name string
 	Data       bool
-	// Arguments holds a nested block as one expression under its name.
+	// Arguments holds a nested block as one expression under its name. A
+	// module call's include the defaults of the variables that it leaves unset.
 	Arguments map[string]Expression
 	// Repeat is "count", "for_each" or empty, and Over is its expression.
 	Repeat    string
@@ -113,6 +114,7 @@ type configModule struct {
 	} `json:"outputs"`
 	Variables map[string]struct {
 		Sensitive bool `json:"sensitive"`
+		Default   any  `json:"default"`
 	} `json:"variables"`
 }
 
@@ -139,9 +141,15 @@ func (p *Plan) addModule(call *Block, module *configModule) {
 		child := module.Calls[name]
 		block := p.addBlock(call, "module."+name, child)
 		block.Name = name
-		if child.Module != nil {
-			p.addModule(block, child.Module)
+		if child.Module == nil {
+			continue
 		}
+		for name, variable := range child.Module.Variables {
+			if _, given := block.Arguments[name]; !given {
+				block.Arguments[name] = Expression{Literals: literalsOf(variable.Default)}
+			}
+		}
+		p.addModule(block, child.Module)
 	}
 	for name, output := range module.Outputs {
 		expr := Expression(output.Expression)

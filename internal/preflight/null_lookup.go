@@ -1,0 +1,97 @@
+package preflight
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/enidrift/enidrift/internal/tfstate"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+var nullLookup = rule{reconcile.Rule{
+	ID: "plan-null-lookup", Severity: reconcile.Warning,
+	Fires: "A deferred lookup's id plans as null, not unknown, and a resource uses it.",
+	Quiet: "The id is unknown, nothing uses it, or what uses the lookup is itself unknown until the apply.",
+	Fix:   "Take the ID from the resource that owns it, or upgrade the provider.",
+}, checkNullLookup}
+
+const routeTableArgument = "transit_gateway_route_table_id"
+
+func checkNullLookup(m *model) []problem {
+	var problems []problem
+	for _, same := range byResource(filter(m.instances, func(in *instance) bool { return in.action == tfstate.Read && in.after.NullID })) {
+		for _, b := range m.plan.Blocks {
+			if b.IsModule() {
+				continue
+			}
+			for _, argument := range argumentNames(b) {
+				if p, ok := m.usesNullID(b, argument, same[0]); ok {
+					problems = append(problems, p)
+				}
+			}
+		}
+	}
+	return problems
+}
+
+func (m *model) usesNullID(b *block, argument string, lookup *instance) (problem, bool) {
+	t := m.arguments(b, argument)
+	direct := slices.ContainsFunc(t.sources, func(s source) bool {
+		return s.block == lookup.block && !s.loose && (s.attribute == "id" || s.attribute == "")
+	})
+	// Behind a local, a route table that is no route table's ID gives the link away.
+	through := ""
+	if !direct && argument == routeTableArgument && lookup.Type == "aws_ec2_transit_gateway_route_table" {
+		if i := slices.IndexFunc(t.locals, func(l local) bool { return l.reaches(lookup.block) }); i >= 0 {
+			through = t.locals[i].String()
+		}
+	}
+	if !direct && through == "" {
+		return problem{}, false
+	}
+	// Every other result of a deferred lookup is unknown, so an argument that is known was made from the null.
+	users := filter(m.beside(b, lookup.Module), func(in *instance) bool {
+		return in.planned && in.remains() && !in.after.IsUnknown(argument) && (direct || !strings.HasPrefix(in.after.RouteTable, "tgw-rtb-"))
+	})
+	failed := m.plan.Errored && b.Repeat == "" && !b.Data && !m.expanded(b, lookup.Module)
+	if len(users) == 0 && !failed {
+		return problem{}, false
+	}
+
+	address, name := m.addressNear(b, lookup.Module), lookup.Resource()
+	p := problem{root: subject{id: name}, about: []string{address, argument}, at: m.locations(users...),
+		title:    "The id of " + name + " is planned as null",
+		cause:    name + " is not read until the apply, but its id is planned as null rather than unknown, and the " + argument + " of " + address + " is made from it" + by(through) + ".",
+		impact:   "The value changes during the apply, which then fails: Provider produced inconsistent final plan.",
+		expected: "an id that is unknown until the apply", actual: "null",
+		chain: chainOf(name, through, address), fix: []string{m.avoidNullID(b, argument, lookup)}}
+	if origin := m.pendingSource(m.prerequisites(lookup.block), lookup.Module); origin != nil {
+		p.cause, p.chain = describeChange(origin)+", so "+p.cause, append([]string{origin.String()}, p.chain...)
+	}
+	if failed {
+		p.at, p.impact, p.failsPlan = m.location(address), "Terraform takes the argument as missing, and planning fails.", true
+	}
+	return p, true
+}
+
+func (m *model) avoidNullID(b *block, argument string, lookup *instance) string {
+	if lookup.Type == "aws_ec2_transit_gateway_route_table" {
+		attribute := "association_default_route_table_id"
+		for _, f := range lookup.after.Filters {
+			if f.Name == "default-propagation-route-table" {
+				attribute = "propagation_default_route_table_id"
+			}
+		}
+		for _, s := range m.prerequisites(lookup.block).sources {
+			if s.block.Type == "aws_ec2_transit_gateway" && s.block.Parent == b.Parent {
+				return step(b.Parent, "Take the default route table from the gateway, and drop "+lookup.Local()+".",
+					hclOf(b, argument+" = "+s.block.Local+s.key+"."+attribute))
+			}
+		}
+	}
+	if !strings.HasPrefix(lookup.Type, "aws_") {
+		return step(b.Parent, "Take the "+argument+" of "+b.Local+" from the resource that "+lookup.Local()+" finds, or upgrade its provider.")
+	}
+	return step(nil, "Upgrade to an AWS provider that plans the id as unknown.",
+		nest("terraform", nest("required_providers", `aws = { source = "hashicorp/aws", version = ">= 5.38" }`)))
+}

@@ -1,0 +1,63 @@
+package preflight
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+const hidden = "(sensitive)"
+
+// show returns values from the plan or the states as they may be printed.
+func (m *model) show(values ...string) []string {
+	shown := slices.Clone(values)
+	for i, value := range shown {
+		if m.plan.Sensitive(value) {
+			shown[i] = hidden
+		}
+	}
+	return inventory.Sorted(shown)
+}
+
+var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
+
+// hideKeys blanks the instance keys that were made from a sensitive value, as
+// nonsensitive() allows. It comes last, because ignore rules match addresses.
+func (m *model) hideKeys(r *reconcile.Report) {
+	hide := func(texts ...*string) {
+		for _, text := range texts {
+			*text = quotedKey.ReplaceAllStringFunc(*text, func(key string) string {
+				if value, err := strconv.Unquote(key[1 : len(key)-1]); err == nil && m.plan.Sensitive(value) {
+					return "[" + hidden + "]"
+				}
+				return key
+			})
+		}
+	}
+	hideIn := func(locations []reconcile.Location) {
+		for i := range locations {
+			hide(&locations[i].Address)
+		}
+	}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		hide(&f.Resource, &f.Address, &f.Message, &f.Expected, &f.Actual)
+		hideIn(f.Locations)
+	}
+	for i := range r.Incidents {
+		in := &r.Incidents[i]
+		hide(&in.Resource, &in.Title, &in.Cause, &in.Impact)
+		hideIn(in.Locations)
+		for _, list := range [][]string{in.Fix, in.Chain} {
+			for j := range list {
+				hide(&list[j])
+			}
+		}
+	}
+	for i := range r.Gaps {
+		hide(&r.Gaps[i].Message)
+	}
+}
