@@ -1,0 +1,166 @@
+package preflight
+
+import (
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfstate"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// Addresses in the recorded plans.
+const (
+	api     = "aws_vpc_endpoint.api"
+	apiENIs = "data.aws_network_interface.api"
+	targets = "aws_lb_target_group_attachment.api"
+)
+
+// sample is a recorded plan that a test may edit.
+type sample struct {
+	*tfstate.Plan
+	t      *testing.T
+	states *inventory.Records
+}
+
+// load reads a plan from testdata, after replacing pairs of strings in it.
+func load(t *testing.T, name string, replace ...string) *sample {
+	t.Helper()
+	content, err := os.ReadFile("testdata/" + name + ".json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := tfstate.DecodePlan(strings.NewReader(strings.NewReplacer(replace...).Replace(string(content))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &sample{Plan: plan, t: t, states: &inventory.Records{}}
+}
+
+func (s *sample) check(ignores ...reconcile.Ignore) *reconcile.Report {
+	return Check(Input{Plan: s.Plan, Name: "plan.json", States: s.states}, reconcile.Options{Ignores: ignores})
+}
+
+// edit changes every instance of a resource, or one if the address has a key.
+func (s *sample) edit(address string, change func(*tfstate.Change)) {
+	s.t.Helper()
+	found := false
+	for i, c := range s.Changes {
+		if c.Address.String() == address || c.Address.Resource() == address {
+			change(&s.Changes[i])
+			found = true
+		}
+	}
+	if !found {
+		s.t.Fatalf("no change for %s", address)
+	}
+}
+
+func (s *sample) change(address string) (found tfstate.Change) {
+	s.t.Helper()
+	s.edit(address, func(c *tfstate.Change) { found = *c })
+	return found
+}
+
+func (s *sample) setAction(address string, action tfstate.Action) {
+	s.t.Helper()
+	s.edit(address, func(c *tfstate.Change) {
+		if c.Action = action; action == tfstate.NoOp {
+			c.After = c.Before
+		}
+	})
+}
+
+// drop takes resources out of the changes and the prior state.
+func (s *sample) drop(addresses ...string) {
+	gone := func(a tfstate.Address) bool {
+		return slices.Contains(addresses, a.Resource()) || slices.Contains(addresses, a.String())
+	}
+	s.Changes = slices.DeleteFunc(s.Changes, func(c tfstate.Change) bool { return gone(c.Address) })
+	s.Prior = slices.DeleteFunc(s.Prior, func(p tfstate.PriorInstance) bool { return gone(p.Address) })
+}
+
+func (s *sample) block(address string) *block {
+	s.t.Helper()
+	b := first(s.Blocks, func(b *block) bool { return b.Address == address })
+	if b == nil {
+		s.t.Fatalf("no block %s", address)
+	}
+	return b
+}
+
+func ref(name string, path ...string) tfstate.Reference {
+	if local, ok := strings.CutPrefix(name, "local."); ok {
+		return tfstate.Reference{To: tfstate.ToLocal, Name: local}
+	}
+	return tfstate.Reference{To: tfstate.ToResource, Name: name, Path: path}
+}
+
+func expr(refs ...tfstate.Reference) tfstate.Expression { return tfstate.Expression{References: refs} }
+
+func addr(text string) netip.Addr { return netip.MustParseAddr(text) }
+
+// verdicts lists a report's findings and gaps. A severity shows only where it is not the rule's own.
+func verdicts(r *reconcile.Report) []string {
+	var lines []string
+	for _, f := range r.Findings {
+		line := strings.TrimPrefix(f.Rule, "plan-") + " " + f.Address
+		if !slices.ContainsFunc(rules, func(r rule) bool { return r.ID == f.Rule && r.Severity == f.Severity }) {
+			line += " (" + string(f.Severity) + ")"
+		}
+		if f.State != "plan.json" {
+			line += " in " + f.State
+		}
+		lines = append(lines, line)
+	}
+	for _, g := range r.Gaps {
+		lines = append(lines, "gap "+g.Reason)
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+type testCase struct {
+	name, plan string
+	edit       func(*sample)
+	// want lists every verdict, of any rule, in sorted order.
+	want []string
+	// says lists text that the incidents must hold.
+	says []string
+}
+
+func run(t *testing.T, cases []testCase) {
+	for _, tc := range cases {
+		t.Run(tc.name, func(t *testing.T) {
+			s := load(t, tc.plan)
+			if tc.edit != nil {
+				tc.edit(s)
+			}
+			report := s.check()
+			if diff := cmp.Diff(tc.want, verdicts(report)); diff != "" {
+				t.Errorf("verdicts (-want +got):\n%s", diff)
+			}
+			var said []string
+			for _, in := range report.Incidents {
+				said = append(append(said, in.Cause, in.Impact, strings.Join(in.Chain, " > ")), in.Fix...)
+				if in.Title == "" || in.Impact == "" || len(in.Chain) == 0 || len(in.Fix) == 0 ||
+					!all(in.Fix, func(step string) bool { return strings.HasPrefix(step, "# ") }) {
+					t.Errorf("incomplete incident: %+v", in)
+				}
+				if !slices.ContainsFunc(report.FindingsOf(in.ID), func(f reconcile.Finding) bool { return strings.Contains(f.Message, in.Cause) }) {
+					t.Errorf("no finding gives the cause %q", in.Cause)
+				}
+			}
+			for _, text := range tc.says {
+				if whole := strings.Join(said, "\n"); !strings.Contains(whole, text) {
+					t.Errorf("the incidents lack %q:\n%s", text, whole)
+				}
+			}
+		})
+	}
+}
