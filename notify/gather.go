@@ -13,8 +13,6 @@ const (
 	maxCards = 5
 	// sideList is the room for the gaps or the resolved incidents beside other news.
 	sideList = 1500
-	// maxNotes bounds the failed and recovered runs that are shown; a run has one at most.
-	maxNotes = 1
 )
 
 // gather puts alerts, the most urgent first, in one message. It has no blocks if there is nothing to say.
@@ -37,10 +35,11 @@ func gather(alerts []reconcile.Alert, note string) message {
 	}
 
 	var tail []block
-	for _, a := range runs[:min(len(runs), maxNotes)] {
-		tail = append(tail, runBlock(a))
+	if len(runs) > 0 {
+		// A batch comes from one run, which cannot both fail and recover.
+		tail = append(tail, runBlock(runs[0]))
 	}
-	if note != "" {
+	if clean(note) != "" {
 		tail = append(tail, footnote(prose(note, maxTitle)))
 	}
 	room := sideList

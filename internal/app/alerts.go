@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -41,8 +42,9 @@ type alerter struct {
 	// handed is what the audit was told of addresses, and blind is set if they could not be read.
 	handed []reconcile.EndpointAddress
 	blind  bool
-	// failing stands in for the store, which often fails for the same reason as the audit.
-	failing map[string]bool
+	// unsaved holds, by destination, when it was told of a failure that the
+	// store did not take: the store often fails for the same reason as the audit.
+	unsaved map[string]time.Time
 }
 
 // newAlerter makes no request. It writes to preview only in a dry run.
@@ -53,7 +55,7 @@ func newAlerter(cfg config.Config, env func(string) string, store memory.Store, 
 	}
 	index, _, _ := strings.Cut(cfg.Shard, "/")
 	return &alerter{router: router, store: store, pace: cfg.Alerts, dryRun: cfg.DryRun, log: log,
-		run: alertRunName(cfg), laterShard: strings.Trim(index, " 0") != "", failing: map[string]bool{}}, nil
+		run: alertRunName(cfg), laterShard: strings.Trim(index, " 0") != "", unsaved: map[string]time.Time{}}, nil
 }
 
 func alertRunName(cfg config.Config) string {
@@ -99,11 +101,11 @@ func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now tim
 	run := memory.Run{Name: a.run, Now: now, Coverage: report.Coverage, Seen: alertsOf(report, a.store != nil),
 		ScopedGapsOnly: a.laterShard, RemindAfter: a.pace.RemindAfter, Grace: a.pace.Grace}
 	a.mu.Lock()
-	handed := a.handed
+	handed, unsaved := a.handed, a.unsaved
+	a.unsaved = map[string]time.Time{}
 	if a.blind && run.Coverage != nil {
 		run.Coverage = blindCoverage{run.Coverage}
 	}
-	clear(a.failing)
 	a.mu.Unlock()
 	if n := a.router.unrouted(run.Seen); n > 0 {
 		a.log.Warn("incidents match no route and are not posted; set slack.channel or SLACK_WEBHOOK_URL to hear of them", "incidents", n)
@@ -117,6 +119,7 @@ func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now tim
 		}
 	}
 	m, memoryErr := a.update(ctx, func(m *memory.Memory) {
+		a.recordFailures(m, unsaved)
 		m.RememberAddresses(run.Coverage, handed)
 		decide(m)
 	})
@@ -146,7 +149,10 @@ func (a *alerter) fail(ctx context.Context, cause error, now time.Time) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), alertFailureTimeout)
 	defer cancel()
-	m, memoryErr := a.update(ctx, func(*memory.Memory) {})
+	a.mu.Lock()
+	unsaved := maps.Clone(a.unsaved)
+	a.mu.Unlock()
+	m, memoryErr := a.update(ctx, func(m *memory.Memory) { a.recordFailures(m, unsaved) })
 	alert := reconcile.Alert{Kind: reconcile.AlertFailed, Run: a.run, Error: a.router.redact(cause.Error())}
 
 	errs := []error{memoryErr}
@@ -154,25 +160,21 @@ func (a *alerter) fail(ctx context.Context, cause error, now time.Time) error {
 		if !a.router.reaches(to, alert) || m.Failing(to.key, a.run) {
 			continue
 		}
-		a.mu.Lock()
-		told := a.failing[to.key]
-		a.mu.Unlock()
-		if told {
-			errs = append(errs, a.record(ctx, to, []reconcile.Alert{alert}, true, now))
-			continue
-		}
 		sent, err := a.send(ctx, to, notify.Batch{Alerts: []reconcile.Alert{alert}}, a.store != nil && memoryErr == nil, now)
-		a.mu.Lock()
-		a.failing[to.key] = sent && a.store != nil && (memoryErr != nil || err != nil)
-		a.mu.Unlock()
+		if sent && (memoryErr != nil || err != nil) {
+			a.mu.Lock()
+			a.unsaved[to.key] = now
+			a.mu.Unlock()
+		}
 		errs = append(errs, err)
 	}
-	if memoryErr != nil {
-		// What follows from it would only say the same again.
-		errs = slices.CompactFunc(slices.DeleteFunc(errs, func(err error) bool { return err == nil }),
-			func(a, b error) bool { return a.Error() == b.Error() })
-	}
 	return errors.Join(errs...)
+}
+
+func (a *alerter) recordFailures(m *memory.Memory, told map[string]time.Time) {
+	for destination, at := range told {
+		m.Record(destination, []reconcile.Alert{{Kind: reconcile.AlertFailed, Run: a.run}}, true, at)
+	}
 }
 
 // update applies change to the memory, and returns the result even if it could

@@ -1,0 +1,175 @@
+package app
+
+import (
+	"bytes"
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/internal/memory"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// alertRig runs a fresh alerter for every audit, as a CronJob does, against a fake Slack.
+type alertRig struct {
+	t     *testing.T
+	cloud *fakeaws.Cloud
+	slack *fakeaws.Slack
+	cfg   config.Config
+	env   map[string]string
+	store memory.Store
+	now   time.Time
+
+	preview, log bytes.Buffer
+	read         int
+}
+
+func alertWebhookRig(t *testing.T) *alertRig {
+	t.Helper()
+	cloud := fakeaws.New()
+	if err := cloud.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(cloud.Close)
+	r := &alertRig{t: t, cloud: cloud, slack: cloud.Slack(), cfg: config.Default(), store: memory.NewInProcess(),
+		now: time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC)}
+	r.cfg.States = []config.State{{Source: "s3://states/"}}
+	r.env = map[string]string{"SLACK_API_URL": r.slack.APIURL(), "SLACK_WEBHOOK_URL": r.slack.Channel("ops").Webhook().URL() + "\n"}
+	return r
+}
+
+func alertBotRig(t *testing.T) *alertRig {
+	t.Helper()
+	r := alertWebhookRig(t)
+	r.env = map[string]string{"SLACK_API_URL": r.slack.APIURL(), "SLACK_BOT_TOKEN": fakeaws.SlackToken + "\n"}
+	r.cfg.Slack.Channel = "#ops"
+	return r
+}
+
+func (r *alertRig) build() (*alerter, error) {
+	log := slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	return newAlerter(r.cfg, func(name string) string { return r.env[name] }, r.store, &r.preview, log)
+}
+
+func (r *alertRig) alerter() *alerter {
+	r.t.Helper()
+	a, err := r.build()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return a
+}
+
+// try delivers a report a minute after the last.
+func (r *alertRig) try(report *reconcile.Report) error {
+	r.t.Helper()
+	r.now = r.now.Add(time.Minute)
+	a := r.alerter()
+	a.addresses(r.t.Context())
+	return a.deliver(r.t.Context(), report, r.now)
+}
+
+// run delivers a report, and expects one new message for each of want, holding it.
+func (r *alertRig) run(report *reconcile.Report, want ...string) []fakeaws.Message {
+	r.t.Helper()
+	if err := r.try(report); err != nil {
+		r.t.Fatal(err)
+	}
+	return r.expect(want...)
+}
+
+func (r *alertRig) expect(want ...string) []fakeaws.Message {
+	r.t.Helper()
+	got := r.slack.Messages()[r.read:]
+	r.read += len(got)
+	var contents []string
+	for _, m := range got {
+		if m.Blocks == nil {
+			r.t.Errorf("Slack refused the blocks of %q", m.Text)
+		}
+		contents = append(contents, "#"+m.Channel+" "+m.Content())
+	}
+	if !slices.EqualFunc(contents, want, strings.Contains) {
+		r.t.Fatalf("want messages holding %q, got %d:\n%s", want, len(got), strings.Join(contents, "\n=====\n"))
+	}
+	return got
+}
+
+func alertWantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Fatalf("want an error holding %q, got %v", want, err)
+	}
+}
+
+// alertCoverage vouches for all but what it is told to miss.
+type alertCoverage struct {
+	// missed holds accounts, states and resources.
+	missed    []string
+	accepted  []string
+	modified  time.Time
+	addresses []reconcile.EndpointAddress
+}
+
+func (c alertCoverage) Checked(f reconcile.Finding) bool {
+	return !slices.Contains(c.missed, f.Account) && !slices.Contains(c.missed, f.Resource) &&
+		!slices.ContainsFunc(f.Locations, func(at reconcile.Location) bool { return slices.Contains(c.missed, at.State) })
+}
+
+func (c alertCoverage) Closed(g reconcile.Gap) bool {
+	return !slices.Contains(c.missed, g.Account) && !slices.Contains(c.missed, g.State)
+}
+func (c alertCoverage) Accepted(fingerprint string) bool {
+	return slices.Contains(c.accepted, fingerprint)
+}
+func (c alertCoverage) Modified(string) time.Time              { return c.modified }
+func (c alertCoverage) Addresses() []reconcile.EndpointAddress { return c.addresses }
+
+// alertReport makes an incident of each "ID finding finding…". A finding that
+// ends in ! is critical and one that ends in ? is info. A word that begins with
+// @ names a state, and one that begins with = the account.
+func alertReport(incidents ...string) *reconcile.Report {
+	report := &reconcile.Report{Coverage: alertCoverage{}}
+	for _, spec := range incidents {
+		words := strings.Fields(spec)
+		in := reconcile.Incident{ID: words[0], Title: "Title of " + words[0], Cause: "The cause", Impact: "The impact",
+			Fix: []string{"# Mend it\nmend " + words[0]}, Account: "111", Region: "eu-west-1", Resource: "vpce-0abc"}
+		var findings []reconcile.Finding
+		for _, word := range words[1:] {
+			if state, ok := strings.CutPrefix(word, "@"); ok {
+				in.Locations = append(in.Locations, reconcile.Location{State: state, Address: "aws_vpc_endpoint.api"})
+			} else if account, ok := strings.CutPrefix(word, "="); ok {
+				in.Account = account
+			} else {
+				name := strings.TrimRight(word, "!?")
+				severity := map[string]reconcile.Severity{"": reconcile.Warning, "!": reconcile.Critical, "?": reconcile.Info}[word[len(name):]]
+				findings = append(findings, reconcile.Finding{Rule: "rule-" + name, Fingerprint: name, Resource: name, Severity: severity, Incident: in.ID})
+			}
+		}
+		if in.Locations == nil {
+			in.Locations = []reconcile.Location{{State: "s3://states/net"}}
+		}
+		for _, f := range findings {
+			f.Account, f.Region, f.Locations = in.Account, in.Region, in.Locations[:1]
+			report.Findings = append(report.Findings, f)
+			if f.Severity.Rank() > in.Severity.Rank() {
+				in.Severity = f.Severity
+			}
+		}
+		report.Incidents = append(report.Incidents, in)
+	}
+	return report
+}
+
+func alertWith(c alertCoverage, report *reconcile.Report, gaps ...reconcile.Gap) *reconcile.Report {
+	report.Coverage, report.Gaps = c, gaps
+	return report
+}
+
+func alertMissing(what string, incidents ...string) *reconcile.Report {
+	return alertWith(alertCoverage{missed: []string{what}}, alertReport(incidents...))
+}

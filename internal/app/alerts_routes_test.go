@@ -1,0 +1,116 @@
+package app
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+func alertRoutedRig(t *testing.T) (*alertRig, *fakeaws.Webhook) {
+	t.Helper()
+	r := alertWebhookRig(t)
+	pager := r.slack.Channel("pager").Webhook()
+	r.slack.Channel("pay")
+	r.env["SLACK_BOT_TOKEN"], r.env["PAGER_HOOK"] = fakeaws.SlackToken, pager.URL()
+	r.cfg.Slack.Mentions = []string{"here"}
+	r.cfg.Slack.Routes = []config.Route{
+		{MinSeverity: "critical", WebhookEnv: "PAGER_HOOK", Mentions: []string{"S0ONCALL"}},
+		{States: []string{"s3://states/pay/**"}, Channel: "#pay"},
+		{Accounts: []string{"222"}, Channel: "pay", Mentions: []string{}},
+		{Rules: []string{"rule-tgw*"}, Accounts: []string{"333"}, MinSeverity: "info", Channel: "#pay"},
+	}
+	return r, pager
+}
+
+func TestAlertRoutes(t *testing.T) {
+	r, _ := alertRoutedRig(t)
+	r.store = nil
+	r.run(alertReport("A a"), "#ops")
+	r.run(alertReport("A a @other @s3://states/pay/eu/x =222"), "#pay")
+	r.run(alertReport("A a? =222"))
+	r.run(alertReport("A tgw-route? =333"), "#pay")
+	r.run(alertReport("A tgw-route"), "#ops")
+	if m := r.run(alertReport("A a! @s3://states/pay/x"), "<!subteam^S0ONCALL>", "<!here>"); strings.Contains(m[0].Content(), "<!here>") {
+		t.Error("a route with mentions of its own got the general ones")
+	}
+	if m := r.run(alertReport("A a! =222"), "#pager", "#pay"); strings.Contains(m[1].Content(), "<!") {
+		t.Error("a route with an empty list of mentions pinged")
+	}
+	gap := func(account string) *reconcile.Report {
+		return alertWith(alertCoverage{}, alertReport(), reconcile.Gap{Reason: "access-denied", Account: account})
+	}
+	r.run(gap("222"), "#pay")
+	r.run(gap("333"), "#ops")
+
+	delete(r.env, "SLACK_WEBHOOK_URL")
+	r.run(gap("333"), "#pager", "#pay")
+	r.run(alertReport("A a"))
+	if !strings.Contains(r.log.String(), "match no route") {
+		t.Errorf("an incident went nowhere in silence: %s", &r.log)
+	}
+	if err := r.alerter().fail(t.Context(), errors.New("no state"), r.now); err != nil {
+		t.Fatal(err)
+	}
+	r.expect("#pager", "#pay")
+}
+
+func TestAlertEveryDestinationThatHeardHearsTheEnd(t *testing.T) {
+	r, _ := alertRoutedRig(t)
+	r.run(alertReport("A a"), "#ops")
+	r.run(alertReport("A a b!"), "#pager")
+	r.run(alertReport("A a"))
+	r.run(alertReport(), "#ops ✅ Resolved", "#pager ✅ Resolved")
+}
+
+func TestAlertBrokenDestinationLeavesTheOthersAlone(t *testing.T) {
+	r, pager := alertRoutedRig(t)
+	pager.Revoke()
+	err := r.try(alertReport("A a! =222"))
+	alertWantError(t, err, "PAGER_HOOK: cannot post to Slack webhook: the webhook was revoked")
+	r.expect("#pay", "#pay")
+
+	checks := r.alerter().check(t.Context())
+	if len(checks) != 4 {
+		t.Fatalf("got %v", checks)
+	}
+	for _, c := range checks {
+		if (c.Err != nil) != (c.Label == "Slack webhook in PAGER_HOOK") {
+			t.Errorf("%s: %v", c.Label, c.Err)
+		}
+	}
+	if shown := err.Error() + r.log.String(); strings.Contains(shown, "/services/") || strings.Contains(shown, fakeaws.SlackToken) {
+		t.Errorf("a secret shows in %s", shown)
+	}
+
+	r.env["PAGER_HOOK"] = r.slack.Channel("pager").Webhook().URL()
+	r.run(alertReport("A a! =222"), "#pager")
+}
+
+func TestAlertHalfASetting(t *testing.T) {
+	const hook = "http://127.0.0.1:1/services/secret"
+	route := func(r config.Route) config.Slack { return config.Slack{Routes: []config.Route{r}} }
+	for want, given := range map[string]struct {
+		slack config.Slack
+		env   map[string]string
+	}{
+		"set SLACK_BOT_TOKEN":                 {config.Slack{Channel: "#ops"}, map[string]string{"SLACK_BOT_TOKEN": " \n"}},
+		"pass --slack-channel":                {env: map[string]string{"SLACK_BOT_TOKEN": "xoxb-secret"}},
+		"slack.routes[0]: HOOK is not set":    {slack: route(config.Route{WebhookEnv: "HOOK"})},
+		"slack.routes[0]: the Slack channel":  {slack: route(config.Route{Channel: "#pay"})},
+		"either a channel or a webhook_env":   {slack: route(config.Route{})},
+		"the name of an environment variable": {slack: route(config.Route{WebhookEnv: hook})},
+		"SLACK_WEBHOOK_URL: the Slack":        {env: map[string]string{"SLACK_WEBHOOK_URL": "services/secret"}},
+		`cannot mention "alice"`:              {config.Slack{Mentions: []string{"alice"}}, map[string]string{"SLACK_WEBHOOK_URL": hook}},
+	} {
+		r := &alertRig{t: t, cfg: config.Config{Slack: given.slack}, env: given.env}
+		_, err := r.build()
+		alertWantError(t, err, want)
+		if strings.Contains(err.Error(), "secret") {
+			t.Errorf("a secret shows in %v", err)
+		}
+	}
+}

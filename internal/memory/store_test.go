@@ -1,0 +1,182 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/gofrs/flock"
+
+	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+func s3At(url, bucket string) Store {
+	client := s3.New(s3.Options{Region: "eu-west-1", BaseEndpoint: &url, UsePathStyle: true, Retryer: aws.NopRetryer{},
+		Credentials: credentials.NewStaticCredentialsProvider("fake", "fake", "")})
+	return NewS3(func(context.Context) (*s3.Client, error) { return client, nil }, bucket, "memory.json")
+}
+
+func fakeS3(t *testing.T) (*fakeaws.Cloud, *fakeaws.Bucket, Store) {
+	t.Helper()
+	cloud := fakeaws.New()
+	if err := cloud.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(cloud.Close)
+	return cloud, cloud.Bucket("alerts", "eu-west-1"), s3At(cloud.URL, "alerts")
+}
+
+func failed(run string) func(*Memory) {
+	return func(m *Memory) {
+		m.Record("d", []reconcile.Alert{{Kind: reconcile.AlertFailed, Run: run}}, true, time.Unix(1e9, 0))
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("want an error holding %q, got %v", want, err)
+	}
+}
+
+func wantRuns(t *testing.T, store Store, runs ...string) {
+	t.Helper()
+	m, err := store.Load(t.Context())
+	must(t, err)
+	for _, run := range runs {
+		if !m.Failing("d", run) {
+			t.Errorf("the record of %s is lost", run)
+		}
+	}
+}
+
+func TestConcurrentUpdatesAreAllKept(t *testing.T) {
+	_, _, object := fakeS3(t)
+	for _, store := range []Store{NewInProcess(), NewFile(filepath.Join(t.TempDir(), "new", "memory.json")), object} {
+		var runs []string
+		var writers sync.WaitGroup
+		for i := range 8 {
+			runs = append(runs, fmt.Sprint(i))
+			writers.Go(func() {
+				if err := store.Update(t.Context(), failed(fmt.Sprint(i))); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		writers.Wait()
+		wantRuns(t, store, runs...)
+	}
+}
+
+func TestS3MergesAfterLosingARace(t *testing.T) {
+	cloud, bucket, store := fakeS3(t)
+	race := func(run string, rival func()) {
+		var once sync.Once
+		must(t, store.Update(t.Context(), func(m *Memory) { once.Do(rival); failed(run)(m) }))
+	}
+	race("a", func() { must(t, store.Update(t.Context(), failed("created"))) })
+	race("b", func() { must(t, store.Update(t.Context(), failed("replaced"))) })
+	wantRuns(t, store, "a", "b", "created", "replaced")
+	race("c", func() { bucket.Delete("memory.json") })
+	wantRuns(t, store, "c")
+
+	cloud.ResetCalls()
+	must(t, store.Update(t.Context(), failed("c")))
+	if n := cloud.Calls("PutObject"); n > 0 {
+		t.Errorf("%d writes with nothing changed", n)
+	}
+}
+
+func TestS3CheckWritesNothing(t *testing.T) {
+	cloud, bucket, store := fakeS3(t)
+	must(t, store.Check(t.Context()))
+	if len(bucket.Keys()) > 0 {
+		t.Error("the check created the object")
+	}
+	must(t, store.Update(t.Context(), failed("a")))
+	must(t, store.Check(t.Context()))
+	wantRuns(t, store, "a")
+
+	cloud.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "PutObject"})
+	wantError(t, store.Check(t.Context()), "allow s3:PutObject")
+	wantError(t, store.Update(t.Context(), failed("b")), "allow s3:PutObject")
+}
+
+func TestS3CheckNoticesIgnoredConditions(t *testing.T) {
+	cloud, _, store := fakeS3(t)
+	must(t, store.Update(t.Context(), failed("a")))
+	lax := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Header.Del("If-None-Match")
+		cloud.ServeHTTP(w, r)
+	}))
+	defer lax.Close()
+	wantError(t, s3At(lax.URL, "alerts").Check(t.Context()), "ignores conditional writes")
+	wantRuns(t, store, "a")
+}
+
+func TestS3NeverTakesAFailedReadForAnEmptyMemory(t *testing.T) {
+	cloud, bucket, store := fakeS3(t)
+	must(t, store.Update(t.Context(), failed("a")))
+	for _, kind := range []fakeaws.FaultKind{fakeaws.Denied, fakeaws.ServerError, fakeaws.Cut, fakeaws.CutMidBody, fakeaws.Expired} {
+		mend := cloud.Inject(fakeaws.Fault{Kind: kind, Action: "GetObject"})
+		wantError(t, store.Update(t.Context(), failed("b")), "s3://alerts/memory.json: cannot read it")
+		mend()
+	}
+	bucket.Put("memory.json", []byte("damaged"))
+	if err := store.Update(t.Context(), failed("b")); !errors.Is(err, ErrDamaged) {
+		t.Errorf("got %v", err)
+	}
+	if n := cloud.Calls("PutObject"); n != 1 {
+		t.Errorf("%d writes", n)
+	}
+
+	bucket.DenyListing().Delete("memory.json")
+	wantError(t, store.Check(t.Context()), "s3:ListBucket")
+	wantError(t, s3At(cloud.URL, "missing").Check(t.Context()), "the bucket does not exist")
+}
+
+func TestFile(t *testing.T) {
+	dir := t.TempDir()
+	must(t, NewFile(filepath.Join(dir, "a", "b", "memory.json")).Check(t.Context()))
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		t.Errorf("the check left %v", left)
+	}
+	wantError(t, NewFile(dir).Check(t.Context()), "not a regular file")
+
+	path := filepath.Join(dir, "memory.json")
+	must(t, NewFile(path).Update(t.Context(), failed("a")))
+	wantError(t, NewFile(filepath.Join(path, "below")).Update(t.Context(), failed("a")), "cannot write it")
+
+	lock := flock.New(path + ".lock")
+	must(t, lock.Lock())
+	short, cancel := context.WithTimeout(t.Context(), 2*lockPoll)
+	defer cancel()
+	wantError(t, NewFile(path).Update(short, failed("b")), "gave up waiting")
+	must(t, lock.Close())
+
+	link := filepath.Join(dir, "link.json")
+	if os.Symlink(path, link) != nil {
+		t.Skip("no symbolic links here")
+	}
+	must(t, NewFile(link).Update(t.Context(), failed("c")))
+	wantRuns(t, NewFile(path), "a", "c")
+}

@@ -1,0 +1,134 @@
+package notify
+
+import (
+	"encoding/json"
+	"fmt"
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	"pgregory.net/rapid"
+
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+var hostile = []string{"<!channel>", "<@U123>", "<https://evil.example|click>", "https://evil.example", "www.evil.example", "@here",
+	"`", "``", "```", "*", "&lt;!here&gt;", "\n", "\r", "\x1b[2J", "\u202e", "\u2028", "\xff", "界", "plain ",
+	strings.Repeat("&", 700), strings.Repeat(`"`, 700), strings.Repeat("long ", 200)}
+
+// ownMarkup is all that may stand between angle brackets.
+var ownMarkup = regexp.MustCompile(`<(https://eu-west-1\.console\.aws\.amazon\.com/[^<>| ]+\|[a-z0-9 -]+|!date\^[^<>]+|@U0ONCALL)>`)
+
+func hostileAlert(t *rapid.T) reconcile.Alert {
+	word := func() string {
+		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(hostile), 0, 4).Draw(t, "word"), "")
+	}
+	many := func() int { return rapid.SampledFrom([]int{0, 1, 2, 40}).Draw(t, "many") }
+	name := word()
+	a := reconcile.Alert{Mentions: []string{"U0ONCALL", "U1><!channel"}, Since: time.Unix(1e9, 0), Run: name, Error: name,
+		Kind: rapid.SampledFrom([]reconcile.AlertKind{reconcile.AlertNew, reconcile.AlertNew, reconcile.AlertWorse, reconcile.AlertReminder,
+			reconcile.AlertResolved, reconcile.AlertGap, reconcile.AlertFailed, reconcile.AlertRecovered}).Draw(t, "kind"),
+		Gap: reconcile.Gap{Reason: name, Message: word(), State: name, Account: name, Region: name, Call: name},
+		Incident: reconcile.Incident{Severity: reconcile.Critical, Title: word(), Cause: word(), Impact: name, Account: name,
+			Region: rapid.SampledFrom([]string{"eu-west-1", name}).Draw(t, "region"), Resource: "vpce-1" + word()}}
+	for i := range many() {
+		a.Incident.Locations = append(a.Incident.Locations, reconcile.Location{State: fmt.Sprint(i/5, name), Address: fmt.Sprint(i, name)})
+		a.Findings = append(a.Findings, reconcile.Finding{Rule: name, Message: name, Related: []string{group, group + name}})
+	}
+	for range many() {
+		a.Incident.Path = append(a.Incident.Path, reconcile.Hop{Group: name, Target: name, Status: name, Live: reconcile.Interface{ENI: name, Zone: name}})
+	}
+	argument := word()
+	for range many() {
+		a.Incident.Fix = append(a.Incident.Fix, "# "+strings.ReplaceAll(name, "\n", "")+"\nrun '"+argument+"' && true")
+	}
+	return a
+}
+
+func checkMessage(t *rapid.T, m message) {
+	encoded, _ := json.Marshal(m.blockKit())
+	if len(m.blocks) > 50 || len(encoded) > maxMessage || len(m.fallback()) > 3000 {
+		t.Fatalf("%d blocks, %d bytes, and %d of fallback", len(m.blocks), len(encoded), len(m.fallback()))
+	}
+	if s := ownMarkup.ReplaceAllString(m.fallback(), ""); strings.ContainsAny(s, "<>@`") || strings.Contains(s, "evil.example") || strings.Contains(s, "://") {
+		t.Fatalf("the fallback is unsafe: %q", s)
+	}
+	for _, b := range m.blocks {
+		if b.kind != dividerBlock && (b.text.mrkdwn == "" || len(b.text.mrkdwn) > 3000) {
+			t.Fatalf("a block has %d bytes", len(b.text.mrkdwn))
+		}
+		s := ownMarkup.ReplaceAllString(b.text.mrkdwn, "")
+		fences := strings.Count(s, "```")
+		if strings.ContainsAny(s, "<>") || fences != 0 && (fences != 2 || !strings.HasSuffix(s, "\n```")) {
+			t.Fatalf("markup got through: %q", s)
+		}
+		outside, command, isStep := strings.Cut(s, "\nrun '")
+		if strings.Contains(outside, "https://") || strings.Contains(outside, "www.") || strings.Contains(outside, "@here") {
+			t.Fatalf("a link or a ping got through: %q", s)
+		}
+		if isStep && !strings.HasSuffix(command, "' &amp;&amp; true\n```") {
+			t.Fatalf("a command was cut: %q", s)
+		}
+	}
+	if strings.ContainsFunc(m.plain(), func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
+		t.Fatalf("the preview is unsafe: %q", m.plain())
+	}
+}
+
+func TestHostileTextIsHarmlessAndFits(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		alerts := rapid.SliceOfN(rapid.Custom(hostileAlert), 1, 4).Draw(t, "alerts")
+		checkMessage(t, gather(slices.Repeat(alerts, rapid.SampledFrom([]int{1, 1, 2, 15}).Draw(t, "times")), alerts[0].Run))
+		checkMessage(t, message{blocks: cardDetails(alerts[0], maxMessage, true)})
+		checkMessage(t, endCard(alerts[0]))
+	})
+}
+
+func TestFixStepsAreExactOrLeftOutWithAllThatFollow(t *testing.T) {
+	const exact = "# Look\ncd 'a <b> &amp; `c` https://x\n# @here' && ls > out"
+	for name, bad := range map[string]string{"long": strings.Repeat("x", 3000), "fence": "cd '```'", "hidden": "cd '\u202e'"} {
+		blocks := fixSteps([]string{exact, bad, "deregister"}, maxMessage)
+		if len(blocks) != 2 || html.UnescapeString(blocks[0].text.mrkdwn) != "*Fix*\n```\n"+exact+"\n```" ||
+			!strings.Contains(blocks[1].text.plain, "Steps 2 to 3 of the fix are left out") {
+			t.Errorf("%s: got %+v", name, blocks)
+		}
+	}
+}
+
+func TestDigestAccountsForEveryIncident(t *testing.T) {
+	for _, n := range []int{2, 6, 11, 500} {
+		var alerts []reconcile.Alert
+		for range n {
+			in := movedEndpoint().Incidents[0]
+			alerts = append(alerts, reconcile.Alert{Kind: reconcile.AlertNew, Incident: in})
+		}
+		plain := gather(alerts, "").plain()
+		leftOut := 0
+		if match := regexp.MustCompile(`(\d+) incidents? left out`).FindStringSubmatch(plain); match != nil {
+			_, _ = fmt.Sscan(match[1], &leftOut)
+		}
+		if shown := strings.Count(plain, "vpce-0a1 moved"); shown+leftOut != n || n <= 11 && leftOut > 0 {
+			t.Errorf("of %d incidents, %d are shown and %d counted", n, shown, leftOut)
+		}
+	}
+}
+
+func TestConsoleLinks(t *testing.T) {
+	for _, tc := range [][3]string{
+		{"cn-north-1", "eni-0a", "<https://console.amazonaws.cn/ec2/home?region=cn-north-1#NetworkInterface:networkInterfaceId=eni-0a|eni-0a>"},
+		{"us-gov-west-1", "subnet-0a", "<https://console.amazonaws-us-gov.com/vpcconsole/home?region=us-gov-west-1#SubnetDetails:subnetId=subnet-0a|subnet-0a>"},
+		{"us-east-1", group, "<https://eu-west-1.console.aws.amazon.com/ec2/home?region=eu-west-1#TargetGroup:targetGroupArn=" + group + "|target group api>"},
+		{"us-iso-east-1", "eni-0a", ""},
+		{"eusc-de-east-1", "eni-0a", ""},
+		{"evil.example/", "eni-0a", ""},
+		{"eu-west-1", "10.0.0.1", ""},
+	} {
+		if link, _ := consoleLink(tc[0], tc[1]); link.mrkdwn != tc[2] {
+			t.Errorf("%s %s: got %q", tc[0], tc[1], link.mrkdwn)
+		}
+	}
+}
