@@ -127,7 +127,7 @@ func pathTable(path []reconcile.Hop, room int) []block {
 			whole = append(whole, hop)
 		}
 	}
-	path = append(broken, whole...)
+	path = slices.Concat(broken, whole)
 	for n := min(len(path), maxPathRows); n > 0; n-- {
 		blocks := []block{section(bold(own("Path")), codeBlock(table(path[:n])))}
 		if n < len(path) {

@@ -64,8 +64,7 @@ func (c *client) checkMembership(ctx context.Context, scopes []string) error {
 	})
 	switch {
 	case err != nil:
-		// A private channel needs yet another scope. The empty post decides.
-		return nil
+		return nil //nolint:nilerr // A private channel needs yet another scope, so the empty post decides.
 	case channel.IsArchived:
 		return errors.New(advice("is_archived"))
 	case !channel.IsMember && !slices.Contains(scopes, "chat:write.public"):

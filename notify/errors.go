@@ -42,7 +42,7 @@ func codeOf(err error) string {
 }
 
 const (
-	newToken   = "copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page"
+	reissue    = "copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page"
 	newWebhook = "create a new one on the app's Incoming Webhooks page"
 	addScope   = "the bot token lacks the chat:write scope; add it on the app's OAuth & Permissions page, and reinstall the app"
 	invite     = "the bot is not in the channel; type /invite and the bot's name there"
@@ -52,9 +52,9 @@ const (
 func advice(code string) string {
 	switch code {
 	case "invalid_auth", "not_authed", "not_allowed_token_type":
-		return "the bot token is not valid; " + newToken
+		return "the bot token is not valid; " + reissue
 	case "token_revoked", "token_expired", "account_inactive":
-		return "the bot token was revoked or has expired; reinstall the app, and " + newToken
+		return "the bot token was revoked or has expired; reinstall the app, and " + reissue
 	case "missing_scope":
 		return addScope
 	case "not_in_channel":
