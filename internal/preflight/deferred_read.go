@@ -38,7 +38,7 @@ func checkDeferredRead(m *model) []problem {
 			impact:   "Terraform cannot plan " + address + ": Invalid " + s.block.Repeat + " argument.",
 			expected: "a lookup that is read while planning", actual: "deferred to the apply",
 			chain: chainOf(lookup, s.through, address), fix: m.undefer(s, d)}
-		if !m.plan.Errored {
+		if m.plan.Incomplete && !m.plan.Errored {
 			p.impact = "This plan leaves out " + address + ", so it takes a second apply."
 		}
 		p.cause = fmt.Sprintf("read of %s is deferred to the apply, so the %s of %s is unknown%s.", lookup, s.block.Repeat, address, by(s.through))

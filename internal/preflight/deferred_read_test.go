@@ -10,6 +10,9 @@ func TestDeferredRead(t *testing.T) {
 	const lookup, members = "module.pool.data.external.addresses", "module.pool.aws_network_interface.member"
 	fires, gap := []string{"deferred-read " + members}, []string{"gap plan-errored"}
 	throughLocal := func(s *sample) { s.block(members).Over = expr(ref("local.addresses")) }
+	unmarked := func(s *sample) {
+		s.Plan = load(s.t, "module-depends-on-errored", "1.15.5", "1.5.7", `"errored"`, `"a"`, `"complete"`, `"b"`).Plan
+	}
 	cases := []testCase{
 		{name: "depends_on on the module", want: fires, says: []string{"aws_vpc.main has a pending change and module.pool has depends_on = [aws_vpc.main]",
 			"aws_vpc.main > module.pool > " + lookup + " > " + members, "depends_on = []"}},
@@ -19,6 +22,8 @@ func TestDeferredRead(t *testing.T) {
 		{name: "through a local, by the state's dependencies", edit: throughLocal, want: fires},
 		{name: "through a local, by elimination", edit: func(s *sample) { throughLocal(s); s.drop(members) }, want: fires},
 		{name: "an incomplete plan", edit: func(s *sample) { s.Errored = false }, want: fires},
+		{name: "Terraform 1.5, which does not mark the failure", edit: unmarked, want: fires, says: []string{"Invalid for_each argument"}},
+		{name: "Terraform 1.5, where a variable may turn the block off", edit: func(s *sample) { unmarked(s); s.drop(members) }},
 		{name: "elimination leaves two blocks", want: gap, edit: func(s *sample) {
 			throughLocal(s)
 			s.drop(members)

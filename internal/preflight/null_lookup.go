@@ -36,8 +36,11 @@ func checkNullLookup(m *model) []problem {
 
 func (m *model) usesNullID(b *block, argument string, lookup *instance) (problem, bool) {
 	t := m.arguments(b, argument)
+	// Where the plan does not say which attribute is taken, the argument's name has to.
+	_, echoes := lookup.block.Arguments[argument]
+	takesID := !echoes && (strings.HasSuffix(argument, "_id") || strings.HasSuffix(argument, "_ids"))
 	direct := slices.ContainsFunc(t.sources, func(s source) bool {
-		return s.block == lookup.block && !s.loose && (s.attribute == "id" || s.attribute == "")
+		return s.block == lookup.block && !s.loose && (s.attribute == "id" || s.attribute == "" && takesID)
 	})
 	// Behind a local, a route table that is no route table's ID gives the link away.
 	through := ""

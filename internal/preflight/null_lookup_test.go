@@ -25,6 +25,7 @@ func TestNullLookup(t *testing.T) {
 		{name: "the id is unknown", edit: func(s *sample) { s.edit(lookup, func(c *tfstate.Change) { c.After.NullID = false }) }},
 		{name: "nothing uses it", edit: from()},
 		{name: "another attribute is used", edit: from(ref(lookup, "arn"))},
+		{name: "an argument that takes no ID", edit: func(s *sample) { from()(s); s.block(route).Arguments["blackhole"] = expr(ref(lookup)) }},
 		{name: "the use is unknown anyway",
 			edit: func(s *sample) {
 				s.edit(route, func(c *tfstate.Change) { c.After.Unknown = []string{routeTableArgument} })

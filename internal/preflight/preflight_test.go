@@ -42,6 +42,9 @@ func TestRecordedPlans(t *testing.T) {
 		"variations/aws5-repair":       {createFirst + "[1] (info)"},
 		"variations/tofu-move":         {localsOutage, nestedOutage},
 		"variations/tofu-retag":        {createFirst + "[0]", nestedOutage},
+		"variations/keyed-steady":      {"unknown-keys " + apiENIs + " (info)"},
+		"variations/keyed-add":         {"unknown-keys " + apiENIs, "unordered-lookup data.aws_subnet.by_cidr"},
+		"variations/keyed-destroy":     nil,
 		"variations/unknown-keys": {
 			"deferred-read aws_lb_target_group_attachment.by_address", "deferred-read aws_network_interface.member",
 			"deferred-read module.per_subnet", "unknown-keys data.aws_network_interface.counted",

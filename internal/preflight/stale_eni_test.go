@@ -1,7 +1,9 @@
 package preflight
 
 import (
+	"bytes"
 	"net/netip"
+	"os"
 	"testing"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -124,4 +126,17 @@ func TestStaleENIInOtherStates(t *testing.T) {
 		cases[i].plan, cases[i].edit = "move-subnets-aws6", func(s *sample) { s.drop(targets); tc.edit(s) }
 	}
 	run(t, cases)
+}
+
+func TestARecordedOwnStateIsNotAnother(t *testing.T) {
+	content, err := os.ReadFile("../tfstate/testdata/privatelink-aws6.tfstate")
+	if err != nil {
+		t.Fatal(err)
+	}
+	state, err := tfstate.Decode(bytes.NewReader(content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	run(t, []testCase{{name: "the state that was planned from", plan: "move-subnets-aws6",
+		edit: func(s *sample) { s.states = &state.Records }, want: []string{"target-outage " + targets + "[0]"}}})
 }

@@ -25,7 +25,7 @@ type stall struct {
 func (s stall) address() string { return addressIn(s.module, s.block) }
 
 func (m *model) findStalls() []stall {
-	if !m.plan.Errored && !m.plan.Incomplete {
+	if !m.plan.Errored && !m.plan.MayHaveErrored && !m.plan.Incomplete {
 		return nil
 	}
 	var found []stall
@@ -87,7 +87,9 @@ func (m *model) explainStall(b *block, module modulePath) (stall, bool) {
 		return s, false
 	}
 	over, existing := m.repetition(b), m.beside(b, module)
-	if over.off && len(existing) == 0 {
+	// An absent block may just be turned off. Unless planning is known to have failed, any variable or local could do that.
+	switched := len(over.variables)+len(over.locals) > 0 && !m.plan.Errored
+	if over.off && len(existing) == 0 || switched && all(existing, func(in *instance) bool { return in.Data }) {
 		return s, false
 	}
 	endpoints, through := m.eniSetsOf(b, module)

@@ -25,7 +25,7 @@ func checkUnknownKeys(m *model) []problem {
 		}
 		p := m.keyedByENIs(s, m.moveOf(s.on).describe()+", so its "+eniSet+" is unknown, and ")
 		p.impact, p.failsPlan = "Terraform cannot plan it: Invalid "+s.block.Repeat+" argument.", true
-		if !m.plan.Errored {
+		if m.plan.Incomplete && !m.plan.Errored {
 			p.severity, p.impact = reconcile.Info, "This plan leaves it out, so it takes a second apply."
 		}
 		problems = append(problems, p)

@@ -178,6 +178,10 @@ func (m *model) failedOn(b *block, module modulePath, subnet *instance) bool {
 		return false
 	}
 	t := m.arguments(b, "cidr_block", "filter")
+	// A single lookup with an answer on record may have picked another entry of the same list.
+	if b.Repeat == "" && len(found) > 0 {
+		return slices.Equal(t.cidrs, []netip.Prefix{subnet.after.CIDR})
+	}
 	if slices.Contains(append(t.cidrs, m.repetition(b).cidrs...), subnet.after.CIDR) {
 		return true
 	}
@@ -194,7 +198,7 @@ func (m *model) failedOn(b *block, module modulePath, subnet *instance) bool {
 	for _, in := range found {
 		answers = append(answers, in.after.CIDR)
 	}
-	return len(t.locals) > 0 && b.Repeat != "" && len(answers) > 0 &&
+	return len(t.locals) > 0 && len(answers) > 0 &&
 		len(inventory.Without(answers, siblings))+len(inventory.Without(siblings, answers)) == 0
 }
 

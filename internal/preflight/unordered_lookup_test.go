@@ -43,6 +43,10 @@ func TestUnorderedLookup(t *testing.T) {
 			edit: func(s *sample) { over(lookup, "local.cidrs")(s); over(subnets, "local.cidrs")(s); s.drop(lookup) }},
 		{name: "a failed read through a local of its own", plan: failed, edit: over(lookup, "local.wanted"), want: fails},
 		{name: "another failure, with the lookup ordered", plan: failed, edit: ordered, want: gap},
+		{name: "another failure, with a lookup of another entry", plan: failed, want: gap, edit: func(s *sample) {
+			b := s.block(lookup)
+			b.Repeat, b.Arguments["cidr_block"] = "", s.block(subnets).Over
+		}},
 		{name: "another failure, with other CIDRs", plan: failed, edit: func(s *sample) { delete(s.Variables, "cidrs") }, want: gap},
 		{name: "another failure, with the lookup turned off", plan: failed, want: gap,
 			edit: func(s *sample) { s.drop(lookup); s.Variables["look_up"] = tfstate.Literals{Off: true} }},

@@ -16,6 +16,8 @@ import (
 type Plan struct {
 	// Errored is set if planning failed. The plan then lacks whatever failed and all that depends on it.
 	Errored bool
+	// MayHaveErrored is set for Terraform 1.4 and 1.5, which save a failed plan without saying that it failed.
+	MayHaveErrored bool
 	// Incomplete is set if Terraform left part of the configuration out, as with -target.
 	Incomplete bool
 	// Changes holds every planned instance, those with nothing to do included.
@@ -94,7 +96,8 @@ func notPlanJSON(dec *jsontext.Decoder) error {
 // planDocument is the top level of a plan, with the keys that give away its look-alikes.
 type planDocument struct {
 	FormatVersion planWord       `json:"format_version"`
-	Errored       bool           `json:"errored"`
+	Version       planWord       `json:"terraform_version"`
+	Errored       *bool          `json:"errored"`
 	Complete      *bool          `json:"complete"`
 	Changes       []plannedEntry `json:"resource_changes"`
 	Drift         []plannedEntry `json:"resource_drift"`
@@ -139,7 +142,7 @@ func (w *planWord) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 func (d *planDocument) classify() error {
-	isPlan := bool(d.PlannedValues) || d.Configuration != nil || d.Changes != nil || d.Errored
+	isPlan := bool(d.PlannedValues) || d.Configuration != nil || d.Changes != nil || d.Errored != nil
 	major, _, _ := strings.Cut(string(d.FormatVersion), ".")
 	switch {
 	case bool(d.LogLevel):
@@ -158,11 +161,12 @@ func (d *planDocument) classify() error {
 
 func (d *planDocument) plan() *Plan {
 	p := &Plan{
-		Errored:    d.Errored,
+		Errored:    d.Errored != nil && *d.Errored,
 		Incomplete: d.Complete != nil && !*d.Complete,
 		Outputs:    map[string]Expression{},
 		Variables:  map[string]Literals{},
 	}
+	p.MayHaveErrored = d.Errored == nil && (strings.HasPrefix(string(d.Version), "1.4.") || strings.HasPrefix(string(d.Version), "1.5."))
 	p.Changes, p.Drift = p.changes(d.Changes), p.changes(d.Drift)
 	p.addPrior(&d.Prior.Values.Root)
 	for name, variable := range d.Variables {
