@@ -1,6 +1,12 @@
 package reconcile
 
-import "time"
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
 
 // Coverage says what a run can vouch for. Something that is missing from a
 // report has ended only if the run's Coverage says that it was checked.
@@ -37,3 +43,84 @@ type EndpointAddress struct {
 	EndpointRegion  string `json:"endpoint_region"`
 	VPC             string `json:"vpc"`
 }
+
+// coverage is an audit's Coverage. It holds no facts, so a kept report stays small.
+type coverage struct {
+	states    map[string]inventory.StateInfo
+	judges    func(inventory.Scope) bool
+	searched  func(string) bool
+	blind     map[string]bool
+	groups    map[string]bool
+	reached   map[inventory.Scope]bool
+	open      map[Gap]bool
+	accepted  map[string]bool
+	addresses []EndpointAddress
+}
+
+func (a *audit) coverage(ignores *ignorer) *coverage {
+	c := &coverage{states: a.States, judges: a.Judges, searched: a.Searched, accepted: ignores.accepted,
+		blind: map[string]bool{}, groups: map[string]bool{}, reached: map[inventory.Scope]bool{}, open: map[Gap]bool{}}
+	for id, t := range a.trails {
+		if t.blind {
+			c.blind[id] = true
+		}
+	}
+	for q, answer := range a.Live {
+		if answer.Presence.Known() {
+			c.reached[q.Scope], c.reached[inventory.Scope{Account: q.Scope.Account}] = true, true
+		}
+	}
+	for gap := range a.gaps {
+		c.open[gapIdentity(Gap(gap))] = true
+	}
+	for _, arn := range slices.Sorted(maps.Keys(a.groups)) {
+		g := a.groups[arn]
+		c.groups[arn] = true
+		for _, t := range g.targets {
+			if e := t.endpoint; e.id != "" {
+				c.addresses = append(c.addresses, EndpointAddress{Account: g.scope.Account, Region: g.scope.Region, Group: arn, Address: t.id,
+					Endpoint: e.id, EndpointAccount: e.scope.Account, EndpointRegion: e.scope.Region, VPC: e.vpc})
+			}
+		}
+	}
+	c.addresses = slices.Compact(c.addresses)
+	return c
+}
+
+func gapIdentity(g Gap) Gap {
+	g.Message, g.Transient = "", false
+	return g
+}
+
+// read reports whether a state was audited, or is known not to exist.
+func (c *coverage) read(state string) bool {
+	if info, found := c.states[state]; found {
+		return info.Audited
+	}
+	return c.searched(state)
+}
+
+func (c *coverage) Checked(f Finding) bool {
+	// With no state to go by, only a run that met the resource can vouch for it.
+	if len(f.Locations) == 0 && !c.groups[f.Resource] {
+		return false
+	}
+	blind := func(id string) bool { return c.blind[id] }
+	return c.judges(inventory.Scope{Account: f.Account, Region: f.Region}) && !blind(f.Resource) && !slices.ContainsFunc(f.Related, blind) &&
+		!slices.ContainsFunc(f.Locations, func(l Location) bool { return !c.read(l.State) })
+}
+
+func (c *coverage) Closed(g Gap) bool {
+	scope := inventory.Scope{Account: g.Account, Region: g.Region}
+	switch {
+	case c.open[gapIdentity(g)]:
+		return false
+	case g.State != "":
+		return c.read(g.State)
+	}
+	return c.reached[scope] && (g.Region == "" || c.judges(scope))
+}
+
+func (c *coverage) Accepted(fingerprint string) bool { return c.accepted[fingerprint] }
+func (c *coverage) Modified(state string) time.Time  { return c.states[state].Modified }
+func (c *coverage) Addresses() []EndpointAddress     { return c.addresses }

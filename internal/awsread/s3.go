@@ -175,3 +175,6 @@ func (r *Reader) S3Client(ctx context.Context, bucket string) (*s3.Client, error
 	}
 	return s3.New(store.client.Load().Options(), func(o *s3.Options) { o.Retryer = retry.NewStandard() }), nil
 }
+
+// URL returns the s3:// address of a key.
+func (s *Store) URL(key string) string { return "s3://" + s.name + "/" + key }

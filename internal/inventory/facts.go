@@ -9,7 +9,9 @@ import (
 type Facts struct {
 	// Records holds every state's records, placed.
 	Records
-	Live Live
+	// Homes places the IDs that Refs hold.
+	Homes map[string]Home
+	Live  Live
 	// States holds every state that was found and not excluded, by name.
 	States map[string]StateInfo
 	// Gaps holds what went wrong in finding and reading states. Answers carry their own.

@@ -18,8 +18,6 @@ type Origin struct {
 	Scope Scope
 	// Zone is the availability zone's name, if recorded.
 	Zone string
-	// Asker is the account that Terraform acted as, if the state shows it.
-	Asker string
 }
 
 // Where returns the Origin that a record embeds.
@@ -127,6 +125,8 @@ type SubnetLookup struct {
 	IDs    []string
 	// Filters may hold users' tag values, so they are never printed.
 	Filters []Filter
+	// Guessed is set if nothing shows which account asked, so that the owner's stands in.
+	Guessed bool
 }
 
 // Filter is an EC2 filter.
@@ -187,6 +187,12 @@ type Ref struct {
 	Origin
 	ID   string
 	Kind RefKind
+}
+
+// Home says where the ID that some Refs hold lives.
+type Home struct {
+	// Scope is the owner's, as far as it is known.
+	Scope Scope
 	// Candidates lists the scopes in which to look, likeliest first. The ID is
 	// gone only if it is in none of them.
 	Candidates []Scope

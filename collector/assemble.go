@@ -1,0 +1,82 @@
+package collector
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// assemble joins the listing's states into facts.
+func (c *collection) assemble() {
+	l, searched, exclude := c.states, c.states.searched, c.opts.Exclude
+	facts := &inventory.Facts{
+		States: make(map[string]inventory.StateInfo, len(l.byName)),
+		Gaps:   slices.Clone(l.gaps), Notices: slices.Clone(l.notices),
+		Judges: c.Collector.judges,
+		Searched: func(name string) bool {
+			return !excluded(exclude, name) && slices.ContainsFunc(searched, func(s *source) bool { return s.covers(name) })
+		},
+		Partial:        l.incomplete,
+		Narrowed:       len(c.opts.Accounts)+len(c.opts.Regions) > 0 || c.opts.Shards > 1,
+		Hints:          inventory.Hints{ManagedGroups: c.opts.ManagedGroups, Networks: c.opts.Networks, Remembered: c.remembered},
+		StatesExcluded: len(l.excluded), PassedOver: len(l.passedOver),
+	}
+
+	var readable []*candidate
+	for _, state := range l.sorted() {
+		info := state.info
+		switch {
+		case state.state == nil:
+			facts.Gaps, facts.Partial = append(facts.Gaps, state.unreadable()), true
+		case state.held != nil:
+			facts.Gaps = append(facts.Gaps, *state.held)
+		default:
+			info.Audited = true
+		}
+		if state.state != nil {
+			info.Lineage, readable = state.state.Lineage, append(readable, state)
+		}
+		facts.States[state.name] = info
+	}
+	for _, src := range searched {
+		if !l.yielded(src) {
+			facts.Gaps = append(facts.Gaps, inventory.Gap{Reason: "no-states", State: src.name, Message: l.nothingIn(src)})
+		}
+	}
+
+	place(facts, readable, c.permits)
+	c.facts = facts
+}
+
+// yielded reports whether a source found any state, even one that is left out.
+func (l *listing) yielded(src *source) bool {
+	for name := range l.byName {
+		if src.covers(name) {
+			return true
+		}
+	}
+	for name := range l.excluded {
+		if src.covers(name) {
+			return true
+		}
+	}
+	return l.aliased[src]
+}
+
+func (l *listing) nothingIn(src *source) string {
+	others := 0
+	for name := range l.passedOver {
+		if src.covers(name) {
+			others++
+		}
+	}
+	advice := "Check the path."
+	if src.bucket != "" {
+		advice = fmt.Sprintf("Check the prefix, as with `aws s3 ls s3://%s/`.", src.bucket)
+	}
+	if others > 0 {
+		return fmt.Sprintf("No Terraform state was found there, only locks, backups or other files (%d). %s", others, advice)
+	}
+	return "No Terraform state was found there. " + advice
+}

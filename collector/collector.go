@@ -1,0 +1,245 @@
+// Package collector finds and reads Terraform states, places what they record
+// in accounts and regions, and reads from AWS what the rules ask about. It
+// compares nothing: pass its snapshots to reconcile.Audit.
+package collector
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+type (
+	// AWS says how to reach AWS, in the fields Config (an *aws.Config to use in
+	// place of the environment's), RoleName, ExternalID, Accounts, Buckets,
+	// Budget and CallTimeout. They mean what their keys in the config file do.
+	AWS = awsread.Options
+	// Access names an identity in the fields RoleARN, ExternalID and Profile.
+	Access = awsread.Access
+	// Bucket is an Access with the fields Region, LockTable and WorkspaceKeyPrefix.
+	Bucket = awsread.Bucket
+	// Network says, in the fields CIDR, VPC, Account and Region, which VPC holds some addresses.
+	Network = inventory.Network
+)
+
+// Source is a place to find states.
+type Source struct {
+	// Location is s3://bucket/key, s3://bucket/prefix/, a file, a folder, a glob of either kind, or "-".
+	Location string
+	// Account and Region place resources that their state does not.
+	Account, Region string
+}
+
+// Options configures a Collector. Only Sources is required.
+type Options struct {
+	Sources []Source
+	// Stdin is what the source "-" reads.
+	Stdin io.Reader
+	// Exclude holds globs over the names of states to leave out.
+	Exclude []string
+	// Accounts and Regions, unless empty, are the only ones to read.
+	Accounts, Regions []string
+	// Shard of Shards, counted from 0, audits its share of the pairs of account and region.
+	Shard, Shards int
+
+	AWS AWS
+
+	// ManagedGroups holds globs over the names or ARNs of target groups that a controller fills.
+	ManagedGroups []string
+	Networks      []Network
+
+	// LockMaxAge is the age past which a lock is taken to be abandoned; 0 means two hours.
+	LockMaxAge time.Duration
+	// ConfirmAfter, unless 0, is how long to wait before reading again what findings rest on.
+	ConfirmAfter time.Duration
+	// Progress, if not nil, is told how far a stage has come. Calls do not overlap.
+	Progress func(stage string, done, total int)
+}
+
+// Collector gathers snapshots. Between them it keeps credentials and the
+// states that have not changed. It is not safe for concurrent use.
+type Collector struct {
+	opts    Options
+	sources []*source
+	reader  *awsread.Reader
+	// cache holds what the last listing's objects decoded to, by name.
+	cache map[string]*content
+}
+
+// New checks the options and returns a Collector. It reads nothing yet.
+func New(opts Options) (*Collector, error) {
+	if len(opts.Sources) == 0 {
+		return nil, errors.New("no state was given")
+	}
+	if opts.Shards = max(opts.Shards, 1); opts.Shard < 0 || opts.Shard >= opts.Shards {
+		return nil, fmt.Errorf("there is no shard %d of %d: they count from 0", opts.Shard, opts.Shards)
+	}
+	opts.LockMaxAge = cmp.Or(opts.LockMaxAge, 2*time.Hour)
+	if opts.Progress == nil {
+		opts.Progress = func(string, int, int) {}
+	}
+	c := &Collector{opts: opts, reader: awsread.New(opts.AWS)}
+	for _, given := range opts.Sources {
+		src, err := parseSource(given, opts.AWS.Buckets)
+		if err != nil {
+			return nil, err
+		}
+		c.sources = append(c.sources, src)
+	}
+	return c, nil
+}
+
+// maxRereads bounds how often an audit starts over for states that keep changing.
+const maxRereads = 3
+
+// Collect reads the states and AWS. remembered is what earlier reports'
+// Coverage.Addresses gave, if anything.
+//
+// What cannot be read becomes a gap in the snapshot, as does what is left when
+// the context's deadline passes. Collect fails only if no state can be read,
+// there are no credentials, a limit is passed, or the context is cancelled.
+func (c *Collector) Collect(ctx context.Context, remembered ...reconcile.EndpointAddress) (reconcile.Snapshot, error) {
+	run := &collection{Collector: c, session: c.reader.Session(), live: inventory.Live{}}
+	for _, address := range remembered {
+		run.remembered = append(run.remembered, inventory.EndpointAddress(address))
+	}
+	if err := run.readStates(ctx); err != nil {
+		return reconcile.Snapshot{}, err
+	}
+	needs := run.settle(ctx, run.answer(ctx))
+
+	if c.opts.ConfirmAfter > 0 && len(needs.Seen) > 0 && run.pause(ctx) {
+		run.firstSeen = needs.Seen
+		run.refresh(ctx)
+		run.settle(ctx, run.askAgain(ctx, needs))
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return reconcile.Snapshot{}, ctx.Err()
+	}
+	if err := run.session.Fatal(); err != nil {
+		return reconcile.Snapshot{}, err
+	}
+	return run.snapshot(), nil
+}
+
+// States reads the states alone, and asks AWS about nothing that they record.
+// A plan check needs no more; an audit of such a snapshot would check nothing.
+func (c *Collector) States(ctx context.Context) (reconcile.Snapshot, error) {
+	run := &collection{Collector: c, session: c.reader.Session()}
+	if err := run.readStates(ctx); err != nil {
+		return reconcile.Snapshot{}, err
+	}
+	return run.snapshot(), nil
+}
+
+// collection is one call of Collect.
+type collection struct {
+	*Collector
+	session    *awsread.Session
+	remembered []inventory.EndpointAddress
+
+	states    *listing
+	facts     *inventory.Facts
+	live      inventory.Live
+	firstSeen map[string]bool
+}
+
+func (c *collection) snapshot() reconcile.Snapshot {
+	c.facts.Live, c.facts.FirstSeen, c.facts.APICalls = c.live, c.firstSeen, c.session.Calls()
+	return inventory.Seal(c.facts)
+}
+
+// answer asks AWS what the rules want to know, until they want nothing more.
+func (c *collection) answer(ctx context.Context) inventory.Needs {
+	for answered := 0; ; {
+		needs := reconcile.Needs(c.snapshot())
+		if len(needs.Open) == 0 {
+			return needs
+		}
+		questions := slices.DeleteFunc(needs.Open, func(q inventory.Question) bool {
+			if c.permits(q.Scope) {
+				return false
+			}
+			c.live[q] = inventory.Answer{Presence: inventory.Unknown}
+			return true
+		})
+		c.session.Answer(ctx, questions, c.live, func(done int) { c.opts.Progress("Reading AWS", answered+done, answered+len(questions)) })
+		answered += len(questions)
+	}
+}
+
+// askAgain forgets the answers that findings rest on, and gets new ones.
+func (c *collection) askAgain(ctx context.Context, needs inventory.Needs) inventory.Needs {
+	for _, q := range needs.Evidence {
+		delete(c.live, q)
+	}
+	return c.answer(ctx)
+}
+
+// settle makes sure that AWS is compared with the states as they are now, and
+// not as they were before an apply that ran meanwhile.
+func (c *collection) settle(ctx context.Context, needs inventory.Needs) inventory.Needs {
+	for try := 1; ; try++ {
+		changed := c.refresh(ctx)
+		if len(changed) == 0 {
+			return needs
+		}
+		if try == maxRereads {
+			for _, state := range changed {
+				state.hold(inventory.Gap{Reason: "state-changing", Transient: true,
+					Message: "The state was rewritten each time it was read, so it was not audited."})
+			}
+			c.assemble()
+		}
+		// Answers from before the change may not fit the new state.
+		if needs = c.askAgain(ctx, c.answer(ctx)); try == maxRereads {
+			return needs
+		}
+	}
+}
+
+// pause waits for ConfirmAfter. It reports false if the deadline would not leave time to confirm.
+func (c *collection) pause(ctx context.Context) bool {
+	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < c.opts.ConfirmAfter {
+		c.facts.Notices = append(c.facts.Notices, inventory.Notice{Reason: "not-confirmed",
+			Message: "The findings were not read a second time, since --timeout would have passed first."})
+		return false
+	}
+	c.opts.Progress("Waiting to confirm findings", 0, 0)
+	select {
+	case <-time.After(c.opts.ConfirmAfter):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// permits reports whether the audit may read a scope. What is unknown of it counts in its favour.
+func (c *Collector) permits(scope inventory.Scope) bool {
+	allows := func(only []string, value string) bool {
+		return len(only) == 0 || value == "" || slices.Contains(only, value)
+	}
+	return allows(c.opts.Accounts, scope.Account) && allows(c.opts.Regions, scope.Region)
+}
+
+// judges reports whether a scope is this run's to audit. A shard still reads
+// other shards' scopes where its own verdicts need them.
+func (c *Collector) judges(scope inventory.Scope) bool {
+	if c.opts.Shards > 1 {
+		sum := sha256.Sum256([]byte(scope.Account + "/" + scope.Region))
+		if int(binary.BigEndian.Uint16(sum[:]))%c.opts.Shards != c.opts.Shard {
+			return false
+		}
+	}
+	return c.permits(scope)
+}

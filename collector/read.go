@@ -1,0 +1,193 @@
+package collector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfstate"
+)
+
+const (
+	reasonUnreadable = "state-unreadable"
+	// downloads is enough to hide S3's latency. Each takes little memory, since states are streamed.
+	downloads = 48
+)
+
+// content is what one version of a candidate decoded to.
+type content struct {
+	// of is the version, or "" if it must be read again in the next audit.
+	of    string
+	state *inventory.State
+	err   error
+}
+
+// readStates lists and reads the sources. It fails if that leaves nothing to audit.
+func (c *collection) readStates(ctx context.Context) error {
+	l, err := c.list(ctx)
+	if err != nil {
+		return err
+	}
+	c.read(ctx, l)
+	c.states = l
+	c.assemble()
+
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
+	if slices.ContainsFunc(l.sorted(), func(state *candidate) bool { return state.state != nil }) {
+		return nil
+	}
+	if err := c.session.Fatal(); err != nil {
+		return err
+	}
+	return nothingRead(c.facts)
+}
+
+func nothingRead(facts *inventory.Facts) error {
+	const shown = 5
+	var causes []string
+	for _, gap := range facts.Gaps {
+		causes = append(causes, gap.State+": "+gap.Message)
+	}
+	switch n := len(causes); {
+	case n == 0:
+		return fmt.Errorf("no state is left to audit: --exclude leaves out all %d", facts.StatesExcluded)
+	case n == 1:
+		return errors.New(causes[0])
+	case n > shown:
+		causes = append(causes[:shown], fmt.Sprintf("And %d more.", n-shown))
+	}
+	return errors.New("no state could be read. " + strings.Join(causes, " "))
+}
+
+// refresh lists the sources again, reads what has changed, and returns it. If
+// the listing fails this time, the first reading stands, and the failure is a gap.
+func (c *collection) refresh(ctx context.Context) (changed []*candidate) {
+	l, err := c.list(ctx)
+	if err != nil || len(l.searched) < len(c.states.searched) {
+		if l != nil {
+			c.facts.Gaps = append(c.facts.Gaps, l.gaps...)
+		}
+		return nil
+	}
+	c.read(ctx, l)
+	for _, now := range l.sorted() {
+		if before := c.states.byName[now.name]; before == nil || before.content != now.content || (before.held == nil) != (now.held == nil) {
+			changed = append(changed, now)
+		}
+	}
+	for name, before := range c.states.byName {
+		if l.byName[name] == nil {
+			changed = append(changed, before)
+		}
+	}
+	if c.states = l; len(changed) > 0 {
+		c.assemble()
+	}
+	return changed
+}
+
+// read gives each candidate its content and looks at its lock.
+func (c *collection) read(ctx context.Context, l *listing) {
+	var stale []*candidate
+	for _, cand := range l.sorted() {
+		// Within one audit, a download that failed is not tried again.
+		if before := c.previous(cand.name); before != nil && before.version == cand.version {
+			cand.content = before.content
+		} else if cached := c.cache[cand.name]; cached != nil && cached.of != "" && cached.of == cand.version {
+			cand.content = cached
+		} else {
+			stale = append(stale, cand)
+		}
+	}
+
+	var mu sync.Mutex
+	done := 0
+	awsread.Parallel(downloads, stale, func(cand *candidate) {
+		cand.content = c.fetch(ctx, cand)
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		c.opts.Progress("Reading states", done, len(stale))
+	})
+
+	c.cache = make(map[string]*content, len(l.byName))
+	for name, cand := range l.byName {
+		c.cache[name] = cand.content
+		if cand.isBystander() {
+			l.passedOver[name] = true
+			delete(l.byName, name)
+		}
+	}
+	c.checkLocks(ctx, l)
+}
+
+// isBystander reports whether a candidate proved to be no state, and neither the user nor its name said that it was.
+func (c *candidate) isBystander() bool {
+	claimed := strings.Contains(path.Base(c.name), ".tfstate") && !errors.Is(c.err, tfstate.ErrEmpty)
+	return errors.Is(c.err, tfstate.ErrNotState) && !c.named && !claimed
+}
+
+func (c *collection) previous(name string) *candidate {
+	if c.states == nil {
+		return nil
+	}
+	return c.states.byName[name]
+}
+
+func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
+	got := &content{of: cand.version}
+	decode := func(r io.Reader) { got.state, got.err = tfstate.Decode(r) }
+	switch {
+	case cand.size > tfstate.MaxSize:
+		got.err = tfstate.ErrTooLarge
+	case cand.store != nil:
+		// Where the bucket cannot be listed, only the download can tell whether the state has changed.
+		cached, etag := c.cache[cand.name], ""
+		if cached != nil {
+			etag = cached.of
+		}
+		err := cand.store.Get(ctx, cand.key, etag, func(o awsread.Object, body io.Reader) {
+			if got.of, got.err = o.ETag, tfstate.ErrTooLarge; o.Size <= tfstate.MaxSize {
+				decode(body)
+			}
+		})
+		if errors.Is(err, awsread.ErrNotModified) && cached != nil {
+			return cached
+		} else if err != nil {
+			return &content{err: err}
+		}
+	case cand.name == stdinName && c.opts.Stdin == nil:
+		got.err = errors.New("there is no standard input")
+	case cand.name == stdinName:
+		decode(c.opts.Stdin)
+	default:
+		file, err := os.Open(cand.key)
+		if err != nil {
+			return &content{err: fmt.Errorf("it could not be opened: %w", errors.Unwrap(err))}
+		}
+		defer func() { _ = file.Close() }()
+		if decode(file); errors.As(got.err, new(*tfstate.ReadError)) {
+			got.of = ""
+		}
+	}
+	return got
+}
+
+// unreadable returns the gap of a state that could not be read.
+func (c *candidate) unreadable() inventory.Gap {
+	gap := inventory.Gap{Reason: reasonUnreadable, State: c.name, Message: fmt.Sprintf("It could not be audited: %v.", c.err)}
+	if failure, ok := errors.AsType[*awsread.Failure](c.err); ok {
+		gap.Reason, gap.Call, gap.Message = failure.Reason, failure.Call, failure.Message
+	}
+	return gap
+}

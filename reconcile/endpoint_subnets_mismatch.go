@@ -1,0 +1,54 @@
+package reconcile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+var endpointSubnetsMismatch = rule{
+	Rule: Rule{
+		ID:       "endpoint-subnets-mismatch",
+		Severity: Warning,
+		Fires:    "An endpoint's live subnets differ from the recorded ones plus the associations in any state. If it only has more and some state was unreadable, this is info.",
+		Quiet:    "Gateway endpoints.",
+		Fix:      "Set `subnet_ids` to the live subnets if the change was meant, and apply. Otherwise the apply moves the endpoint back.",
+	},
+	impact: "Anything that holds its old addresses or ENI IDs is out of date, and the next apply may move it back.",
+	check:  checkEndpointSubnetsMismatch,
+}
+
+func checkEndpointSubnetsMismatch(a *audit) {
+	a.eachEndpoint(func(claim endpointClaim, live *inventory.LiveEndpoint) {
+		if live == nil || live.Gateway {
+			return
+		}
+		// Without the endpoint's own list, all that can be said is that associated subnets must be there.
+		own := live.Subnets
+		if claim.record != nil && claim.record.Subnets != nil {
+			own = claim.record.Subnets
+		}
+		expected := inventory.Sorted(slices.Concat(own, a.associatedSubnets(claim.id)))
+		if slices.Equal(expected, live.Subnets) {
+			return
+		}
+
+		change := difference(expected, live.Subnets)
+		v := verdict{scope: claim.Scope, resource: claim.id, at: at(claim.Origin),
+			title:    fmt.Sprintf("Endpoint %s moved to other subnets", describeEndpoint(live)),
+			message:  fmt.Sprintf("Endpoint %s %s.", claim.id, change),
+			why:      fmt.Sprintf("Since Terraform last recorded it, the endpoint %s. AWS gives an endpoint one ENI in each subnet, so its addresses changed too.", change),
+			expected: list(expected), actual: list(live.Subnets), remedy: remedy{apply: true}}
+		if len(inventory.Without(expected, live.Subnets)) == 0 {
+			v.title = fmt.Sprintf("Endpoint %s is in more subnets than recorded", describeEndpoint(live))
+			v.severity = a.infoIfPartial()
+		}
+		if claim.record != nil {
+			v.edit = ifManaged(claim.Origin, "If the change was meant, first set the subnets of %s to "+strings.Join(live.Subnets, " ")+
+				". If not, the apply moves it back and replaces its ENIs again.")
+		}
+		a.fire(v)
+	})
+}

@@ -1,0 +1,53 @@
+package reconcile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+var subnetLookupStale = rule{
+	Rule: Rule{
+		ID:       "subnet-lookup-stale",
+		Severity: Warning,
+		Fires:    "A recorded subnet lookup, asked again as the account that first asked it, matches nothing or something else. Of `data.aws_subnet`, only the filters are known, or else the VPC and CIDR.",
+		Quiet:    "A single-subnet lookup whose subnet still matches, and lookups with sensitive filters.",
+		Fix:      "Plan the state and read what the new answer changes. Refer to subnets by resource or output where you can.",
+	},
+	impact: "The next plan fails on this lookup, or moves whatever uses it to other subnets.",
+	check:  checkSubnetLookupStale,
+}
+
+func checkSubnetLookupStale(a *audit) {
+	for i := range a.SubnetLookups {
+		lookup := &a.SubnetLookups[i]
+		key := inventory.SearchKey(lookup.Filters)
+		// A plural lookup is known by its question, which outlasts its answers. The hash keeps tag values out of reports.
+		id := "subnet-lookup-" + Fingerprint("", "", "", key)
+		if !lookup.Plural {
+			id = lookup.IDs[0]
+		}
+		a.judge(&lookup.Origin, id, func() {
+			found, presence := ask(a, inventory.SubnetSearches, lookup.Scope, key)
+			if presence != inventory.Present || slices.Equal(found, lookup.IDs) || !lookup.Plural && slices.Contains(found, id) {
+				return
+			}
+			if lookup.Guessed && slices.ContainsFunc(lookup.Filters, func(f inventory.Filter) bool { return strings.HasPrefix(f.Name, "tag") }) {
+				a.gap(inventory.Gap{Reason: "unplaced", State: lookup.State, Message: lookup.Address + " filters by tags, which differ between " +
+					"accounts, and its state does not show which account asked. Set account for this source under states in the config."})
+				return
+			}
+			v := verdict{scope: lookup.Scope, resource: id, related: lookup.IDs, at: at(&lookup.Origin),
+				title:    "A subnet lookup has another answer now",
+				message:  fmt.Sprintf("The lookup found %s, but now finds %s.", list(lookup.IDs), list(found)),
+				expected: list(lookup.IDs), actual: list(found),
+				remedy: remedy{apply: true, edit: "Check that " + shellWord(lookup.Address) + " asks for the right subnets: the plan uses its new answer."}}
+			if lost := inventory.Without(lookup.IDs, found); len(lost) > 0 {
+				v.cause = a.subnetCause(lost[0])
+			}
+			a.fire(v)
+		})
+	}
+}

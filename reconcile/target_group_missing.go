@@ -1,0 +1,28 @@
+package reconcile
+
+import (
+	"fmt"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+var targetGroupMissing = rule{
+	Rule: Rule{
+		ID:       "target-group-missing",
+		Severity: Critical,
+		Fires:    "A recorded or referenced target group is gone. It is info for unused outputs of a remote state.",
+		Quiet:    "Deposed instances.",
+		Fix:      "Apply the state that manages the group, then the states that use it. If the ARN is written into the configuration, edit it first.",
+	},
+	impact: "Nothing can be registered in this group, and no listener can send traffic to it.",
+	check:  checkTargetGroupMissing,
+}
+
+func checkTargetGroupMissing(a *audit) {
+	a.eachRef("arn:", func(arn string, refs []*inventory.Ref) {
+		if g := a.group(arn); g.presence == inventory.Absent {
+			a.fireGone(verdict{title: fmt.Sprintf("Target group %s is gone", g.name),
+				message: fmt.Sprintf("Target group %s is recorded, but AWS no longer has it.", g.name)}, refs)
+		}
+	})
+}
