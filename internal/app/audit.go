@@ -1,0 +1,160 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/enidrift/enidrift/collector"
+	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/metrics"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+const (
+	// deliveryTimeout is separate from --timeout, so that an audit that ran out of time is still posted.
+	deliveryTimeout = 3 * time.Minute
+	// hangGrace is how long past its deadline an audit may take to wind down.
+	hangGrace = 10 * time.Second
+)
+
+var errInterrupted = errors.New("interrupted before the audit had finished")
+
+// auditor runs audits, one at a time.
+type auditor struct {
+	*cli
+	cfg     config.Config
+	log     *slog.Logger
+	alerts  *alerter
+	metrics *metrics.Metrics
+
+	options   collector.Options
+	collector *collector.Collector
+	progress  *progress
+	// preview holds the messages of a dry run until the report has been written.
+	preview bytes.Buffer
+}
+
+func (c *cli) newAuditor(cfg config.Config, aws collector.AWS) (*auditor, error) {
+	a := &auditor{cli: c, cfg: cfg, log: c.newLogger(cfg), metrics: metrics.New(), progress: newProgress(c.Stderr)}
+	a.options = collectorOptions(cfg, aws, c.Stdin)
+	a.options.Progress = a.progress.show
+	var err error
+	if a.collector, err = collector.New(a.options); err != nil {
+		return nil, err
+	}
+	a.alerts, err = newAlerter(cfg, c.Env, openMemory(cfg, aws), &a.preview, a.log)
+	return a, err
+}
+
+// previewOutput keeps Slack previews out of a report that a program will read.
+func (c *cli) previewOutput(format string) io.Writer {
+	if format == "text" {
+		return c.Stdout
+	}
+	return c.Stderr
+}
+
+// run audits once: it writes the report, tells Slack, and updates the metrics.
+// With an error, there is a report if only its delivery failed.
+func (a *auditor) run(ctx context.Context) (*reconcile.Report, error) {
+	start := time.Now()
+	result, err := a.audit(ctx, start)
+	if ctx.Err() != nil {
+		return nil, errInterrupted
+	}
+
+	if err != nil {
+		if postErr := a.alerts.fail(ctx, err, start); postErr != nil && postErr.Error() != err.Error() {
+			a.log.Error("the failure could not be posted or recorded", "error", postErr)
+		}
+	} else {
+		a.logResult(result, time.Since(start))
+		delivery, cancel := context.WithTimeout(ctx, deliveryTimeout)
+		defer cancel()
+		err = errors.Join(a.writeReport(result, a.cfg.Format, false), a.alerts.deliver(delivery, result, start))
+	}
+	if a.preview.Len() > 0 {
+		_, _ = fmt.Fprintf(a.previewOutput(a.cfg.Format), "\n%s", &a.preview)
+		a.preview.Reset()
+	}
+
+	a.metrics.Observe(result, err, start, time.Since(start))
+	a.announce(ctx, err == nil)
+	return result, err
+}
+
+// audit collects and judges. Neither a panic nor a read that ignores its deadline gets past it.
+func (a *auditor) audit(ctx context.Context, now time.Time) (*reconcile.Report, error) {
+	defer a.progress.clear()
+	remembered := a.alerts.addresses(ctx)
+	bounded, cancel := context.WithTimeout(ctx, a.cfg.Timeout)
+	defer cancel()
+
+	type outcome struct {
+		report *reconcile.Report
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func(c *collector.Collector) {
+		var o outcome
+		defer func() { done <- o }()
+		defer a.recoverTo(&o.err)
+		snapshot, err := c.Collect(bounded, remembered...)
+		if o.err = err; err == nil {
+			o.report = reconcile.Audit(snapshot, reconcileOptions(a.cfg, now))
+		}
+	}(a.collector)
+
+	select {
+	case o := <-done:
+		return o.report, o.err
+	case <-ctx.Done():
+		return nil, errInterrupted
+	case <-time.After(a.cfg.Timeout + min(hangGrace, max(a.cfg.Timeout, time.Second))):
+		// The stuck audit keeps its collector. These options have made one before.
+		a.collector, _ = collector.New(a.options)
+		return nil, fmt.Errorf("the audit hung, and was given up after --timeout of %s; check that each local source can be read", a.cfg.Timeout)
+	}
+}
+
+// recoverTo, when deferred, turns a panic into an error.
+func (a *auditor) recoverTo(err *error) {
+	if p := recover(); p != nil {
+		a.log.Error("panic", "value", fmt.Sprint(p), "stack", string(debug.Stack()))
+		*err = errors.New("enidrift hit a bug; its log has the details")
+	}
+}
+
+func (a *auditor) logResult(r *reconcile.Report, took time.Duration) {
+	// A person who runs one audit has the report itself.
+	level := slog.LevelDebug
+	if a.cfg.Schedule != "" || a.cfg.LogFormat == "json" {
+		level = slog.LevelInfo
+	}
+	a.log.Log(context.Background(), level, "audit finished", "states", r.Summary.States, "states_audited", r.Summary.StatesAudited,
+		"incidents", len(r.Incidents), "findings", r.Summary.Findings, "gaps", r.Summary.Gaps, "api_calls", r.Summary.APICalls,
+		"took", took.Round(time.Millisecond).String())
+}
+
+// announce tells monitors of a run. They raise their own alarm when they do not hear, so a failure is only logged.
+func (a *auditor) announce(ctx context.Context, succeeded bool) {
+	if a.cfg.DryRun {
+		return
+	}
+	if a.cfg.Pushgateway != "" {
+		if err := a.metrics.Push(ctx, a.cfg.Pushgateway, a.cfg.Shard); err != nil {
+			a.log.Warn("metrics were not pushed", "error", err)
+		}
+	}
+	if a.cfg.HeartbeatURL != "" && succeeded {
+		if err := metrics.Ping(ctx, a.cfg.HeartbeatURL); err != nil {
+			a.log.Warn("the heartbeat was not sent", "error", err)
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package app
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/enidrift/enidrift/collector"
+	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/notify"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+func (c *cli) demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Audit a small built-in estate, with no AWS account or Slack",
+		Long: `Start a fake AWS and Slack on loopback, audit the estate in it through the real clients, and print
+the report and the Slack message. Your own AWS, Slack and enidrift settings are ignored.`,
+		Example: "  enidrift demo\n  enidrift demo --format json",
+		Args:    cobra.NoArgs,
+		RunE:    c.runDemo,
+	}
+	addFlags(cmd, "format")
+	return cmd
+}
+
+func (c *cli) runDemo(cmd *cobra.Command, _ []string) error {
+	cfg := config.Default()
+	cfg.Format = cmd.Flags().Lookup("format").Value.String()
+	if err := cfg.Validate(); err != nil {
+		return err
+	}
+	cloud := fakeaws.New()
+	if err := cloud.Start(); err != nil {
+		return fmt.Errorf("the demo needs a free port on loopback: %w", err)
+	}
+	defer cloud.Close()
+	source := buildDemoEstate(cloud)
+
+	states, err := collector.New(collector.Options{Sources: []collector.Source{{Location: source}},
+		AWS: collector.AWS{Config: awsread.Loopback(cloud.URL), RoleName: demoRole}})
+	if err != nil {
+		return err
+	}
+	snapshot, err := states.Collect(cmd.Context())
+	if err != nil {
+		return err
+	}
+	result := reconcile.Audit(snapshot, reconcile.Options{Roots: demoRoots()})
+	if err := c.writeReport(result, cfg.Format, false); err != nil {
+		return err
+	}
+
+	var preview bytes.Buffer
+	slack, err := notify.New(notify.Options{WebhookURL: cloud.Slack().Channel("network").Webhook().URL(), Preview: &preview})
+	if err != nil {
+		return err
+	}
+	if err := slack.Post(cmd.Context(), result); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(c.previewOutput(cfg.Format), "\n%s", &preview)
+	return err
+}

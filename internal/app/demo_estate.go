@@ -1,0 +1,118 @@
+package app
+
+import (
+	"fmt"
+
+	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+const (
+	demoBucket = "example-tfstate"
+	demoRole   = "enidrift"
+)
+
+// demoEstate builds resources, records them in states, and then breaks some behind Terraform's back.
+type demoEstate struct {
+	bucket          *fakeaws.Bucket
+	shared, product *fakeaws.Region
+}
+
+// buildDemoEstate fills the cloud, and returns the source of its states.
+func buildDemoEstate(cloud *fakeaws.Cloud) string {
+	e := demoEstate{bucket: cloud.Bucket(demoBucket, "eu-west-1"),
+		shared: cloud.Region(fakeaws.DefaultAccount, "us-east-1"), product: cloud.Region("222222222222", "eu-west-1")}
+	cloud.AddRole(e.product.Account, demoRole, "")
+	e.movedEndpoint()
+	e.healthyPaths()
+	e.replacedSubnet()
+	e.lostRoute()
+	e.takenAddress()
+	return "s3://" + demoBucket + "/"
+}
+
+func demoRoots() []reconcile.Root {
+	var roots []reconcile.Root
+	for _, name := range []string{"network", "edge", "batch", "transit", "brokers"} {
+		roots = append(roots, reconcile.Root{State: "s3://" + demoBucket + "/" + name + ".tfstate", Dir: "infra/" + name})
+	}
+	return roots
+}
+
+func (e demoEstate) store(name string, resources ...fakeaws.Resource) {
+	e.bucket.Put(name+".tfstate", fakeaws.NewState(resources...).JSON())
+}
+
+// movedEndpoint is the blind spot: the targets are copied into a state whose plan shows no change.
+func (e demoEstate) movedEndpoint() {
+	vpc := e.shared.VPC("10.20.0.0/16")
+	var network []fakeaws.Resource
+	var subnets []*fakeaws.Subnet
+	for i, zone := range []string{"a", "b", "a", "b"} {
+		subnets = append(subnets, vpc.Subnet(fmt.Sprintf("10.20.%d.0/24", i), zone))
+		network = append(network, subnets[i].Record(fmt.Sprintf("aws_subnet.private[%d]", i)))
+	}
+	endpoint := vpc.Endpoint("execute-api", subnets[0], subnets[1])
+	group := vpc.TargetGroup("api", 443).Register(endpoint.IPs()...)
+	vpc.LoadBalancer("edge", subnets[0], subnets[1]).Forward(group)
+
+	edge := []fakeaws.Resource{group.Record("aws_lb_target_group.api")}
+	for i, eni := range endpoint.ENIs() {
+		network = append(network, eni.Record(fmt.Sprintf("data.aws_network_interface.api[%d]", i)))
+		edge = append(edge, group.RecordTarget(fmt.Sprintf("aws_lb_target_group_attachment.api[%d]", i), eni.IP))
+	}
+	e.store("network", append(network, endpoint.Record("aws_vpc_endpoint.api"))...)
+	e.store("edge", edge...)
+
+	endpoint.Move(subnets[2], subnets[3])
+}
+
+// healthyPaths must stay quiet: an endpoint behind a load balancer, a gateway endpoint, and a group that ECS fills.
+func (e demoEstate) healthyPaths() {
+	vpc := e.product.VPC("10.20.0.0/16")
+	a, b := vpc.Subnet("10.20.0.0/24", "a"), vpc.Subnet("10.20.1.0/24", "b")
+	endpoint := vpc.Endpoint("sqs", a, b)
+	queue := vpc.TargetGroup("queue", 443).Register(endpoint.IPs()...)
+	tasks := vpc.TargetGroup("orders", 8080).Register(a.ENI().IP, b.ENI().IP)
+	vpc.LoadBalancer("orders", a, b).Forward(queue, tasks)
+
+	e.store("orders", a.Record("aws_subnet.a"), b.Record("aws_subnet.b"), endpoint.Record("aws_vpc_endpoint.sqs"),
+		vpc.GatewayEndpoint("s3").Record("aws_vpc_endpoint.s3"), queue.Record("aws_lb_target_group.queue"),
+		queue.RecordTarget("aws_lb_target_group_attachment.queue[0]", endpoint.IPs()[0]),
+		queue.RecordTarget("aws_lb_target_group_attachment.queue[1]", endpoint.IPs()[1]),
+		tasks.Record("aws_lb_target_group.orders"),
+		fakeaws.Generic("aws_ecs_service.orders", map[string]any{"load_balancer": []map[string]string{{"target_group_arn": tasks.ARN}}}))
+}
+
+// replacedSubnet is a subnet that was looked up by CIDR, pinned, and then created anew.
+func (e demoEstate) replacedSubnet() {
+	vpc := e.product.VPC("10.30.0.0/16")
+	subnet := vpc.Subnet("10.30.1.0/24", "a")
+	e.store("batch", vpc.Record("aws_vpc.batch"), subnet.Record("data.aws_subnet.workers"),
+		fakeaws.Generic("random_shuffle.subnet", map[string]any{"result": []string{subnet.ID}}))
+
+	subnet.Delete()
+	vpc.Subnet("10.30.1.0/24", "a")
+}
+
+// lostRoute is a route whose attachment was deleted.
+func (e demoEstate) lostRoute() {
+	subnet := e.shared.VPC("10.40.0.0/16").Subnet("10.40.1.0/24", "a")
+	gateway := e.shared.TransitGateway()
+	attachment := gateway.AttachVPC(subnet)
+	route := gateway.DefaultTable().Route("10.40.0.0/16", attachment)
+	e.store("transit", gateway.Record("aws_ec2_transit_gateway.hub"), attachment.Record("aws_ec2_transit_gateway_vpc_attachment.spoke"),
+		gateway.DefaultTable().Record("data.aws_ec2_transit_gateway_route_table.default"), route.Record("aws_ec2_transit_gateway_route.spoke"))
+
+	attachment.Delete()
+}
+
+// takenAddress is an instance that was terminated, after which another ENI got its pinned address.
+func (e demoEstate) takenAddress() {
+	subnet := e.product.VPC("10.50.0.0/16").Subnet("10.50.1.0/24", "a")
+	lost, kept := subnet.Instance("10.50.1.11"), subnet.Instance("10.50.1.12")
+	e.store("brokers", subnet.Record("aws_subnet.brokers"), lost.Record(`aws_instance.broker["10.50.1.11"]`), kept.Record(`aws_instance.broker["10.50.1.12"]`))
+
+	lost.Terminate()
+	subnet.ENI("10.50.1.11").SetType("lambda")
+}
