@@ -6,6 +6,8 @@ metadata:
 spec:
   # Two daemons at once could both post the same alert.
   replicas: 1
+  # The pod is ready once its first audit has ended.
+  progressDeadlineSeconds: {{ add .Values.timeoutSeconds 180 }}
   strategy:
     type: Recreate
   selector:
