@@ -18,7 +18,7 @@ archives:
         formats: [zip]
     files:
       - LICENSE*
-      - README.md
+      - README*
       - docs
       - deploy
 
