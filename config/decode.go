@@ -65,7 +65,8 @@ func (d *decoder) scalar(n *yaml.Node, into reflect.Value, key string) {
 	case **string:
 		*target = &n.Value
 	case *bool:
-		if yaml.Unmarshal([]byte(n.Value), target) != nil {
+		// Without its tag, a quoted "true" is read as the bare word is.
+		if bare := (yaml.Node{Kind: yaml.ScalarNode, Value: n.Value}); isNull(&bare) || bare.Decode(target) != nil {
 			d.fail(n.Line, key, "takes true or false, not %s", describe(n))
 		}
 	case *float64:

@@ -81,7 +81,11 @@ func syntaxError(err error, lines []string) error {
 	reported, _ := strconv.Atoi(parts[1])
 	reason := parts[2]
 	// The parser can blame the line on which the enclosing value began, or none.
-	for i := max(reported-1, 0); i < len(lines) && (reported == 0 || i <= reported); i++ {
+	last := reported
+	if reported == 0 || strings.Contains(reason, "tab character") {
+		last = len(lines) - 1
+	}
+	for i := max(reported-1, 0); i <= min(last, len(lines)-1); i++ {
 		if tabIndent.MatchString(lines[i]) {
 			return fmt.Errorf("line %d: this line is indented with a tab: YAML takes only spaces", i+1)
 		}

@@ -22,7 +22,8 @@ var flags = map[string]string{
 	"states": "--state", "exclude": "--exclude", "only.accounts": "--account", "only.regions": "--region",
 	"role_name": "--role-name", "format": "--format", "fail_on": "--fail-on", "confirm_after": "--confirm-after",
 	"timeout": "--timeout", "api_budget": "--api-budget", "shard": "--shard", "memory": "--memory",
-	"slack.channel": "--slack-channel", "listen": "--listen",
+	"slack.channel": "--slack-channel", "listen": "--listen", "pushgateway": "--pushgateway",
+	"heartbeat_url": "--heartbeat-url", "log_format": "--log-format", "log_level": "--log-level",
 }
 
 func (p problem) Error() string {
