@@ -72,6 +72,10 @@ func nothingRead(facts *inventory.Facts) error {
 // refresh lists the sources again, reads what has changed, and returns it. If
 // the listing fails this time, the first reading stands, and the failure is a gap.
 func (c *collection) refresh(ctx context.Context) (changed []*candidate) {
+	if ctx.Err() != nil {
+		// The calls that ran out of time are gaps already.
+		return nil
+	}
 	l, err := c.list(ctx)
 	if err != nil || len(l.searched) < len(c.states.searched) {
 		if l != nil {

@@ -117,10 +117,15 @@ func (a *auditor) audit(ctx context.Context, now time.Time) (*reconcile.Report, 
 	case <-ctx.Done():
 		return nil, errInterrupted
 	case <-time.After(a.cfg.Timeout + min(hangGrace, max(a.cfg.Timeout, time.Second))):
-		// The stuck audit keeps its collector. These options have made one before.
-		a.collector, _ = collector.New(a.options)
+		a.renewCollector()
 		return nil, fmt.Errorf("the audit hung, and was given up after --timeout of %s; check that each local source can be read", a.cfg.Timeout)
 	}
+}
+
+// renewCollector leaves the old collector to an audit that is stuck in it.
+func (a *auditor) renewCollector() {
+	// These options have made one before.
+	a.collector, _ = collector.New(a.options)
 }
 
 // recoverTo, when deferred, turns a panic into an error.

@@ -1,0 +1,168 @@
+package app
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/enidrift/enidrift/collector"
+	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// faultEstate needs every call that an audit can make, or nearly so while it is healthy.
+func faultEstate(t *testing.T, broken bool) *world {
+	t.Helper()
+	w := &world{Cloud: fakeaws.New(), t: t}
+	if err := w.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(w.Close)
+	w.Set(func(s *fakeaws.Settings) { s.PageSize = 2 })
+	w.bucket, w.home = w.Bucket("states", "us-east-1"), w.Region(otherAccount, "eu-west-1")
+	w.AddRole(otherAccount, "audit", "")
+	w.Region(fakeaws.DefaultAccount, "us-east-1").LockTable("locks")
+
+	p := w.path(w.home)
+	// The load balancer does not serve the third zone, which an association in another state adds.
+	network := p.network()
+	third := p.vpc.Subnet("10.1.9.0/24", "c")
+	p.endpoint.Move(p.subnets[0], p.subnets[1], third)
+
+	// A controller, known by its tag alone, shares a group with a target in a delegated prefix.
+	pods := p.vpc.TargetGroup("pods", 80).Register("10.1.0.65", p.subnets[0].ENI().IP)
+	p.subnets[0].ENI().AddPrefix("10.1.0.64/28")
+	podRecords := []fakeaws.Resource{pods.Record("aws_lb_target_group.pods"), pods.RecordTarget("aws_lb_target_group_attachment.pod", "10.1.0.65")}
+	pods.Tag("elbv2.k8s.aws/cluster", "prod")
+
+	instance := p.subnets[1].Instance()
+	servers := p.vpc.TargetGroup("servers", 80).SetType("instance").Register(instance.ID)
+	gateway := w.home.TransitGateway()
+	attachment, vpn, table := gateway.AttachVPC(p.subnets[0]), gateway.AttachVPN(), gateway.RouteTable()
+	route := gateway.DefaultTable().Route("10.1.0.0/16", attachment)
+
+	w.bucket.Put("network.tfstate", fakeaws.NewState(network...).JSON())
+	w.bucket.Put("targets.tfstate", fakeaws.NewState(p.targets()...).Add(podRecords...).JSON())
+	w.bucket.Put("rest.tfstate", fakeaws.NewState(p.endpoint.RecordAssociation("aws_vpc_endpoint_subnet_association.c", third),
+		instance.Record("aws_instance.a"), servers.RecordTarget("aws_lb_target_group_attachment.a", instance.ID),
+		p.subnets[3].Record("data.aws_subnet.a"), attachment.Record("aws_ec2_transit_gateway_vpc_attachment.a"), vpn.Record("aws_vpn_connection.a"),
+		gateway.Record("aws_ec2_transit_gateway.a"), table.Record("data.aws_ec2_transit_gateway_route_table.a"),
+		route.Record("aws_ec2_transit_gateway_route.a")).JSON())
+
+	if broken {
+		p.endpoint.Move(p.subnets[2], p.subnets[3], third)
+		instance.Terminate()
+		attachment.Delete()
+		vpn.Delete()
+		table.Purge()
+	}
+	return w
+}
+
+// collect audits through the library, which unlike the command line can run in parallel.
+func (w *world) collect(callTimeout time.Duration) (*reconcile.Report, error) {
+	c, err := collector.New(collector.Options{Sources: []collector.Source{{Location: allStates}},
+		AWS: collector.AWS{Config: awsread.Loopback(w.URL), RoleName: "audit", Budget: 100, CallTimeout: callTimeout,
+			Buckets: map[string]collector.Bucket{"states": {LockTable: "locks"}}}})
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := c.Collect(w.t.Context())
+	return reconcile.Audit(snapshot, reconcile.Options{}), err
+}
+
+func TestFaultMatrix(t *testing.T) {
+	called := map[string]bool{}
+	for _, broken := range []bool{false, true} {
+		base := faultEstate(t, broken)
+		truth, err := base.collect(0)
+		if err != nil || len(truth.Gaps) > 0 || broken != (len(truth.Findings) > 0) {
+			t.Fatalf("without faults: %v, %+v", err, truth)
+		}
+		// The cases mostly wait, so they all run at once.
+		var cases []func()
+		for _, action := range slices.Sorted(maps.Keys(base.CallCounts())) {
+			called[action] = true
+			for _, kind := range fakeaws.FaultKinds() {
+				cases = append(cases, func() {
+					t.Run(fmt.Sprintf("broken=%v/%s/%s", broken, action, kind), func(t *testing.T) {
+						checkFault(t, faultEstate(t, broken), fakeaws.Fault{Kind: kind, Action: action}, truth)
+					})
+				})
+			}
+		}
+		awsread.Parallel(24, cases, func(run func()) { run() })
+	}
+	for _, action := range awsread.Actions() {
+		if _, name, _ := strings.Cut(action, ":"); !called[name] {
+			t.Errorf("no estate calls %s, so no fault in it was tried", action)
+		}
+	}
+}
+
+func checkFault(t *testing.T, w *world, fault fakeaws.Fault, truth *reconcile.Report) {
+	w.Inject(fault)
+	// A busy machine may time out other calls too. That only adds gaps, which is allowed.
+	got, err := w.collect(500 * time.Millisecond)
+	var messages []string
+	if err != nil {
+		messages = append(messages, err.Error())
+	}
+	for _, gap := range got.Gaps {
+		messages = append(messages, gap.Message)
+		if gap.Call == "" || !strings.Contains(gap.Message, gap.Call) {
+			t.Errorf("this gap does not name its call: %+v", gap)
+		}
+	}
+
+	for _, f := range got.Findings {
+		if !slices.ContainsFunc(truth.Findings, func(real reconcile.Finding) bool { return real.Fingerprint == f.Fingerprint }) {
+			t.Errorf("false finding: %+v", f)
+		}
+	}
+	for _, real := range truth.Findings {
+		found := slices.ContainsFunc(got.Findings, func(f reconcile.Finding) bool { return real.Fingerprint == f.Fingerprint })
+		if !found && (len(messages) == 0 || got.Coverage.Checked(real)) {
+			t.Errorf("false all-clear for %+v", real)
+		}
+	}
+
+	// Only a call with a second page can lose it.
+	said := strings.Join(messages, "\n")
+	if fault.Kind != fakeaws.LaterPagesLost && !strings.Contains(said, fault.Action) && !strings.Contains(said, "no answer in time") {
+		t.Errorf("nothing names %s:\n%s", fault.Action, said)
+	}
+	permission := strings.Replace(fault.Action, "ListObjectsV2", "ListBucket", 1)
+	if fault.Kind == fakeaws.Denied && strings.Contains(said, "was denied") && !strings.Contains(said, ":"+permission+";") && !strings.Contains(said, ":"+permission+",") {
+		t.Errorf("nothing names the permission for %s:\n%s", fault.Action, said)
+	}
+}
+
+func TestPassingFaultsAreRetried(t *testing.T) {
+	for _, kind := range []fakeaws.FaultKind{fakeaws.Throttled, fakeaws.ServerError, fakeaws.Cut, fakeaws.CutMidBody} {
+		t.Run(kind.String(), func(t *testing.T) {
+			t.Parallel()
+			w := faultEstate(t, true)
+			truth, _ := w.collect(0)
+			for action := range w.CallCounts() {
+				w.Inject(fakeaws.Fault{Kind: kind, Action: action, Times: 1})
+			}
+			if got, err := w.collect(3 * time.Second); err != nil || len(got.Gaps) > 0 || len(got.Findings) != len(truth.Findings) {
+				t.Errorf("got %v, gaps %+v and %d findings, want %d", err, got.Gaps, len(got.Findings), len(truth.Findings))
+			}
+		})
+	}
+}
+
+func TestTimeoutLeavesGapsAndIsStillPosted(t *testing.T) {
+	w := newWorld(t)
+	w.webhook()
+	w.stored("a.tfstate")
+	w.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Action: "DescribeTargetHealth"})
+	w.audit("--timeout", "2s").want(exitGaps, nil, "timeout").says("--timeout")
+	w.wantPosts(1, "DescribeTargetHealth")
+}

@@ -1,0 +1,152 @@
+package app
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+func (w *world) policies(yaml string) policies {
+	w.t.Helper()
+	var all policies
+	if o := w.run("iam-policy", w.config(yaml)); json.Unmarshal([]byte(o.stdout), &all) != nil {
+		w.t.Fatalf("no policies:\n%s%s", o.stdout, o.stderr)
+	}
+	return all
+}
+
+// An SDK operation cannot be called without its input type, so the source shows every call that can be made.
+func TestPoliciesGrantExactlyTheCallsInTheSource(t *testing.T) {
+	permissions := map[string]string{"s3:ListObjectsV2": "s3:ListBucket", "s3:HeadBucket": "s3:ListBucket", "sts:GetCallerIdentity": "sts:AssumeRole"}
+	input := regexp.MustCompile(`\b(ec2|elb|s3|sts|dynamodb)\.(\w+)Input\b`)
+	var needed []string
+	for name, source := range moduleSources(t) {
+		for _, match := range input.FindAllStringSubmatch(source, -1) {
+			if dir := filepath.Dir(name); dir != "internal/awsread" && dir != "internal/memory" {
+				t.Errorf("%s uses the SDK", name)
+			}
+			call := strings.Replace(match[1], "elb", "elasticloadbalancing", 1) + ":" + match[2]
+			if permission, renamed := permissions[call]; renamed {
+				call = permission
+			}
+			needed = append(needed, call)
+		}
+	}
+
+	var granted []string
+	for _, s := range newWorld(t).policies("{states: [s3://b/], role_name: audit, memory: s3://b/m, buckets: [{name: b, lock_table: locks}]}")["runner"].Statement {
+		granted = append(granted, s.Action...)
+	}
+	if diff := cmp.Diff(inventory.Sorted(needed), inventory.Sorted(granted)); diff != "" {
+		t.Errorf("calls in the source (-) and granted (+):\n%s", diff)
+	}
+}
+
+func TestPoliciesAreNarrow(t *testing.T) {
+	w := newWorld(t)
+	const reader, key = "arn:aws:iam::333333333333:role/reader", "arn:aws:kms:eu-west-1:333333333333:key/k"
+	got := map[string][]string{}
+	all := w.policies(`
+states: [s3://own/net/, "s3://theirs/**/*.tfstate", local.tfstate]
+role_name: audit
+external_id: word
+only: {accounts: ["222222222222"]}
+buckets: [{name: theirs, role_arn: "` + reader + `", kms_key_arn: "` + key + `", region: eu-west-1, lock_table: locks}]`)
+	for identity, p := range all {
+		for _, s := range p.Statement {
+			got[identity+" "+s.Sid] = slices.Concat(s.Resource, s.Condition["StringLike"]["s3:prefix"], s.Condition["StringEquals"]["sts:ExternalId"])
+		}
+	}
+	want := map[string][]string{
+		"runner DescribeNetwork":       {"*"},
+		"runner AssumeRoles":           {"arn:aws:iam::222222222222:role/audit", reader},
+		"runner ListStates1":           {"arn:aws:s3:::own", "net/*", "env:/"},
+		"runner ReadStates":            {"arn:aws:s3:::own/net/*", "arn:aws:s3:::own/env:/*/net/*"},
+		"audit-role DescribeNetwork":   {"*"},
+		"audit-role-trust TrustRunner": {"word"},
+		reader + " ListStates2":        {"arn:aws:s3:::theirs", "*", "env:/"},
+		reader + " ReadStates":         {"arn:aws:s3:::theirs/*"},
+		reader + " ReadLocks":          {"arn:aws:dynamodb:eu-west-1:*:table/locks"},
+		reader + " DecryptStates":      {key},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+
+	w.env["AWS_REGION"] = "cn-north-1"
+	w.run("iam-policy", "runner", "--state", "s3://b/", "--role-name", "audit").says("arn:aws-cn:s3:::b", "arn:aws-cn:iam::*:role/audit")
+	w.run("iam-policy", "nope").fails("audit-role")
+}
+
+func TestDoctor(t *testing.T) {
+	w := newWorld(t)
+	hook := w.webhook()
+	w.stored("a.tfstate").move()
+	w.bucket.Put("b.tfstate", w.path(w.Region(otherAccount, "eu-west-1")).state())
+	args := []string{"doctor", "--state", allStates, "--role-name", "audit", "--memory", "s3://states/memory.json"}
+	ill := func(text string, more ...string) {
+		t.Helper()
+		if o := w.run(append(args, more...)...).says(text); o.exit != exitFailed {
+			t.Errorf("exit %d, want 1:\n%s", o.exit, o.stdout)
+		}
+	}
+
+	ill("Create arn:aws:iam::222222222222:role/audit")
+	w.AddRole(otherAccount, "audit", "")
+	if o := w.run(args...).says("account 222222222222 in eu-west-1", "Every check passed"); o.exit != exitClean {
+		t.Errorf("exit %d:\n%s", o.exit, o.stdout)
+	}
+	w.wantPosts(0, "")
+
+	for _, action := range append(awsread.Actions(), "s3:GetObject", "s3:PutObject") {
+		_, name, _ := strings.Cut(action, ":")
+		allow := w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: name})
+		ill(action)
+		allow()
+	}
+	ill("bucket does not exist", "--state", "s3://nope/")
+	ill("is not valid", "--schedule", "often")
+	w.bucket.Put("memory.json", []byte("{"))
+	ill("FAIL  alert memory")
+	w.bucket.Delete("memory.json")
+	hook.Revoke()
+	ill("FAIL")
+}
+
+// moduleSources returns the module's Go files that are not tests, by path from its root.
+func moduleSources(t *testing.T) map[string]string {
+	t.Helper()
+	sources := map[string]string{}
+	for _, pattern := range []string{"*/*.go", "*/*/*.go"} {
+		names, _ := filepath.Glob("../../" + pattern)
+		for _, name := range names {
+			if !strings.HasSuffix(name, "_test.go") {
+				sources[strings.TrimPrefix(filepath.ToSlash(name), "../../")] = readFile(t, name)
+			}
+		}
+	}
+	if !slices.Contains(slices.Collect(maps.Keys(sources)), "cmd/enidrift/main.go") {
+		t.Fatal("the module's sources were not found")
+	}
+	return sources
+}
+
+func readFile(t *testing.T, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
