@@ -85,7 +85,7 @@ func markdownStory(s story, plan bool) string {
 	var p page
 	p.block("### " + markdownHeadline(s))
 	p.block(labelled("- **Where:**", joined(", ", labelled("account", code(s.Account)), labelled("region", code(s.Region)))),
-		labelled("- **Cause:**", prose(s.Cause)), labelled("- **Impact:**", prose(s.Impact)))
+		labelled("- **Impact:**", prose(s.Impact)), labelled("- **Cause:**", prose(s.Cause)))
 	p.block(fence("mermaid", picture(s)))
 	p.path(s)
 	p.findings(s)

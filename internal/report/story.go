@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,18 +57,13 @@ type brief struct {
 
 // briefs lists the findings without repeating the path, the cause or the impact.
 func (s story) briefs() ([]brief, string) {
-	onPath := map[string]bool{}
-	for _, hop := range s.Path {
-		address := hop.Target[:max(strings.LastIndexByte(hop.Target, ':'), 0)]
-		for _, name := range []string{hop.Target, strings.Trim(address, "[]"), hop.Recorded.ENI, hop.Live.ENI} {
-			onPath[name] = name != ""
-		}
-	}
+	onPath := s.pathNames()
 	var all []brief
 	gathered := map[string]int{}
 	for _, f := range s.findings {
 		b := brief{severity: f.Severity, rule: f.Rule}
-		if onPath[f.Resource] {
+		named := networkID.FindAllString(f.Message, -1)
+		if onPath[f.Resource] || len(named) > 0 && !slices.ContainsFunc(named, func(id string) bool { return !onPath[id] }) {
 			key := string(f.Severity) + f.Rule
 			if _, found := gathered[key]; !found {
 				gathered[key], all = len(all), append(all, b)
@@ -90,6 +86,20 @@ func (s story) briefs() ([]brief, string) {
 		all = append(all, b)
 	}
 	return capped(all, maxBriefs, "finding")
+}
+
+var networkID = regexp.MustCompile(`\b(eni|subnet)-[0-9a-f]{8,}\b`)
+
+// pathNames returns the addresses and IDs that the path shows.
+func (s story) pathNames() map[string]bool {
+	names := map[string]bool{}
+	for _, hop := range s.Path {
+		address := hop.Target[:max(strings.LastIndexByte(hop.Target, ':'), 0)]
+		for _, name := range []string{hop.Target, strings.Trim(address, "[]"), hop.Recorded.ENI, hop.Recorded.Subnet, hop.Live.ENI, hop.Live.Subnet} {
+			names[name] = name != ""
+		}
+	}
+	return names
 }
 
 // about lists a brief's resources, each written by show.

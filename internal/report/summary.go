@@ -59,7 +59,7 @@ func coverage(r *reconcile.Report, plan bool) string {
 		}
 	}
 	add(s.Resources, "resource", "")
-	add(s.Scopes, "account-region", "")
+	add(s.Scopes, "account/region pair", "")
 	add(s.APICalls, "API call", "")
 	add(s.Findings, "finding", "")
 	add(len(r.Gaps), "gap", "")

@@ -78,8 +78,8 @@ func (t *terminal) story(s story, position string) {
 		t.line(bold, line)
 	}
 	t.hang("  Where   ", bold, joined(", ", labelled("account", s.Account), labelled("region", s.Region)))
-	t.hang("  Cause   ", bold, s.Cause)
 	t.hang("  Impact  ", bold, s.Impact)
+	t.hang("  Cause   ", bold, s.Cause)
 	t.path(s)
 	if len(s.Chain) > 0 {
 		t.heading("Chain of cause")
@@ -122,15 +122,15 @@ func (t *terminal) path(s story) {
 	for i, hop := range hops {
 		if i == 0 || hop.Group != hops[i-1].Group {
 			t.heading(cmp.Or(labelled("Target group", hop.Group), "The endpoint's ENIs"))
-			t.line(faint, "    "+header)
+			t.line(faint, "  "+header)
 		}
-		mark, tone := "    ", plain
+		mark, tone := "  ", plain
 		if hop.Broken {
-			mark, tone = "  ! ", red
+			mark, tone = "! ", red
 		}
 		for range sides(hop) {
 			t.line(tone, mark+lines[0])
-			mark, lines = "    ", lines[1:]
+			mark, lines = "  ", lines[1:]
 		}
 	}
 	t.note("    ", rest)
@@ -150,8 +150,12 @@ func (t *terminal) findings(s story) {
 		label := fmt.Sprintf("    %-8s  %-*s  ", b.severity, ruleWidth, b.rule)
 		t.hang(label, severityStyles[b.severity], cmp.Or(b.message, b.about(Printable), "-"))
 		indent := strings.Repeat(" ", len(label))
-		t.hang(indent+"expected  ", faint, b.expected)
-		t.hang(indent+"actual    ", faint, b.actual)
+		if both := joined("; ", labelled("expected:", b.expected), labelled("actual:", b.actual)); len(label)+len(both) <= width {
+			t.hang(indent, plain, both)
+		} else {
+			t.hang(indent+"expected: ", plain, b.expected)
+			t.hang(indent+"actual:   ", plain, b.actual)
+		}
 	}
 	t.note("    ", rest)
 }

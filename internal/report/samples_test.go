@@ -1,0 +1,123 @@
+package report
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func render(t testing.TB, r *reconcile.Report, o Options) string {
+	t.Helper()
+	var out strings.Builder
+	if err := Write(&out, r, o); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func golden(t *testing.T, name, got string) {
+	t.Helper()
+	file := filepath.Join("testdata", name)
+	if *update {
+		if err := os.WriteFile(file, []byte(got), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(filepath.Clean(file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("%s differs; if that is meant, run the test with -update:\n%s", file, diff)
+	}
+}
+
+func compose(draft reconcile.Report) *reconcile.Report {
+	return reconcile.Compose(draft, reconcile.Options{})
+}
+
+func at(state, address string) []reconcile.Location {
+	return []reconcile.Location{{State: state, Address: address}}
+}
+
+func eni(digit, zone string) reconcile.Interface {
+	return reconcile.Interface{ENI: "eni-0" + strings.Repeat(digit, 16), Subnet: "subnet-0" + strings.Repeat(digit, 16), Zone: "eu-central-1" + zone}
+}
+
+func auditSample() *reconcile.Report {
+	const account, region, endpoint = "111111111111", "eu-central-1", "vpce-0123456789abcdef0"
+	const edge, network = "s3://states/env:/prod/edge.tfstate", "s3://states/network.tfstate"
+	dead, lost, stranger, fresh, sound := eni("1", "a"), eni("2", "b"), eni("3", "b"), eni("4", "a"), eni("5", "c")
+	finding := func(incident, rule string, severity reconcile.Severity, resource, message, expected, actual string, where []reconcile.Location) reconcile.Finding {
+		return reconcile.Finding{Incident: incident, Rule: rule, Severity: severity, Fingerprint: reconcile.Fingerprint(rule, account, region, resource),
+			Account: account, Region: region, Resource: resource, Message: message, Expected: expected, Actual: actual, Locations: where}
+	}
+	return compose(reconcile.Report{
+		Summary: reconcile.Summary{States: 4, StatesAudited: 3, APICalls: 12, Scopes: 1, Resources: 9, StatesExcluded: 1, PassedOver: 2, TargetsNotVerified: 1},
+		Incidents: []reconcile.Incident{{
+			ID: "a1", Title: "Subnet " + sound.Subnet + " differs from its record", Account: account, Region: region, Resource: sound.Subnet,
+			Cause: "The subnet now assigns public addresses.", Impact: "The next apply changes it back.",
+			Fix: []string{"# Save a plan.\nterraform plan -out=enidrift.tfplan"},
+		}, {
+			ID: "b2", Title: "Endpoint " + endpoint + " (execute-api) moved to other subnets", Account: account, Region: region, Resource: endpoint,
+			Cause:  "The endpoint's subnets changed since Terraform last recorded it. AWS gives an endpoint one ENI in each subnet, so its addresses changed too.",
+			Impact: "1 of 3 targets of `api` can carry traffic.",
+			Path: []reconcile.Hop{
+				{Group: "api", Target: "10.120.100.14:443", Recorded: dead, Status: "dead address", Broken: true},
+				{Group: "api", Target: "10.120.101.14:443", Recorded: lost, Live: stranger, Status: "wrong ENI", Broken: true},
+				{Group: "api", Target: "10.120.102.14:443", Recorded: sound, Live: sound, Status: "healthy"},
+				{Group: "api", Target: "10.120.103.14:443", Live: fresh, Status: "not registered", Broken: true},
+				{Group: "internal", Target: "10.9.0.1:80", Status: "draining"}},
+			Fix: []string{"# Restore traffic.\n# Account 111111111111\naws elbv2 register-targets --target-group-arn arn:aws:elasticloadbalancing:eu-central-1:111111111111:targetgroup/api/0123456789abcdef --targets Id=10.120.103.14,Port=443 &&\naws elbv2 wait target-in-service",
+				"# Save a plan.\n(cd -- 'my stacks/edge' && terraform plan -out=enidrift.tfplan)"},
+		}},
+		Findings: []reconcile.Finding{
+			finding("a1", "subnet-mismatch", reconcile.Warning, sound.Subnet, "The subnet now assigns public addresses.", "false", "true", at(network, "aws_subnet.private[2]")),
+			finding("b2", "target-dangling", reconcile.Critical, "10.120.100.14", "Target 10.120.100.14:443 is an address that no ENI has.", dead.ENI, "no ENI",
+				append(at(edge, `aws_lb_target_group_attachment.api["a"]`), at(network, "output.addresses")...)),
+			finding("b2", "target-reassigned", reconcile.Critical, "10.120.101.14", "Another ENI holds 10.120.101.14.", lost.ENI, stranger.ENI, at(edge, `aws_lb_target_group_attachment.api["b"]`)),
+			finding("b2", "endpoint-enis-mismatch", reconcile.Warning, endpoint, "The endpoint lost "+dead.ENI+" and gained "+fresh.ENI+".", dead.ENI, fresh.ENI, at(network, "aws_vpc_endpoint.api")),
+			finding("b2", "endpoint-unavailable", reconcile.Warning, endpoint, "The endpoint waits to be accepted.", "available", "pendingAcceptance", at(network, "aws_vpc_endpoint.api"))},
+		Gaps: []reconcile.Gap{
+			{Reason: "access-denied", Account: "222222222222", Region: region, Call: "ec2:DescribeSubnets", Message: "The role may not call ec2:DescribeSubnets. Add it to the policy."},
+			{Reason: "state-unreadable", State: "s3://states/old.tfstate", Message: "The state is truncated."}},
+		Notices: []reconcile.Notice{{Reason: "lock-stale", State: network, Message: "The lock is 3 days old."}},
+	})
+}
+
+func planSample() *reconcile.Report {
+	const cause, impact = "aws_vpc.main has a pending change, so the read is deferred.", "Terraform cannot plan the members."
+	return compose(reconcile.Report{
+		Incidents: []reconcile.Incident{{ID: "c3", Title: "The read of data.external.addresses is deferred", Resource: "aws_vpc.main", Cause: cause, Impact: impact,
+			Chain: []string{"aws_vpc.main", `module.pool["a"].data.external.addresses`, `module.pool["a"].aws_instance.member`},
+			Fix:   []string{"# Take aws_vpc.main out of depends_on.\nmodule \"pool\" {\n  depends_on = []\n}"}}},
+		Findings: []reconcile.Finding{{Incident: "c3", Rule: "plan-deferred-read", Severity: reconcile.Warning, Fingerprint: "0123456789abcdef", Resource: "aws_vpc.main",
+			Message: cause + " " + impact, Expected: "a lookup that is read while planning", Actual: "deferred to the apply",
+			Locations: at("plan.json", `module.pool["a"].aws_instance.member`)}},
+	})
+}
+
+// filledWith returns a report that has s wherever text can come from a state or a plan.
+func filledWith(s string) *reconcile.Report {
+	i := reconcile.Interface{ENI: s, Subnet: s, Zone: s}
+	incident := reconcile.Incident{ID: "a", Title: s, Cause: s, Impact: "`" + s + "` is down.", Account: s, Region: s, Resource: s,
+		Fix: []string{"# " + s + "\necho", "# Look.\necho " + s}}
+	path, chain := incident, incident
+	path.Path = []reconcile.Hop{{Group: s, Target: s, Status: s, Recorded: i, Broken: true}, {Target: s, Status: s, Live: i}}
+	chain.ID, chain.Chain = "b", []string{s, s}
+	finding := reconcile.Finding{Incident: "a", Fingerprint: "a", Rule: "eni-dangling", Severity: reconcile.Warning, Resource: s,
+		Message: "At " + s, Expected: s, Actual: s, Locations: at(s, s)}
+	other := finding
+	other.Incident, other.Fingerprint = "b", "b"
+	return compose(reconcile.Report{Incidents: []reconcile.Incident{path, chain}, Findings: []reconcile.Finding{finding, other},
+		Gaps:    []reconcile.Gap{{Reason: "state-unreadable", State: s + "/key", Message: s}},
+		Notices: []reconcile.Notice{{Reason: "lock-stale", State: s + "/key", Message: s}}})
+}
