@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -144,6 +145,10 @@ func (b *builder) finish() *inventory.State {
 		if ref := &b.state.Refs[i]; ref.Kind == inventory.Unused && held[ref.ID] {
 			ref.Kind = inventory.Imported
 		}
+	}
+	for _, p := range b.state.Providers {
+		slices.SortFunc(p.Acting, inventory.Scope.Compare)
+		slices.SortFunc(p.Seen, inventory.Scope.Compare)
 	}
 	b.state.Filled = inventory.Sorted(b.state.Filled)
 	return b.state

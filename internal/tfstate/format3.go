@@ -100,7 +100,7 @@ func (d *decoder) addV3(module string, entry entryV3) {
 		name += "[" + index + "]"
 	}
 	for i := range entry.instances {
-		if in := &entry.instances[i]; len(in.values) > 0 || len(in.ids) > 0 {
+		if in := &entry.instances[i]; len(in.values)+len(in.ids)+len(in.mentions) > 0 {
 			d.build.add(entry.res, func() string { return address(module, entry.res, name) }, in)
 		}
 	}

@@ -49,7 +49,7 @@ func (d *decoder) resourcesV4() {
 // redundant reports whether an instance of a type that is not audited says
 // nothing that the last one kept did not.
 func redundant(kind string, in *instance, kept []instance) bool {
-	if kind == "" || audited(kind) || len(in.ids) > 0 || len(kept) == 0 {
+	if kind == "" || audited(kind) || len(in.ids)+len(in.mentions) > 0 || len(kept) == 0 {
 		return false
 	}
 	last := &kept[len(kept)-1]
@@ -93,12 +93,15 @@ func (d *decoder) instanceV4(kind string) instance {
 	return in
 }
 
+// templateEscapes keeps a key from reading as a template when its address is pasted into a command.
+var templateEscapes = strings.NewReplacer("${", "$${", "%{", "%%{")
+
 func indexKey(value []byte) string {
 	switch text := scalar(value); {
 	case text == nil:
 		return ""
 	case value[0] == '"':
-		return "[" + strconv.Quote(string(text)) + "]"
+		return "[" + templateEscapes.Replace(strconv.Quote(string(text))) + "]"
 	default:
 		return "[" + string(text) + "]"
 	}

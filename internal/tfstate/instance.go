@@ -58,7 +58,14 @@ func (in *instance) noteDependencies(list []byte) {
 
 // isSensitive reports whether a path lies within a sensitive value.
 func (in *instance) isSensitive(path string) bool {
-	return slices.ContainsFunc(in.sensitive, func(marked string) bool { return marked == "" || within(path, marked) })
+	// A state wraps an attribute of dynamic type in {"value", "type"}, and its marks leave that step out.
+	unwrapped := path
+	if root, rest, _ := strings.Cut(path, "."); len(in.sensitive) > 0 && strings.HasPrefix(rest, "value.") {
+		unwrapped = root + rest[len("value"):]
+	}
+	return slices.ContainsFunc(in.sensitive, func(marked string) bool {
+		return marked == "" || within(path, marked) || within(unwrapped, marked)
+	})
 }
 
 func within(path, parent string) bool {
@@ -110,6 +117,13 @@ func (l leaves) under(name string) leaves {
 			entries = append(entries, leaf{key, v.value})
 		}
 	}
+	return entries
+}
+
+// byKey returns the entries of a map in order, however the state wrote them.
+func (l leaves) byKey(name string) leaves {
+	entries := l.under(name)
+	slices.SortFunc(entries, func(a, b leaf) int { return strings.Compare(a.path, b.path) })
 	return entries
 }
 

@@ -173,7 +173,7 @@ func (r *recording) filters(withTags bool) (filters []inventory.Filter, known bo
 		filters = append(filters, filter)
 	}
 	if withTags {
-		for _, tag := range r.under("tags") {
+		for _, tag := range r.byKey("tags") {
 			filters = append(filters, inventory.Filter{Name: "tag:" + tag.path, Values: []string{tag.value}})
 		}
 	}
@@ -190,7 +190,7 @@ func wholeGroupARN(text string) string {
 func (r *recording) group() bool {
 	g := inventory.Group{Origin: r.origin, ARN: r.intern(wholeGroupARN(cmp.Or(r.get("arn"), r.get("id"))))}
 	g.Scope = inventory.ScopeOfARN(g.ARN)
-	for _, tag := range r.under("tags") {
+	for _, tag := range r.byKey("tags") {
 		g.TagKeys = append(g.TagKeys, r.intern(tag.path))
 	}
 	r.ref(inventory.Owned, g.ARN)
