@@ -1,0 +1,197 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/enidrift/enidrift/internal/fakeaws"
+)
+
+const (
+	roleName         = "enidrift"
+	bucketName       = "bench-tfstate"
+	groupsPerService = 2
+)
+
+var regions = []string{"us-east-1", "eu-west-1", "us-west-2", "ap-southeast-2"}
+
+// size is the shape of an estate. Each service has one state.
+type size struct{ accounts, servicesPerAccount, enisPerAccount int }
+
+var standard = size{accounts: 20, servicesPerAccount: 50, enisPerAccount: 5000}
+
+func (s size) states() int { return s.accounts * s.servicesPerAccount }
+func (s size) groups() int { return s.states() * groupsPerService }
+
+// estate is a healthy organisation in the fake.
+type estate struct {
+	size
+	cloud    *fakeaws.Cloud
+	accounts []*account
+}
+
+// account is one account's region, with one VPC that all its services share.
+type account struct {
+	*fakeaws.Region
+	alias   string
+	vpc     *fakeaws.VPC
+	subnets []*fakeaws.Subnet
+	// enis counts the interfaces made so far.
+	enis int
+	// services holds the audited resources of each service, and filler the rest of any one, as JSON.
+	services [][]byte
+	filler   []byte
+}
+
+// newEstate builds all that the states describe. The unrelated interfaces come with crowd.
+func newEstate(s size) *estate {
+	e := &estate{size: s, cloud: fakeaws.New()}
+	for i := range s.accounts {
+		a := &account{Region: e.cloud.Region(fmt.Sprint(200_000_000_000+i), regions[i%len(regions)]), alias: fmt.Sprint("account", i)}
+		e.cloud.AddRole(a.Account, roleName, "")
+		own := a.network()
+		a.filler = a.render(fillerModule, a.unaudited())
+		for n := range s.servicesPerAccount {
+			a.services = append(a.services, a.render(a.module(n), append(own, a.service(n)...)))
+			own = nil
+		}
+		e.accounts = append(e.accounts, a)
+	}
+	return e
+}
+
+// crowd fills the audited subnets with interfaces that no state knows, and returns how many it added.
+func (e *estate) crowd() (added int) {
+	for _, a := range e.accounts {
+		for ; a.enis < e.enisPerAccount; a.enis++ {
+			a.subnets[a.enis%len(a.subnets)].ENI()
+			added++
+		}
+	}
+	return added
+}
+
+func (a *account) network() []fakeaws.Resource {
+	a.vpc = a.VPC("10.0.0.0/14")
+	resources := []fakeaws.Resource{a.vpc.Record("aws_vpc.main")}
+	for i, zone := range []string{"a", "b", "c"} {
+		subnet := a.vpc.Subnet(fmt.Sprintf("10.%d.0.0/16", i), zone)
+		subnet.Tag("Tier", "private")
+		a.subnets = append(a.subnets, subnet)
+		resources = append(resources, subnet.Record(fmt.Sprintf("aws_subnet.private[%d]", i)))
+	}
+	gateway := a.TransitGateway()
+	attachment := gateway.AttachVPC(a.subnets...)
+	return append(resources,
+		gateway.Record("aws_ec2_transit_gateway.hub"),
+		attachment.Record("aws_ec2_transit_gateway_vpc_attachment.main"),
+		gateway.DefaultTable().Record("data.aws_ec2_transit_gateway_route_table.default"),
+		gateway.DefaultTable().Route(a.vpc.CIDR, attachment).Record("aws_ec2_transit_gateway_route.main"))
+}
+
+func (a *account) subnetIDs() []string {
+	var ids []string
+	for _, subnet := range a.subnets {
+		ids = append(ids, subnet.ID)
+	}
+	return ids
+}
+
+// service is a load balancer in front of an interface endpoint, and of either instances or ECS tasks.
+func (a *account) service(n int) []fakeaws.Resource {
+	name := fmt.Sprint("svc", n)
+	endpoint := a.vpc.Endpoint("execute-api", a.subnets...)
+	front := a.vpc.TargetGroup(name+"-api", 443).Register(endpoint.IPs()...)
+	back := a.vpc.TargetGroup(name+"-app", 8080)
+	balancer := a.vpc.LoadBalancer(name, a.subnets...).Forward(front, back)
+	a.enis += 2 * len(a.subnets)
+
+	resources := []fakeaws.Resource{
+		fakeaws.Generic("data.terraform_remote_state.network", object{"backend": "s3", "outputs": object{
+			"value": object{"vpc_id": a.vpc.ID, "subnet_ids": a.subnetIDs()},
+			"type":  []any{"object", object{"vpc_id": "string", "subnet_ids": []string{"list", "string"}}}}}),
+		a.RecordSubnets("data.aws_subnets.private",
+			fakeaws.Filter{Name: "vpc-id", Values: []string{a.vpc.ID}}, fakeaws.Filter{Name: "tag:Tier", Values: []string{"private"}}),
+		endpoint.Record("aws_vpc_endpoint.api"), front.Record("aws_lb_target_group.api"), balancer.Record("aws_lb.main"),
+	}
+	for i, eni := range endpoint.ENIs() {
+		resources = append(resources, eni.Record(fmt.Sprintf("data.aws_network_interface.api[%d]", i)),
+			front.RecordTarget(fmt.Sprintf("aws_lb_target_group_attachment.api[%d]", i), eni.IP).DependsOn("data.aws_network_interface.api"))
+	}
+
+	if n%2 == 0 {
+		for _, subnet := range a.subnets {
+			back.Register(subnet.ENI().IP)
+		}
+		return append(resources, back.Record("aws_lb_target_group.app"), fakeaws.Generic("aws_ecs_service.app", object{
+			"load_balancer":         []object{{"target_group_arn": back.ARN, "container_port": 8080}},
+			"network_configuration": []object{{"subnets": a.subnetIDs()}}}))
+	}
+	back.SetType("instance")
+	for i, subnet := range a.subnets {
+		instance := subnet.Instance()
+		back.Register(instance.ID)
+		resources = append(resources, instance.Record(fmt.Sprintf("aws_instance.app[%d]", i)),
+			back.RecordTarget(fmt.Sprintf("aws_lb_target_group_attachment.app[%d]", i), instance.ID).DependsOn("aws_instance.app"))
+	}
+	return append(resources, back.Record("aws_lb_target_group.app"))
+}
+
+func (a *account) module(service int) string { return fmt.Sprintf("module.%s_svc%d", a.alias, service) }
+
+// render returns resources as the elements of a state's list, within a module and under the account's provider.
+func (a *account) render(module string, resources []fakeaws.Resource) []byte {
+	state := fakeaws.NewState()
+	for _, r := range resources {
+		r.Address = module + "." + r.Address
+		state.Add(r.Alias(a.alias))
+	}
+	var file struct {
+		Resources json.RawMessage `json:"resources"`
+	}
+	if err := json.Unmarshal(state.JSON(), &file); err != nil {
+		panic(err)
+	}
+	return bytes.TrimRight(file.Resources[1:], "] \n")
+}
+
+// resources returns all of one service's resources, as render does.
+func (a *account) resources(service int) [][]byte {
+	return [][]byte{a.services[service], bytes.ReplaceAll(a.filler, []byte(fillerModule), []byte(a.module(service)))}
+}
+
+func stateOf(resources [][]byte) []byte {
+	const head = `{
+  "version": 4,
+  "terraform_version": "1.15.5",
+  "serial": 1,
+  "lineage": "38cd279e-da20-abfc-32bf-2b1a67b3bad9",
+  "outputs": {},
+  "resources": [`
+	return bytes.Join([][]byte{[]byte(head), bytes.Join(resources, []byte(",")), []byte("\n  ],\n  \"check_results\": null\n}\n")}, nil)
+}
+
+// storeStates puts one state for each service in the bucket, and returns their total size.
+func (e *estate) storeStates() (total int) {
+	bucket := e.cloud.Bucket(bucketName, regions[0])
+	for _, a := range e.accounts {
+		for n := range a.services {
+			state := stateOf(a.resources(n))
+			bucket.Put(fmt.Sprintf("%s/svc%d/terraform.tfstate", a.alias, n), state)
+			total += len(state)
+		}
+	}
+	return total
+}
+
+// oneState returns the whole estate as a single state.
+func (e *estate) oneState() []byte {
+	var resources [][]byte
+	for _, a := range e.accounts {
+		for n := range a.services {
+			resources = append(resources, a.resources(n)...)
+		}
+	}
+	return stateOf(resources)
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const (
+	stacks    = "internal/e2e/testdata/stacks"
+	planCount = 30
+)
+
+// terraform compares one audit with a refresh-only plan of each of the same states, on moto.
+func (b *bench) terraform(ctx context.Context) error {
+	if !onLoopback(os.Getenv("AWS_ENDPOINT_URL")) || os.Getenv("AWS_EC2_METADATA_DISABLED") != "true" {
+		return errors.New("it needs Terraform and moto: start it with `internal/e2e/run go run ./internal/bench terraform`")
+	}
+	all, one, states := filepath.Join(b.scratch, "all"), filepath.Join(b.scratch, "one"), filepath.Join(b.scratch, "states")
+	terraform := func(dir string, args ...string) (usage, error) {
+		used, _, err := b.measure(ctx, append(os.Environ(), "TF_INPUT=0"), append([]string{"terraform", "-chdir=" + dir}, args...)...)
+		return used, err
+	}
+
+	provider, err := os.ReadFile(filepath.Join(stacks, "provider.tf"))
+	if err != nil {
+		return err
+	}
+	copies := fmt.Sprintf("module \"copy\" {\n  count  = %d\n  source = \"./privatelink\"\n}\n", planCount)
+	err = errors.Join(os.Mkdir(states, 0o750),
+		os.CopyFS(one, os.DirFS(filepath.Join(stacks, "privatelink"))),
+		os.CopyFS(filepath.Join(all, "privatelink"), os.DirFS(filepath.Join(stacks, "privatelink"))),
+		os.WriteFile(filepath.Join(one, "provider.tf"), provider, 0o600),
+		os.WriteFile(filepath.Join(all, "provider.tf"), provider, 0o600),
+		os.WriteFile(filepath.Join(all, "main.tf"), []byte(copies), 0o600))
+	if err != nil {
+		return err
+	}
+	for _, step := range [][]string{{one, "init"}, {all, "init"}, {all, "apply", "-auto-approve", "-parallelism=60"}} {
+		if _, err := terraform(step[0], step[1:]...); err != nil {
+			return err
+		}
+	}
+	files, err := splitByModule(filepath.Join(all, "terraform.tfstate"), states)
+	if err != nil {
+		return err
+	}
+
+	var times []time.Duration
+	var ours *audit
+	for range 5 {
+		if ours, err = b.audit(ctx, os.Environ(), planCount, "--state", states); err != nil {
+			return err
+		}
+		times = append(times, ours.CPU)
+	}
+	var theirs usage
+	for _, file := range files {
+		used, err := terraform(one, "plan", "-refresh-only", "-state="+file)
+		if err != nil {
+			return err
+		}
+		theirs.CPU, theirs.PeakMiB = theirs.CPU+used.CPU, max(theirs.PeakMiB, used.PeakMiB)
+	}
+
+	ratio := theirs.CPU.Seconds() / median(times).Seconds()
+	note("size", "%d states, %d resources checked", planCount, ours.Resources)
+	note("terraform plan -refresh-only", "%s of CPU, %s", seconds(theirs.CPU), mebibytes(theirs.PeakMiB))
+	note("enidrift", "%.3f s of CPU, %s, %d calls", median(times).Seconds(), mebibytes(ours.PeakMiB), ours.APICalls)
+	check("Terraform's CPU over ours", fmt.Sprintf("%.0f times", ratio), "1,000 times", ratio >= 1000)
+	return nil
+}
+
+func onLoopback(endpoint string) bool {
+	u, err := url.Parse(endpoint)
+	if err != nil {
+		return false
+	}
+	host, err := netip.ParseAddr(u.Hostname())
+	return err == nil && host.IsLoopback()
+}
+
+// splitByModule writes each module of a state as a root state in dir, so that one apply makes them all.
+func splitByModule(file, dir string) (files []string, err error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	var state struct {
+		Version          int      `json:"version"`
+		TerraformVersion string   `json:"terraform_version"`
+		Serial           int      `json:"serial"`
+		Lineage          string   `json:"lineage"`
+		Resources        []object `json:"resources"`
+	}
+	// Dependencies name the module too, without its key.
+	if err := json.Unmarshal(bytes.ReplaceAll(text, []byte(`"module.copy.`), []byte(`"`)), &state); err != nil {
+		return nil, err
+	}
+	modules := map[any][]object{}
+	for _, resource := range state.Resources {
+		module := resource["module"]
+		delete(resource, "module")
+		modules[module] = append(modules[module], resource)
+	}
+	for _, state.Resources = range modules {
+		state.Lineage = fmt.Sprintf("%.28s%08x", state.Lineage, len(files))
+		text, err := json.MarshalIndent(state, "", "  ")
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, filepath.Join(dir, fmt.Sprint(len(files), ".tfstate")))
+		if err := os.WriteFile(files[len(files)-1], text, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
