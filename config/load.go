@@ -7,6 +7,7 @@ import (
 	"io"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,6 +73,7 @@ func parse(text []byte) (*yaml.Node, error) {
 var (
 	yamlError    = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	tabIndent    = regexp.MustCompile(`^[ -]*\t\s*[^\s#]`)
+	hardSpace    = regexp.MustCompile(`^[ -]*([\w.]+:)?\x{a0}`)
 	unquotedSign = regexp.MustCompile(`^\s*(?:- +)?(?:[\w.]+: +)?(?:\[(?:[^"'#]*,)? *)?([*@])`)
 )
 
@@ -89,9 +91,15 @@ func syntaxError(err error, lines []string) error {
 		if tabIndent.MatchString(lines[i]) {
 			return fmt.Errorf("line %d: this line is indented with a tab: YAML takes only spaces", i+1)
 		}
+		if strings.HasPrefix(lines[i], "```") {
+			return fmt.Errorf("line %d: remove the Markdown fence (```) around the configuration", i+1)
+		}
 		if sign := unquotedSign.FindStringSubmatch(lines[i]); sign != nil && !isAlias(lines, i) {
 			return fmt.Errorf("line %d: a value that starts with %s needs quotes around it", i+1, sign[1])
 		}
+	}
+	if i := slices.IndexFunc(lines, hardSpace.MatchString); i >= 0 && i <= last {
+		return fmt.Errorf("line %d: this line has a no-break space, as text copied from a web page can: type a plain space", i+1)
 	}
 	switch {
 	case strings.Contains(reason, "UTF-8") || strings.Contains(reason, "control characters"):

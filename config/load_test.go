@@ -154,6 +154,8 @@ func TestLoadExplainsSyntax(t *testing.T) {
 		"\nslack:\n  channel: a\n\n\n\tmentions: []":  "line 6: this line is indented with a tab",
 		"states:\r\n  - a\r\n\t- b\r\n":               "line 3: this line is indented with a tab",
 		"format: json\nschedule: */15 * * * *":        "line 2: a value that starts with * needs quotes",
+		"```yaml\nformat: json\n```":                  "line 1: remove the Markdown fence",
+		"format:\u00a0json\nshard: 0/1":               "line 1: this line has a no-break space",
 		"schedule: @hourly":                           "line 1: a value that starts with @ needs quotes",
 		"exclude:\n  - **/old/**":                     "line 2: a value that starts with * needs quotes",
 		"exclude: [a, *-old]":                         "line 1: a value that starts with * needs quotes",
@@ -192,6 +194,10 @@ func TestErrorsNeverShowSecrets(t *testing.T) {
 		"slack:\n  routes:\n  - webhook: PAGER_URL":      `line 3: slack.routes[0]: unknown key "webhook": ` + webhookAdvice,
 		"aws_secret_access_key: a":                       `line 1: unknown key "aws_secret_access_key": ` + credentialAdvice,
 	})
+}
+
+func TestNamesThatResembleTokensLoad(t *testing.T) {
+	mustLoad(t, "states: [s3://states/xapp-prod/, xoxo-shop.tfstate]")
 }
 
 func FuzzLoad(f *testing.F) {

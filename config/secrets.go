@@ -13,7 +13,7 @@ const (
 )
 
 var (
-	slackToken   = regexp.MustCompile(`\b(xox[a-z]|xapp)-\w`)
+	slackToken   = regexp.MustCompile(`\bxox[abeprs]-\w|\bxapp-\d-[A-Z]`)
 	slackWebhook = regexp.MustCompile(`(?i)hooks\.slack(-gov)?\.com/`)
 	webAddress   = regexp.MustCompile(`(?i)https?:|\w\.[a-z]{2,}(:\d+)?/\w|:[^/]*@`)
 )
