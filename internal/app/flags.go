@@ -113,7 +113,7 @@ func loadFile(name string) (config.Config, error) {
 	if name == "" {
 		return config.Default(), nil
 	}
-	file, err := os.Open(name) //nolint:gosec // The user names the file.
+	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return config.Config{}, fmt.Errorf("the config file %s does not exist; check the path given by --config or ENIDRIFT_CONFIG", name)
 	} else if err != nil {

@@ -15,6 +15,7 @@ import (
 )
 
 func (c *cli) iamCommand() *cobra.Command {
+	var podIdentity bool
 	cmd := &cobra.Command{
 		Use:   "iam-policy [NAME]",
 		Short: "Print the least-privilege IAM policies for a configuration",
@@ -32,6 +33,9 @@ func (c *cli) iamCommand() *cobra.Command {
 				return err
 			}
 			all := policiesFor(cfg, cmp.Or(c.Env("AWS_REGION"), c.Env("AWS_DEFAULT_REGION")))
+			if podIdentity {
+				all.passSessionTags()
+			}
 			if len(args) == 0 {
 				return c.writeJSON(all)
 			}
@@ -41,6 +45,7 @@ func (c *cli) iamCommand() *cobra.Command {
 			return c.writeJSON(all[args[0]])
 		},
 	}
+	cmd.Flags().BoolVar(&podIdentity, "pod-identity", false, "add what EKS Pod Identity needs to assume other roles")
 	addFlags(cmd)
 	return cmd
 }
@@ -74,6 +79,17 @@ func (p policies) allow(identity, sid string, actions []string, resources ...str
 	}
 	own.Statement[i].Resource = inventory.AppendNew(own.Statement[i].Resource, resources...)
 	return own.Statement[i]
+}
+
+// passSessionTags allows for Pod Identity, whose session tags follow the pod into every role that it assumes.
+func (p policies) passSessionTags() {
+	for _, own := range p {
+		for _, s := range own.Statement {
+			if slices.Contains(s.Action, "sts:AssumeRole") {
+				s.Action = append(s.Action, "sts:TagSession")
+			}
+		}
+	}
 }
 
 // starter names the identity that an access starts from.

@@ -75,7 +75,7 @@ func (c *cli) readPlan(name string) (*tfstate.Plan, error) {
 		}
 		name = "standard input"
 	} else {
-		file, err := os.Open(name) //nolint:gosec // The user names the file.
+		file, err := os.Open(name)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s does not exist; write it with `terraform show -json PLAN > FILE`", name)
 		} else if err != nil {

@@ -86,6 +86,7 @@ buckets: [{name: theirs, role_arn: "` + reader + `", kms_key_arn: "` + key + `",
 
 	w.env["AWS_REGION"] = "cn-north-1"
 	w.run("iam-policy", "runner", "--state", "s3://b/", "--role-name", "audit").says("arn:aws-cn:s3:::b", "arn:aws-cn:iam::*:role/audit")
+	w.run("iam-policy", "audit-role-trust", "--pod-identity").says("sts:TagSession")
 	w.run("iam-policy", "nope").fails("audit-role")
 }
 

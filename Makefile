@@ -1,0 +1,23 @@
+.PHONY: build test race lint e2e generate ci
+
+build: ## Build ./enidrift
+	go build ./cmd/enidrift
+
+test: ## Run the tests that need only Go
+	go test ./...
+
+race: ## Run them under the race detector
+	go test -race ./...
+
+lint: ## Check formatting, types and lint
+	.ci/lint
+
+e2e: ## Test against real Terraform and moto, and the chart against a real API server
+	internal/e2e/run
+	internal/deploytest/run
+
+generate: ## Rewrite the parts of the docs that come from the code
+	go test ./internal/app -run TestDocs -update
+
+ci: ## Run what CI runs
+	.ci/run

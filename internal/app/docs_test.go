@@ -1,0 +1,132 @@
+package app
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/preflight"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated parts of the docs")
+
+const root = "../../"
+
+// checkGenerated compares the part of a page between a pair of markers with want.
+func checkGenerated(t *testing.T, page, part, want string) {
+	t.Helper()
+	begin, end := "<!-- generated: "+part+" -->\n", "<!-- end: "+part+" -->"
+	before, rest, _ := strings.Cut(readFile(t, root+page), begin)
+	got, after, found := strings.Cut(rest, end)
+	switch {
+	case !found:
+		t.Errorf("%s has no part %q", page, part)
+	case *update:
+		writeFile(t, root+page, before+begin+want+end+after)
+	case got != want:
+		t.Errorf("%s is out of date in %q; run `make generate`. It should hold:\n%s", page, part, want)
+	}
+}
+
+func TestDocsListEachFlag(t *testing.T) {
+	var b strings.Builder
+	b.WriteString("| Flag | Default | Meaning |\n|---|---|---|\n")
+	bind(new(config.Default()), &extras{}).VisitAll(func(f *pflag.Flag) {
+		value, usage := pflag.UnquoteUsage(f)
+		fallback := ""
+		if f.DefValue != "" && f.DefValue != "[]" && f.DefValue != "false" {
+			fallback = "`" + f.DefValue + "`"
+		}
+		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(value)), fallback, strings.ReplaceAll(usage, "*", `\*`))
+	})
+	checkGenerated(t, "docs/configuration.md", "flags", b.String())
+}
+
+func TestDocsListEachRule(t *testing.T) {
+	for part, rules := range map[string][]reconcile.Rule{"audit rules": reconcile.Rules(), "plan rules": preflight.Rules()} {
+		var b strings.Builder
+		for _, r := range rules {
+			fmt.Fprintf(&b, "\n### %s\n\n- **Fires** (%s): %s\n- **Quiet for:** %s\n- **Fix:** %s\n", r.ID, r.Severity, r.Fires, r.Quiet, r.Fix)
+		}
+		checkGenerated(t, "docs/rules.md", part, b.String()+"\n")
+	}
+}
+
+func TestDocsShowTheDemosRealOutput(t *testing.T) {
+	text := newWorld(t).run("demo").stdout
+	// The first incident, with its findings and all but the first step of its fix left out.
+	start, findings, fix, second := strings.Index(text, "== CRITICAL 1"), strings.Index(text, "  Findings"), strings.Index(text, "# 1."), strings.Index(text, "\n# 2.")
+	if start < 0 || findings < start || fix < findings || second < fix {
+		t.Fatalf("the demo's output has another shape:\n%s", text)
+	}
+	checkGenerated(t, "README.md", "demo", "```text\n"+text[start:findings]+"  […]\n\n"+text[fix:second]+"```\n")
+}
+
+func TestDocsNameEachKeyAndGapReason(t *testing.T) {
+	page := readFile(t, root+"docs/configuration.md") + readFile(t, root+"docs/alerts.md")
+	var walk func(reflect.Type)
+	walk = func(kind reflect.Type) {
+		if kind.Kind() == reflect.Slice {
+			kind = kind.Elem()
+		}
+		if kind.Kind() != reflect.Struct {
+			return
+		}
+		for field := range kind.Fields() {
+			key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+			if !regexp.MustCompile("\\b" + key + "[:`]").MatchString(page) {
+				t.Errorf("the docs do not name the key %s", key)
+			}
+			walk(field.Type)
+		}
+	}
+	walk(reflect.TypeFor[config.Config]())
+
+	page = readFile(t, root+"docs/report.md")
+	for _, reason := range gapReasons {
+		if !strings.Contains(page, "`"+reason+"`") {
+			t.Errorf("docs/report.md does not name the gap reason %s", reason)
+		}
+	}
+}
+
+func TestDocsExamplesAreValidConfigurations(t *testing.T) {
+	w := newWorld(t)
+	for _, page := range []string{"docs/configuration.md", "docs/alerts.md"} {
+		examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readFile(t, root+page), -1)
+		if len(examples) == 0 {
+			t.Errorf("%s has no example", page)
+		}
+		for _, example := range examples {
+			if o := w.run("iam-policy", w.config(example[1])); o.exit != exitClean {
+				t.Errorf("%s:\n%s%s", page, example[1], o.stderr)
+			}
+		}
+	}
+}
+
+func TestDocsLinkToWhatExists(t *testing.T) {
+	pages, _ := filepath.Glob(root + "docs/*.md")
+	readme := readFile(t, root+"README.md")
+	for _, page := range pages {
+		if !strings.Contains(readme, "(docs/"+filepath.Base(page)+")") {
+			t.Errorf("the README does not link to %s", page)
+		}
+	}
+	for _, page := range append(pages, root+"README.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`).FindAllStringSubmatch(readFile(t, page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
