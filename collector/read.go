@@ -54,9 +54,20 @@ func (c *collection) readStates(ctx context.Context) error {
 
 func nothingRead(facts *inventory.Facts) error {
 	const shown = 5
-	var causes []string
+	var messages, causes []string
+	states := map[string][]string{}
 	for _, gap := range facts.Gaps {
-		causes = append(causes, gap.State+": "+gap.Message)
+		if states[gap.Message] == nil {
+			messages = append(messages, gap.Message)
+		}
+		states[gap.Message] = append(states[gap.Message], gap.State)
+	}
+	for _, message := range messages {
+		where := states[message][0]
+		if others := len(states[message]) - 1; others > 0 {
+			where += fmt.Sprintf(" and %d more", others)
+		}
+		causes = append(causes, where+": "+message)
 	}
 	switch n := len(causes); {
 	case n == 0:
@@ -64,7 +75,7 @@ func nothingRead(facts *inventory.Facts) error {
 	case n == 1:
 		return errors.New(causes[0])
 	case n > shown:
-		causes = append(causes[:shown], fmt.Sprintf("And %d more.", n-shown))
+		causes = append(causes[:shown], fmt.Sprintf("There are %d more causes.", n-shown))
 	}
 	return errors.New("no state could be read. " + strings.Join(causes, " "))
 }
@@ -137,8 +148,20 @@ func (c *collection) read(ctx context.Context, l *listing) {
 
 // isBystander reports whether a candidate proved to be no state, and neither the user nor its name said that it was.
 func (c *candidate) isBystander() bool {
-	claimed := strings.Contains(path.Base(c.name), ".tfstate") && !errors.Is(c.err, tfstate.ErrEmpty)
-	return errors.Is(c.err, tfstate.ErrNotState) && !c.named && !claimed
+	return errors.Is(c.err, tfstate.ErrNotState) && !c.claimed() || errors.Is(c.err, tfstate.ErrEmpty) && !c.named
+}
+
+func (c *candidate) claimed() bool { return c.named || strings.Contains(path.Base(c.name), ".tfstate") }
+
+// decode reads content of a known size. Of what is too large, only the start is read, to see if it is a state at all.
+func (got *content) decode(r io.Reader, size int64, claimed bool) {
+	if size <= tfstate.MaxSize {
+		got.state, got.err = tfstate.Decode(r)
+		return
+	}
+	if _, got.err = tfstate.Decode(io.LimitReader(r, 4<<10)); claimed || !errors.Is(got.err, tfstate.ErrNotState) || errors.Is(got.err, tfstate.ErrEmpty) {
+		got.err = tfstate.ErrTooLarge
+	}
 }
 
 func (c *collection) previous(name string) *candidate {
@@ -150,9 +173,9 @@ func (c *collection) previous(name string) *candidate {
 
 func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
 	got := &content{of: cand.version}
-	decode := func(r io.Reader) { got.state, got.err = tfstate.Decode(r) }
+	decode := func(r io.Reader) { got.decode(r, cand.size, cand.claimed()) }
 	switch {
-	case cand.size > tfstate.MaxSize:
+	case cand.size > tfstate.MaxSize && cand.claimed():
 		got.err = tfstate.ErrTooLarge
 	case cand.store != nil:
 		// Where the bucket cannot be listed, only the download can tell whether the state has changed.
@@ -161,9 +184,8 @@ func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
 			etag = cached.of
 		}
 		err := cand.store.Get(ctx, cand.key, etag, func(o awsread.Object, body io.Reader) {
-			if got.of, got.err = o.ETag, tfstate.ErrTooLarge; o.Size <= tfstate.MaxSize {
-				decode(body)
-			}
+			got.of = o.ETag
+			got.decode(body, o.Size, cand.claimed())
 		})
 		if errors.Is(err, awsread.ErrNotModified) && cached != nil {
 			return cached
@@ -189,7 +211,8 @@ func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
 
 // unreadable returns the gap of a state that could not be read.
 func (c *candidate) unreadable() inventory.Gap {
-	gap := inventory.Gap{Reason: reasonUnreadable, State: c.name, Message: fmt.Sprintf("It could not be audited: %v.", c.err)}
+	cause := c.err.Error()
+	gap := inventory.Gap{Reason: reasonUnreadable, State: c.name, Message: fmt.Sprintf("%s%s.", strings.ToUpper(cause[:1]), cause[1:])}
 	if failure, ok := errors.AsType[*awsread.Failure](c.err); ok {
 		gap.Reason, gap.Call, gap.Message = failure.Reason, failure.Call, failure.Message
 	}

@@ -243,12 +243,13 @@ func TestDemoIgnoresTheUsersSettings(t *testing.T) {
 	if err := json.Unmarshal([]byte(o.stdout), &o.report); err != nil {
 		t.Fatal(err)
 	}
-	want := map[string]int{"subnet-missing": 1, "subnet-lookup-stale": 1, "tgw-attachment-mismatch": 1, "tgw-route-mismatch": 1, "pinned-ip-taken": 1, "eni-dangling": 1}
+	want := map[string]int{"subnet-missing": 1, "subnet-lookup-stale": 1, "tgw-attachment-mismatch": 1, "tgw-route-mismatch": 1,
+		"tgw-lookup-stale": 1, "pinned-ip-taken": 1, "eni-dangling": 1}
 	for rule, n := range moved {
 		want[rule] += n
 	}
 	o.want(exitClean, want)
-	if len(w.CallCounts()) > 0 || len(o.report.Incidents) != 4 {
+	if len(w.CallCounts()) > 0 || len(o.report.Incidents) != 5 {
 		t.Errorf("the demo called the user's endpoint %v, and found %d incidents", w.CallCounts(), len(o.report.Incidents))
 	}
 }

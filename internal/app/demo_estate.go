@@ -95,7 +95,7 @@ func (e demoEstate) replacedSubnet() {
 	vpc.Subnet("10.30.1.0/24", "a")
 }
 
-// lostRoute is a route whose attachment was deleted.
+// lostRoute is a route whose attachment was deleted, in a table that is no longer the default which its lookup found.
 func (e demoEstate) lostRoute() {
 	subnet := e.shared.VPC("10.40.0.0/16").Subnet("10.40.1.0/24", "a")
 	gateway := e.shared.TransitGateway()
@@ -105,6 +105,8 @@ func (e demoEstate) lostRoute() {
 		gateway.DefaultTable().Record("data.aws_ec2_transit_gateway_route_table.default"), route.Record("aws_ec2_transit_gateway_route.spoke"))
 
 	attachment.Delete()
+	table := gateway.RouteTable()
+	gateway.SetDefaultTables(table, table)
 }
 
 // takenAddress is an instance that was terminated, after which another ENI got its pinned address.

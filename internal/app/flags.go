@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
@@ -37,7 +38,7 @@ func bind(cfg *config.Config, x *extras) *pflag.FlagSet {
 	f.StringVar(&cfg.Format, "format", cfg.Format, "report `format`: text, json, markdown or sarif")
 	f.StringVar(&cfg.FailOn, "fail-on", cfg.FailOn, "least `severity` that exits 2: info, warning, critical or never")
 	f.DurationVar(&cfg.ConfirmAfter, "confirm-after", cfg.ConfirmAfter, "wait this long, look again, and keep the findings that persist")
-	f.DurationVar(&cfg.Timeout, "timeout", cfg.Timeout, "time for one audit; what is left unread becomes a gap")
+	f.DurationVar(&cfg.Timeout, "timeout", cfg.Timeout, "time for one audit, or 0 for no limit; what is left unread becomes a gap")
 	f.Float64Var(&cfg.APIBudget, "api-budget", cfg.APIBudget, "`fraction` of AWS's published rate limits to use")
 	f.StringVar(&cfg.Shard, "shard", cfg.Shard, "audit only shard `I/N` of the accounts and regions, counting from 0")
 	f.StringVar(&cfg.Memory, "memory", cfg.Memory, "keep alert history at this `location`: s3://bucket/key or a file")
@@ -77,6 +78,8 @@ func variableOf(flag string) string {
 	return "ENIDRIFT_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
+const noTimeout = 365 * 24 * time.Hour
+
 // settings merges the file, the variables and the command's flags, and validates the result.
 func (c *cli) settings(cmd *cobra.Command) (config.Config, error) {
 	file := c.Env(variableOf("config"))
@@ -105,6 +108,13 @@ func (c *cli) settings(cmd *cobra.Command) (config.Config, error) {
 	}
 	if err := cfg.Validate(); err != nil {
 		return cfg, err
+	}
+	switch usual := config.Default().Timeout; {
+	case cfg.Timeout == 0:
+		cfg.Timeout = noTimeout
+	case cfg.Timeout == usual && cfg.ConfirmAfter > usual/2:
+		// A long wait must not use up a limit that the user never chose.
+		cfg.Timeout += cfg.ConfirmAfter
 	}
 	return cfg, checkNames(cfg)
 }

@@ -154,8 +154,13 @@ func TestConfirmAfter(t *testing.T) {
 		w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "DescribeTargetHealth", After: 2})
 		w.audit(confirm).want(exitGaps, nil, "access-denied")
 	})
+	t.Run("says so if there is no time to wait", func(t *testing.T) {
+		w, p, _ := setup(t)
+		p.move()
+		w.audit("--confirm-after=2h", "--timeout=1h").want(exitFindings, moved).says("not-confirmed")
+	})
 	t.Run("does not wait when all is well", func(t *testing.T) {
 		w, _, _ := setup(t)
-		w.audit("--confirm-after=5m").want(exitClean, nil)
+		w.audit("--confirm-after=1h", "--timeout=0").want(exitClean, nil)
 	})
 }

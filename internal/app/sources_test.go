@@ -125,12 +125,14 @@ func TestBadStatesAreGapsAndStopNothing(t *testing.T) {
 
 func TestStatePastTheSizeLimitIsRefusedUnread(t *testing.T) {
 	w := newWorld(t)
-	huge := w.file("huge.tfstate", "")
-	if err := os.Truncate(huge, 513<<20); err != nil {
-		t.Fatal(err)
+	dir := t.TempDir()
+	for name, start := range map[string]string{"huge.tfstate": "", "huge": `{"version": 4, "serial": 1, `, "dump.sql": "CREATE TABLE"} {
+		if err := os.Truncate(writeFile(t, filepath.Join(dir, name), start), 513<<20); err != nil {
+			t.Fatal(err)
+		}
 	}
 	w.stored("good.tfstate")
-	w.audit("--state", allStates, "--state", huge).want(exitGaps, nil, "state-unreadable").says("512 MiB")
+	w.audit("--state", allStates, "--state", dir).want(exitGaps, nil, "state-unreadable", "state-unreadable").says("512 MiB")
 }
 
 func TestTooManyStatesAreRefusedUnread(t *testing.T) {

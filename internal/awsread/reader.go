@@ -116,7 +116,7 @@ func (r *Reader) config(ctx context.Context, access Access, region string) (aws.
 	defer r.mu.Unlock()
 	profile := Access{Profile: access.Profile}
 	if _, ok := r.configs[profile]; !ok {
-		loaded, err := r.load(ctx, access.Profile)
+		loaded, err := r.load(ctx, access.Profile, cmp.Or(region, defaultRegion))
 		if err != nil {
 			return aws.Config{}, err
 		}
@@ -158,7 +158,8 @@ func (b bounded) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	return b.provider.Retrieve(ctx)
 }
 
-func (r *Reader) load(ctx context.Context, profile string) (aws.Config, error) {
+// load reads a profile. Its own calls for credentials need some region, even if the user set none.
+func (r *Reader) load(ctx context.Context, profile, fallbackRegion string) (aws.Config, error) {
 	var cfg aws.Config
 	if r.opts.Config != nil && profile == "" {
 		cfg = r.opts.Config.Copy()
@@ -167,7 +168,7 @@ func (r *Reader) load(ctx context.Context, profile string) (aws.Config, error) {
 		client := httpClient().WithReadTimeout(4 * r.opts.CallTimeout)
 		var err error
 		cfg, err = config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(profile), config.WithHTTPClient(client),
-			config.WithCredentialsCacheOptions(renewEarly), config.WithLogger(logging.Nop{}))
+			config.WithDefaultRegion(fallbackRegion), config.WithCredentialsCacheOptions(renewEarly), config.WithLogger(logging.Nop{}))
 		if err != nil {
 			return cfg, &Failure{Reason: ReasonCredentials,
 				Message: fmt.Sprintf("The AWS configuration could not be loaded: %v. Check AWS_PROFILE and the AWS config file.", err)}
