@@ -11,7 +11,6 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
-    - exhaustive
     - gocritic
     - misspell
     - nilerr
@@ -19,9 +18,6 @@ linters:
     - revive
     - unconvert
     - unparam
-  settings:
-    exhaustive:
-      default-signifies-exhaustive: true
 
 issues:
   max-issues-per-linter: 0

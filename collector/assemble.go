@@ -13,7 +13,7 @@ func (c *collection) assemble() {
 	facts := &inventory.Facts{
 		States: make(map[string]inventory.StateInfo, len(l.byName)),
 		Gaps:   slices.Clone(l.gaps), Notices: slices.Clone(l.notices),
-		Judges: c.Collector.judges,
+		Judges: c.judges,
 		Searched: func(name string) bool {
 			return !excluded(exclude, name) && slices.ContainsFunc(searched, func(s *source) bool { return s.covers(name) })
 		},

@@ -81,7 +81,7 @@ func TestUsualMistakesGetOneMessage(t *testing.T) {
 		{[]string{state, "--shard", "3/3"}, "shard"},
 		{[]string{state, "--slack-channel", "x"}, "SLACK_BOT_TOKEN"},
 		{[]string{state, "--config", "nope.yaml"}, "does not exist"},
-		{[]string{state, w.config("\nrole_nmae: x")}, "role_name"},
+		{[]string{state, w.config("\nrole_nme: x")}, "role_name"},
 		{[]string{state, w.config("ignore: [{rule: target-danglng, reason: x}]")}, "did you mean target-dangling?"},
 		{[]string{state, w.config("ignore: [{gap: broken, reason: x}]")}, "state-unreadable"},
 		{[]string{"--state", "s3://stats/"}, "bucket does not exist"},

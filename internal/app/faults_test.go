@@ -120,14 +120,14 @@ func checkFault(t *testing.T, w *world, fault fakeaws.Fault, truth *reconcile.Re
 	}
 
 	for _, f := range got.Findings {
-		if !slices.ContainsFunc(truth.Findings, func(real reconcile.Finding) bool { return real.Fingerprint == f.Fingerprint }) {
+		if !slices.ContainsFunc(truth.Findings, func(genuine reconcile.Finding) bool { return genuine.Fingerprint == f.Fingerprint }) {
 			t.Errorf("false finding: %+v", f)
 		}
 	}
-	for _, real := range truth.Findings {
-		found := slices.ContainsFunc(got.Findings, func(f reconcile.Finding) bool { return real.Fingerprint == f.Fingerprint })
-		if !found && (len(messages) == 0 || got.Coverage.Checked(real)) {
-			t.Errorf("false all-clear for %+v", real)
+	for _, genuine := range truth.Findings {
+		found := slices.ContainsFunc(got.Findings, func(f reconcile.Finding) bool { return genuine.Fingerprint == f.Fingerprint })
+		if !found && (len(messages) == 0 || got.Coverage.Checked(genuine)) {
+			t.Errorf("false all-clear for %+v", genuine)
 		}
 	}
 

@@ -172,9 +172,10 @@ func splitList(value string) []string {
 	depth := 0
 	var items []string
 	for item := range strings.FieldsFuncSeq(value, func(r rune) bool {
-		if r == '{' {
+		switch r {
+		case '{':
 			depth++
-		} else if r == '}' {
+		case '}':
 			depth--
 		}
 		return r == '\n' || r == ',' && depth <= 0

@@ -113,14 +113,15 @@ func TestStateThatNeverRestsIsAGap(t *testing.T) {
 
 func TestConfirmAfter(t *testing.T) {
 	// Each pass lists the bucket before and after it reads AWS, so the third listing opens the second pass.
-	setup := func(t *testing.T) (*world, *path, *path) {
+	setup := func(t *testing.T) (*world, *path) {
 		w := newWorld(t)
-		return w, w.stored("a.tfstate"), w.stored("b.tfstate")
+		w.stored("b.tfstate")
+		return w, w.stored("a.tfstate")
 	}
 	const confirm = "--confirm-after=1ms"
 
 	t.Run("keeps what persists, and leaves other groups alone", func(t *testing.T) {
-		w, p, _ := setup(t)
+		w, p := setup(t)
 		p.move()
 		w.audit(confirm).want(exitFindings, moved)
 		if health, downloads := w.Calls("DescribeTargetHealth"), w.Calls("GetObject"); health != 3 || downloads != 2 {
@@ -128,19 +129,19 @@ func TestConfirmAfter(t *testing.T) {
 		}
 	})
 	t.Run("drops what has passed", func(t *testing.T) {
-		w, p, _ := setup(t)
+		w, p := setup(t)
 		p.group.Deregister(p.endpoint.IPs()[0])
 		w.on("ListObjectsV2", 3, func() { p.group.Register(p.endpoint.IPs()[0]) })
 		w.audit(confirm).want(exitClean, nil)
 	})
 	t.Run("drops what a new state explains", func(t *testing.T) {
-		w, p, _ := setup(t)
+		w, p := setup(t)
 		p.move()
 		w.on("ListObjectsV2", 3, func() { p.retarget(); w.bucket.Put("a.tfstate", p.state()) })
 		w.audit(confirm).want(exitClean, nil)
 	})
 	t.Run("holds back what only the second pass saw", func(t *testing.T) {
-		w, p, _ := setup(t)
+		w, p := setup(t)
 		p.move()
 		w.on("ListObjectsV2", 3, func() {
 			late := w.stored("c.tfstate")
@@ -149,18 +150,18 @@ func TestConfirmAfter(t *testing.T) {
 		w.audit(confirm).want(exitFindings, moved, "unconfirmed")
 	})
 	t.Run("makes a gap of what it cannot confirm", func(t *testing.T) {
-		w, p, _ := setup(t)
+		w, p := setup(t)
 		p.group.Deregister(p.endpoint.IPs()[0])
 		w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "DescribeTargetHealth", After: 2})
 		w.audit(confirm).want(exitGaps, nil, "access-denied")
 	})
 	t.Run("says so if there is no time to wait", func(t *testing.T) {
-		w, p, _ := setup(t)
+		w, p := setup(t)
 		p.move()
 		w.audit("--confirm-after=2h", "--timeout=1h").want(exitFindings, moved).says("not-confirmed")
 	})
 	t.Run("does not wait when all is well", func(t *testing.T) {
-		w, _, _ := setup(t)
+		w, _ := setup(t)
 		w.audit("--confirm-after=1h", "--timeout=0").want(exitClean, nil)
 	})
 }

@@ -31,14 +31,12 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// aws runs the AWS CLI against moto, and returns the words of its output.
-func (s *stack) aws(args ...string) []string {
+// aws runs the AWS CLI against moto.
+func (s *stack) aws(args ...string) {
 	s.t.Helper()
-	r := s.exec("aws", append(args, "--output", "text")...)
-	if r.code != 0 {
+	if r := s.exec("aws", args...); r.code != 0 {
 		s.t.Fatalf("aws %s: %s", strings.Join(args, " "), r.stderr)
 	}
-	return strings.Fields(r.stdout)
 }
 
 func (s *stack) useBackend(bucket, region, key string) {
