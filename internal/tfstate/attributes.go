@@ -12,20 +12,17 @@ import (
 // Every format's attributes are reduced to the flat paths of format 3, such as
 // "attachment.0.instance", so that one set of accessors serves them all.
 
-// placingAttributes are kept of every resource, and auditedAttributes of the audited types too.
-var (
-	placingAttributes = set("arn", "region")
-	auditedAttributes = set(
-		"id", "account_id", "owner_id", "vpc_owner_id", "availability_zone", "availability_zone_id", "name",
-		"vpc_id", "subnet_id", "subnet_ids", "subnet_configuration", "vpc_endpoint_id",
-		"network_interface_id", "network_interface_ids", "primary_network_interface_id", "network_interface",
-		"description", "private_ip", "private_ips", "ipv6_addresses", "attachment", "instance_id", "device_index",
-		"cidr_block", "ipv6_cidr_block", "map_public_ip_on_launch", "assign_ipv6_address_on_creation",
-		"ids", "filter", "tags", "target_group_arn", "target_id", "port",
-		"transit_gateway_id", "transit_gateway_attachment_id", "transit_gateway_route_table_id",
-		"default_association_route_table", "default_propagation_route_table",
-		"association_default_route_table_id", "propagation_default_route_table_id", "destination_cidr_block", "blackhole",
-	)
+// auditedAttributes are kept of the audited types.
+var auditedAttributes = set(
+	"id", "arn", "account_id", "owner_id", "vpc_owner_id", "availability_zone", "availability_zone_id", "name",
+	"vpc_id", "subnet_id", "subnet_ids", "subnet_configuration", "vpc_endpoint_id",
+	"network_interface_id", "network_interface_ids", "primary_network_interface_id", "network_interface",
+	"description", "private_ip", "private_ips", "ipv6_addresses", "attachment", "instance_id", "device_index",
+	"cidr_block", "ipv6_cidr_block", "map_public_ip_on_launch", "assign_ipv6_address_on_creation",
+	"ids", "filter", "tags", "target_group_arn", "target_id", "port",
+	"transit_gateway_id", "transit_gateway_attachment_id", "transit_gateway_route_table_id",
+	"default_association_route_table", "default_propagation_route_table",
+	"association_default_route_table_id", "propagation_default_route_table_id", "destination_cidr_block", "blackhole",
 )
 
 func set(names ...string) map[string]bool {
@@ -45,11 +42,17 @@ func (d *decoder) attributes(kind string, in *instance) {
 		if len(value) == 0 || value[0] == 'n' {
 			continue
 		}
-		root := d.name
-		if dot := bytes.IndexByte(root, '.'); dot >= 0 {
-			root = root[:dot]
+		switch string(d.name) {
+		case "arn":
+			in.placing.arn = d.build.internBytes(withoutResource(scalar(value)))
+		case "region":
+			in.placing.region = d.build.internBytes(scalar(value))
 		}
-		keep := placingAttributes[string(root)] || all && auditedAttributes[string(root)]
+		keep := false
+		if all {
+			root, _, _ := bytes.Cut(d.name, []byte("."))
+			keep = auditedAttributes[string(root)]
+		}
 		d.flat.scan(d.name, value, keep, in)
 	}
 }
@@ -133,14 +136,34 @@ func (f *flattener) walk(visit func(path, text []byte)) {
 	}
 }
 
-const groupMark = ":targetgroup"
+const (
+	groupMark        = ":targetgroup"
+	shortestGroupARN = len("arn:aws:elasticloadbalancing:r:123456789012:targetgroup/n/0")
+)
 
 var groupARN = regexp.MustCompile(`arn:aws[a-z-]*:elasticloadbalancing:[a-z0-9-]+:\d{12}:targetgroup/[\w-]+/[0-9a-zA-Z]+`)
 
 // mayHoldID is the quick test that lets most values go unparsed.
 func mayHoldID(value []byte) bool {
-	return len(value) >= len(`"eni-12345678"`) &&
-		(bytes.Contains(value, []byte("eni-")) || bytes.Contains(value, []byte("subnet-")) || bytes.Contains(value, []byte(groupMark)))
+	switch {
+	case len(value) < len(`"eni-12345678"`):
+		return false
+	case len(value) >= shortestGroupARN && bytes.Contains(value, []byte("getgroup")):
+		// A search is quickest when its first byte is rare.
+		return true
+	case value[0] == '"':
+		return bytes.HasPrefix(value, []byte(`"eni-`)) || bytes.HasPrefix(value, []byte(`"subnet-`))
+	}
+	for rest := value; ; {
+		dash := bytes.IndexByte(rest, '-')
+		if dash < 0 {
+			return false
+		}
+		if bytes.HasSuffix(rest[:dash], []byte(`"eni`)) || bytes.HasSuffix(rest[:dash], []byte(`"subnet`)) {
+			return true
+		}
+		rest = rest[dash+1:]
+	}
 }
 
 // isLooseID reports whether text is, whole, an ENI or subnet ID. It is strict,

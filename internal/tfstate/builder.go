@@ -18,10 +18,13 @@ type builder struct {
 	err error
 	// shared holds one copy of each string that many records repeat.
 	shared map[string]string
+	// scopes saves parsing the same few placings for every instance.
+	scopes map[placing]inventory.Scope
 }
 
 func newBuilder() builder {
-	return builder{state: &inventory.State{Providers: map[string]*inventory.Provider{}}, shared: map[string]string{}}
+	return builder{state: &inventory.State{Providers: map[string]*inventory.Provider{}},
+		shared: map[string]string{}, scopes: map[placing]inventory.Scope{}}
 }
 
 func (b *builder) intern(s string) string {
@@ -32,6 +35,25 @@ func (b *builder) intern(s string) string {
 	s = strings.Clone(s)
 	b.shared[s] = s
 	return s
+}
+
+func (b *builder) internBytes(text []byte) string {
+	if held, ok := b.shared[string(text)]; ok {
+		return held
+	}
+	s := string(text)
+	b.shared[s] = s
+	return s
+}
+
+func (b *builder) scopeOf(p placing) inventory.Scope {
+	scope, ok := b.scopes[p]
+	if !ok {
+		scope = p.scope()
+		scope = inventory.Scope{Account: b.intern(scope.Account), Region: b.intern(scope.Region)}
+		b.scopes[p] = scope
+	}
+	return scope
 }
 
 // add records one instance. Most say only where their provider acts, so the address is built on demand.
@@ -74,25 +96,24 @@ func (b *builder) add(res resource, address func() string, in *instance) {
 
 // noteScope returns the instance's own scope, and notes what it shows of its provider.
 func (b *builder) noteScope(res resource, provider string, in *instance) inventory.Scope {
-	scope := in.scope()
+	scope := b.scopeOf(in.placing)
 	acting := !res.data
 	switch {
 	case res.kind == "aws_caller_identity":
 		scope, acting = inventory.Scope{Account: account(in.get("account_id"))}, true
 	case res.kind == "aws_region":
 		// It may name another region than the provider's, so it is only a hint.
-		scope = inventory.Scope{Region: inventory.RegionOf(cmp.Or(in.get("region"), in.get("name")))}
+		scope = inventory.Scope{Region: inventory.RegionOf(cmp.Or(in.placing.region, in.get("name")))}
 	case audited(res.kind):
 		scope = scope.Or(inventory.Scope{Account: account(cmp.Or(in.get("owner_id"), in.get("vpc_owner_id")))})
 		acting = acting && !adopts(res.kind)
 	case res.data || adopts(res.kind):
 		// An AMI or a managed policy says nothing of the account that looked it up.
-		return inventory.Scope{Region: b.intern(inventory.RegionOf(in.get("region")))}
+		return b.scopeOf(placing{region: in.placing.region})
 	}
 	if scope == (inventory.Scope{}) {
 		return scope
 	}
-	scope = inventory.Scope{Account: b.intern(scope.Account), Region: b.intern(scope.Region)}
 	p := b.state.Providers[provider]
 	if p == nil {
 		p = &inventory.Provider{}
@@ -150,6 +171,8 @@ func (b *builder) finish() *inventory.State {
 		slices.SortFunc(p.Acting, inventory.Scope.Compare)
 		slices.SortFunc(p.Seen, inventory.Scope.Compare)
 	}
+	// References are most of a state's records, and a state outlives its audit: shed the spare capacity.
+	b.state.Refs = slices.Clone(b.state.Refs)
 	b.state.Filled = inventory.Sorted(b.state.Filled)
 	return b.state
 }

@@ -68,6 +68,9 @@ func Decode(r io.Reader) (*inventory.State, error) {
 	return d.build.finish(), nil
 }
 
+// sharedText is text for values that recur, which it spares an allocation.
+func (d *decoder) sharedText() string { return d.build.internBytes(scalar(d.raw())) }
+
 var lineageShape = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 func (d *decoder) topLevel(name string) {

@@ -90,7 +90,8 @@ func TestNoSecretIsKept(t *testing.T) {
 	}
 	resources := []string{
 		resourceV4("aws_db_instance.db", `{"private": "hunter2", "identity": {"account_id": "hunter2", "region": "hunter2"}, "attributes": {
-			"arn": "arn:aws:rds:eu-west-1:111122223333:db:hunter2", "password": "hunter2", `+strings.Join(everything, ",")+`}}`),
+			"region": "eu-west-1 hunter2", "password": "hunter2", `+strings.Join(everything, ",")+`}}`),
+		resourceV4("aws_ssm_parameter.p", withAttributes(`"arn": "arn:aws:ssm:eu-west-1:111122223333:parameter/hunter2"`)),
 		resourceV4("helm_release.app", withAttributes(`"values": ["password: hunter2\ngroup: $GROUP\ntoken: hunter2"]`)),
 		resourceV4("data.aws_subnets.secret", `{"attributes": {"ids": [], "filter": [{"name": "tag:Key", "values": ["hunter2"]}]},
 			"sensitive_attributes": [[{"type": "get_attr", "value": "filter"}, {"type": "index", "value": {"value": 0, "type": "number"}}]]}`),

@@ -66,7 +66,7 @@ func (d *decoder) entryV3(key string) entryV3 {
 		}
 	}
 	for i := range entry.instances {
-		entry.instances[i].noteDependencies(dependencies)
+		entry.instances[i].noteDependencies(entry.res.kind, dependencies)
 	}
 	return entry
 }
@@ -100,7 +100,7 @@ func (d *decoder) addV3(module string, entry entryV3) {
 		name += "[" + index + "]"
 	}
 	for i := range entry.instances {
-		if in := &entry.instances[i]; len(in.values)+len(in.ids)+len(in.mentions) > 0 {
+		if in := &entry.instances[i]; len(in.values)+len(in.ids)+len(in.mentions) > 0 || in.placing != (placing{}) {
 			d.build.add(entry.res, func() string { return address(module, entry.res, name) }, in)
 		}
 	}

@@ -11,23 +11,24 @@ import (
 )
 
 func (d *decoder) resourcesV4() {
+	// Instances wait for the end of their resource, since tools that sort keys put them first.
+	var instances []instance
 	for range d.elements() {
 		var res resource
 		var module, name string
-		// Instances wait for the end of their resource, since tools that sort keys put them first.
-		var instances []instance
+		instances = instances[:0]
 		for key := range d.members() {
 			switch string(key) {
 			case "module":
-				module = d.text()
+				module = d.sharedText()
 			case "mode":
-				res.data = d.text() == "data"
+				res.data = d.sharedText() == "data"
 			case "type":
-				res.kind = d.text()
+				res.kind = d.sharedText()
 			case "name":
 				name = d.text()
 			case "provider":
-				res.provider = d.text()
+				res.provider = d.sharedText()
 			case "instances":
 				for range d.elements() {
 					if in := d.instanceV4(res.kind); !redundant(res.kind, &in, instances) {
@@ -41,7 +42,7 @@ func (d *decoder) resourcesV4() {
 		for i := range instances {
 			in, own := &instances[i], res
 			own.provider = cmp.Or(in.provider, res.provider)
-			d.build.add(own, func() string { return address(module, res, name) + in.key }, in)
+			d.build.add(own, func() string { return address(module, res, name) + indexKey([]byte(in.key)) }, in)
 		}
 	}
 }
@@ -53,7 +54,7 @@ func redundant(kind string, in *instance, kept []instance) bool {
 		return false
 	}
 	last := &kept[len(kept)-1]
-	return last.provider == in.provider && last.scope() == in.scope()
+	return last.provider == in.provider && last.placing == in.placing
 }
 
 func address(module string, res resource, name string) string {
@@ -73,7 +74,7 @@ func (d *decoder) instanceV4(kind string) instance {
 	for key := range d.members() {
 		switch string(key) {
 		case "index_key":
-			in.key = indexKey(d.raw())
+			in.key = string(d.raw())
 		case "deposed":
 			in.deposed = d.text() != ""
 		case "provider":
@@ -85,7 +86,7 @@ func (d *decoder) instanceV4(kind string) instance {
 		case "sensitive_attributes":
 			in.sensitive = sensitivePaths(d.raw())
 		case "dependencies", "depends_on":
-			in.noteDependencies(d.raw())
+			in.noteDependencies(kind, d.raw())
 		default:
 			d.raw()
 		}
@@ -111,9 +112,9 @@ func (d *decoder) identity(in *instance) {
 	for key := range d.members() {
 		switch string(key) {
 		case "account_id":
-			in.identity.Account = d.text()
+			in.placing.identity.Account = d.sharedText()
 		case "region":
-			in.identity.Region = d.text()
+			in.placing.identity.Region = d.sharedText()
 		default:
 			d.raw()
 		}

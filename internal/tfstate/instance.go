@@ -18,12 +18,13 @@ type resource struct {
 
 // instance is what is kept of one instance while its resource is being read.
 type instance struct {
+	// key is its index as JSON.
 	key, provider string
 	deposed       bool
 	// derived is set if it depends on something that can yield an address.
-	derived  bool
-	identity inventory.Scope
-	values   leaves
+	derived bool
+	placing placing
+	values  leaves
 	// ids holds the values that are, whole, an ENI ID, subnet ID or target group ARN.
 	ids leaves
 	// mentions holds target group ARNs within longer text, such as a Kubernetes manifest.
@@ -50,7 +51,11 @@ func (in *instance) noteID(path, text []byte) {
 	}
 }
 
-func (in *instance) noteDependencies(list []byte) {
+// noteDependencies matters only for audited types. kind is "" if the type is not known yet.
+func (in *instance) noteDependencies(kind string, list []byte) {
+	if kind != "" && !audited(kind) {
+		return
+	}
 	for _, source := range []string{"aws_network_interface", "aws_instance.", "terraform_remote_state.", "tfe_outputs.", "aws_vpc_endpoint.", "aws_ssm_parameter."} {
 		in.derived = in.derived || bytes.Contains(list, []byte(source))
 	}
@@ -72,11 +77,25 @@ func within(path, parent string) bool {
 	return strings.HasPrefix(path, parent) && (len(path) == len(parent) || path[len(parent)] == '.')
 }
 
-// scope returns what the instance itself says of its account and region.
-func (in *instance) scope() inventory.Scope {
-	stated := inventory.Scope{Region: inventory.RegionOf(in.get("region"))}
-	identity := inventory.Scope{Account: account(in.identity.Account), Region: inventory.RegionOf(in.identity.Region)}
-	return inventory.ScopeOfARN(in.get("arn")).Or(stated).Or(identity)
+// placing is all that an instance itself says of its account and region, unchecked.
+type placing struct {
+	// arn is cut off before the resource's name, so that instances share a placing.
+	arn, region string
+	identity    inventory.Scope
+}
+
+func withoutResource(arn []byte) []byte {
+	end := 0
+	for range 5 {
+		end += bytes.IndexByte(arn[end:], ':') + 1
+	}
+	return arn[:end]
+}
+
+func (p placing) scope() inventory.Scope {
+	stated := inventory.Scope{Region: inventory.RegionOf(p.region)}
+	identity := inventory.Scope{Account: account(p.identity.Account), Region: inventory.RegionOf(p.identity.Region)}
+	return inventory.ScopeOfARN(p.arn).Or(stated).Or(identity)
 }
 
 func account(s string) string {

@@ -55,7 +55,7 @@ func (r *shownResource) fullAddress(module string) func() string {
 			full = module + "." + full
 		}
 		if !strings.HasSuffix(full, "]") {
-			full += r.in.key
+			full += indexKey([]byte(r.in.key))
 		}
 		return full
 	}
@@ -72,7 +72,7 @@ func (d *decoder) shownResource() shownResource {
 		case "type":
 			r.res.kind = d.text()
 		case "index":
-			r.in.key = indexKey(d.raw())
+			r.in.key = string(d.raw())
 		case "provider_name":
 			r.res.provider = d.text()
 		case "deposed_key":
@@ -84,7 +84,7 @@ func (d *decoder) shownResource() shownResource {
 		case "sensitive_values":
 			r.in.sensitive = d.flat.marked(d.raw())
 		case "depends_on":
-			r.in.noteDependencies(d.raw())
+			r.in.noteDependencies(r.res.kind, d.raw())
 		default:
 			d.raw()
 		}

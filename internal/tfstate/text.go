@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
@@ -32,23 +33,31 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 // newDecoder reads JSON in UTF-8 or, given a byte-order mark, UTF-16, up to MaxSize.
 func newDecoder(r io.Reader) *jsontext.Decoder {
 	raw := bufio.NewReaderSize(&boundedReader{r: r}, 32<<10)
+	// No byte-order mark starts with an ASCII byte, and plain UTF-8 is spared the transformer's copies.
+	if first, _ := raw.Peek(1); len(first) == 1 && first[0] < utf8.RuneSelf {
+		return jsontext.NewDecoder(raw, lenient...)
+	}
 	return jsontext.NewDecoder(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), lenient...)
 }
 
 type boundedReader struct {
 	r    io.Reader
 	read int64
+	// err sticks, since a peek at the input discards the error that it meets.
+	err error
 }
 
-func (b *boundedReader) Read(p []byte) (int, error) {
-	n, err := b.r.Read(p)
+func (b *boundedReader) Read(p []byte) (n int, _ error) {
+	if b.err != nil {
+		return 0, b.err
+	}
+	n, b.err = b.r.Read(p)
 	if b.read += int64(n); b.read > MaxSize {
-		return 0, ErrTooLarge
+		n, b.err = 0, ErrTooLarge
+	} else if b.err != nil && !errors.Is(b.err, io.EOF) {
+		b.err = &ReadError{b.err}
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return n, &ReadError{err}
-	}
-	return n, err
+	return n, b.err
 }
 
 // explain names the cause of a decoding error. The decoder's own messages quote
