@@ -79,6 +79,9 @@ func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope
 	placeAll(p, f.Routes, func(r *inventory.Route) (string, inventory.Scope) {
 		return "", p.ownerOf(r.Table).Or(p.regionOf(r.Attachment))
 	})
+	for i := range f.TGWAttachments {
+		f.TGWAttachments[i].Asker = p.acting(&f.TGWAttachments[i].Origin).Account
+	}
 	for i := range f.SubnetLookups {
 		p.placeLookup(&f.SubnetLookups[i])
 	}

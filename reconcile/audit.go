@@ -171,6 +171,7 @@ func locate[V any](a *audit, topic inventory.Topic[V], id string) (V, inventory.
 	var none V
 	home, verdict := a.Homes[id], inventory.Absent
 	if len(home.Candidates) == 0 {
+		a.trail.blind = true
 		return none, inventory.Unknown
 	}
 	for _, scope := range home.Candidates {

@@ -52,6 +52,7 @@ type coverage struct {
 	blind     map[string]bool
 	groups    map[string]bool
 	reached   map[inventory.Scope]bool
+	failing   map[inventory.Scope]bool
 	open      map[Gap]bool
 	accepted  map[string]bool
 	addresses []EndpointAddress
@@ -59,7 +60,8 @@ type coverage struct {
 
 func (a *audit) coverage(ignores *ignorer) *coverage {
 	c := &coverage{states: a.States, judges: a.Judges, searched: a.Searched, accepted: ignores.accepted,
-		blind: map[string]bool{}, groups: map[string]bool{}, reached: map[inventory.Scope]bool{}, open: map[Gap]bool{}}
+		blind: map[string]bool{}, groups: map[string]bool{}, reached: map[inventory.Scope]bool{},
+		failing: map[inventory.Scope]bool{}, open: map[Gap]bool{}}
 	for id, t := range a.trails {
 		if t.blind {
 			c.blind[id] = true
@@ -68,6 +70,8 @@ func (a *audit) coverage(ignores *ignorer) *coverage {
 	for q, answer := range a.Live {
 		if answer.Presence.Known() {
 			c.reached[q.Scope], c.reached[inventory.Scope{Account: q.Scope.Account}] = true, true
+		} else if answer.Gap != nil {
+			c.failing[q.Scope] = true
 		}
 	}
 	for gap := range a.gaps {
@@ -77,6 +81,9 @@ func (a *audit) coverage(ignores *ignorer) *coverage {
 		g := a.groups[arn]
 		c.groups[arn] = true
 		for _, t := range g.targets {
+			if t.verdict == unverified {
+				c.blind[targetKey(arn, t.id)] = true
+			}
 			if e := t.endpoint; e.id != "" {
 				c.addresses = append(c.addresses, EndpointAddress{Account: g.scope.Account, Region: g.scope.Region, Group: arn, Address: t.id,
 					Endpoint: e.id, EndpointAccount: e.scope.Account, EndpointRegion: e.scope.Region, VPC: e.vpc})
@@ -86,6 +93,9 @@ func (a *audit) coverage(ignores *ignorer) *coverage {
 	c.addresses = slices.Compact(c.addresses)
 	return c
 }
+
+// targetKey names a target within its group, since addresses repeat between VPCs.
+func targetKey(group, id string) string { return group + " " + id }
 
 func gapIdentity(g Gap) Gap {
 	g.Message, g.Transient = "", false
@@ -105,7 +115,7 @@ func (c *coverage) Checked(f Finding) bool {
 	if len(f.Locations) == 0 && !c.groups[f.Resource] {
 		return false
 	}
-	blind := func(id string) bool { return c.blind[id] }
+	blind := func(id string) bool { return c.blind[id] || c.blind[targetKey(id, f.Resource)] }
 	return c.judges(inventory.Scope{Account: f.Account, Region: f.Region}) && !blind(f.Resource) && !slices.ContainsFunc(f.Related, blind) &&
 		!slices.ContainsFunc(f.Locations, func(l Location) bool { return !c.read(l.State) })
 }
@@ -117,6 +127,9 @@ func (c *coverage) Closed(g Gap) bool {
 		return false
 	case g.State != "":
 		return c.read(g.State)
+	case c.failing[scope]:
+		// Calls depend on earlier answers, so the one that failed before may not have been tried.
+		return false
 	}
 	return c.reached[scope] && (g.Region == "" || c.judges(scope))
 }

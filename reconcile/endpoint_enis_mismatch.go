@@ -25,7 +25,7 @@ func checkEndpointENIsMismatch(a *audit) {
 			return
 		}
 		recorded, actual := claim.record.ENIs, live.ENIs
-		if associated := a.associatedSubnets(claim.id); len(associated) > 0 {
+		if associated := a.associatedSubnets(live); len(associated) > 0 {
 			known := true
 			for _, id := range inventory.Without(live.ENIs, recorded) {
 				eni, _ := a.endpointENI(cause{claim.id, claim.Scope}, id)

@@ -30,7 +30,7 @@ func checkEndpointSubnetsMismatch(a *audit) {
 		if claim.record != nil && claim.record.Subnets != nil {
 			own = claim.record.Subnets
 		}
-		expected := inventory.Sorted(slices.Concat(own, a.associatedSubnets(claim.id)))
+		expected := inventory.Sorted(slices.Concat(own, a.associatedSubnets(live)))
 		if slices.Equal(expected, live.Subnets) {
 			return
 		}

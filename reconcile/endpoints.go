@@ -44,10 +44,11 @@ func (a *audit) eachEndpoint(check func(claim endpointClaim, live *inventory.Liv
 }
 
 // associatedSubnets returns the subnets that associations in any state add to an endpoint.
-func (a *audit) associatedSubnets(endpoint string) []string {
+// A deposed association may have been destroyed or not, so it counts only while the endpoint is in its subnet.
+func (a *audit) associatedSubnets(live *inventory.LiveEndpoint) []string {
 	var subnets []string
-	for _, association := range a.associations[endpoint] {
-		if !association.Deposed {
+	for _, association := range a.associations[live.ID] {
+		if !association.Deposed || slices.Contains(live.Subnets, association.Subnet) {
 			subnets = append(subnets, association.Subnet)
 		}
 	}
@@ -69,15 +70,36 @@ func (a *audit) endpointENI(endpoint cause, id string) (*inventory.LiveENI, inve
 // eni looks for a recorded or referenced ENI.
 func (a *audit) eni(id string) (*inventory.LiveENI, inventory.Presence) {
 	eni, presence := locate(a, inventory.ENIs, id)
-	if owner, owned := a.endpointOfENI[id]; owned && presence == inventory.Absent {
-		switch endpoint, known := a.endpoint(owner.cause); {
+	if presence != inventory.Absent {
+		return eni, presence
+	}
+	for _, owner := range a.mayHide(id) {
+		switch endpoint, known := a.endpoint(owner); {
 		case !known.Known():
 			return nil, known
 		case endpoint != nil && slices.Contains(endpoint.ENIs, id):
-			return a.endpointENI(owner.cause, id)
+			return a.endpointENI(owner, id)
 		}
 	}
-	return eni, presence
+	return nil, presence
+}
+
+// mayHide returns the endpoints that an ENI which AWS does not show could still
+// belong to. An endpoint's record does not list the ENIs that associations add.
+func (a *audit) mayHide(eni string) []cause {
+	if owner, owned := a.endpointOfENI[eni]; owned {
+		return []cause{owner.cause}
+	}
+	if a.enis[eni] != nil || a.instanceOfENI[eni] != nil {
+		return nil
+	}
+	var endpoints []cause
+	for _, association := range a.Associations {
+		if slices.Contains(a.Homes[eni].Candidates, association.Scope) {
+			endpoints = append(endpoints, cause{association.Endpoint, association.Scope})
+		}
+	}
+	return endpoints
 }
 
 // network holds the live addresses of the recorded endpoints of one VPC.
@@ -130,9 +152,6 @@ func (a *audit) addToNetwork(n *network, ref endpointRef) {
 // describeEndpoint names an endpoint with its service, as in "vpce-1 (execute-api)".
 func describeEndpoint(live *inventory.LiveEndpoint) string {
 	parts := strings.Split(live.Service, ".")
-	if len(parts) < 4 {
-		return live.ID
-	}
 	if i := slices.IndexFunc(parts, func(part string) bool { return inventory.RegionOf(part) != "" }); i >= 0 && i+1 < len(parts) {
 		return fmt.Sprintf("%s (%s)", live.ID, strings.Join(parts[i+1:], "."))
 	}

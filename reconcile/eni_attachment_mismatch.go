@@ -36,10 +36,15 @@ func checkENIAttachmentMismatch(a *audit) {
 				return
 			}
 			expected, actual := describeAttachment(record.Instance, record.Device), describeAttachment(live.Instance, live.Device)
-			a.fire(verdict{scope: record.Scope, resource: record.ENI, related: []string{record.Instance}, at: at(&record.Origin),
+			v := verdict{scope: record.Scope, resource: record.ENI, related: []string{record.Instance}, at: at(&record.Origin),
 				title:    fmt.Sprintf("ENI %s is not attached as recorded", record.ENI),
 				message:  fmt.Sprintf("ENI %s is recorded as %s, but is %s.", record.ENI, expected, actual),
-				expected: expected, actual: actual, remedy: undoUnlessEdited(&record.Origin)})
+				expected: expected, actual: actual, remedy: undoUnlessEdited(&record.Origin)}
+			// Terminating an instance detaches its other ENIs.
+			if _, presence := ask(a, inventory.Instances, record.Scope, record.Instance); presence == inventory.Absent {
+				v.cause = cause{record.Instance, record.Scope}
+			}
+			a.fire(v)
 		})
 	}
 }

@@ -23,11 +23,12 @@ func checkENIDangling(a *audit) {
 		if _, presence := a.eni(id); presence != inventory.Absent {
 			return
 		}
-		v := verdict{title: fmt.Sprintf("ENI %s is gone", id), message: fmt.Sprintf("ENI %s is recorded, but AWS no longer has it.", id)}
-		if endpoint, ok := a.endpointOfENI[id]; ok {
-			v.cause, v.title = endpoint.cause, fmt.Sprintf("Endpoint %s no longer has ENI %s", endpoint.id, id)
-		} else if instance := a.instanceOfENI[id]; instance != nil && instance.Scope.Complete() {
-			v.cause, v.title = cause{instance.ID, instance.Scope}, fmt.Sprintf("The ENI of instance %s is gone", instance.ID)
+		v := verdict{cause: a.eniCause(id), title: fmt.Sprintf("ENI %s is gone", id),
+			message: fmt.Sprintf("ENI %s is recorded, but AWS no longer has it.", id)}
+		if _, ok := a.endpointOfENI[id]; ok {
+			v.title = fmt.Sprintf("Endpoint %s no longer has ENI %s", v.cause.id, id)
+		} else if v.cause.id != "" {
+			v.title = fmt.Sprintf("The ENI of instance %s is gone", v.cause.id)
 		}
 		a.fireGone(v, refs)
 	})

@@ -40,7 +40,7 @@ func checkENIMismatch(a *audit) {
 			}
 			if expected := record.Addresses(); difference(expected, actual) != "" {
 				actual = inventory.SortedAddrs(actual)
-				a.fire(verdict{scope: record.Scope, resource: record.ID, at: at(&record.Origin), cause: a.endpointOfENI[record.ID].cause,
+				a.fire(verdict{scope: record.Scope, resource: record.ID, at: at(&record.Origin), cause: a.eniCause(record.ID),
 					title:    fmt.Sprintf("ENI %s has other addresses than recorded", record.ID),
 					message:  fmt.Sprintf("ENI %s %s.", record.ID, difference(expected, actual)),
 					expected: list(expected), actual: list(actual), remedy: undoUnlessEdited(&record.Origin)})

@@ -16,9 +16,8 @@ type verdict struct {
 	resource string
 	identity []string
 	related  []string
-	// severity overrides the rule's, and impact the rule's.
+	// severity overrides the rule's.
 	severity Severity
-	impact   string
 	at       []*inventory.Origin
 
 	// cause decides the incident; the zero value means the resource itself.
@@ -28,12 +27,6 @@ type verdict struct {
 	message, expected, actual string
 
 	remedy
-}
-
-// cause is the AWS resource at the root of an incident.
-type cause struct {
-	id    string
-	scope inventory.Scope
 }
 
 // finding is a Finding with what its incident needs to know.

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,7 +27,7 @@ func (a *audit) fix(findings []*finding, groups []*group, roots []Root) []string
 	for _, g := range groups {
 		steps = append(steps, groupSteps(g, findings)...)
 	}
-	for _, work := range statesToApply(findings) {
+	for _, work := range a.statesToApply(findings) {
 		steps = append(steps, a.terraformSteps(work, roots)...)
 	}
 	return steps
@@ -61,7 +60,7 @@ func (g *group) targetCommand(verb string, targets []*target) string {
 		if t.outside {
 			spec += ",AvailabilityZone=all"
 		}
-		args = inventory.AppendNew(args, spec)
+		args = append(args, spec)
 	}
 	return awsCommand(g.scope, args...)
 }
@@ -75,15 +74,27 @@ func (g *group) confirm(targets []*target) string {
 	return g.targetCommand("wait target-in-service", targets)
 }
 
+// toRegister returns the targets that findings want in a group, sorted.
+func toRegister(g *group, findings []*finding) []*target {
+	var targets []*target
+	for _, f := range findings {
+		if f.group == g {
+			targets = append(targets, f.register...)
+		}
+	}
+	slices.SortStableFunc(targets, compareTargets)
+	return slices.CompactFunc(targets, func(a, b *target) bool { return compareTargets(a, b) == 0 })
+}
+
 func groupSteps(g *group, findings []*finding) []string {
-	var register, remove, strays []*target
+	register := toRegister(g, findings)
+	var remove, strays []*target
 	var state string
 	for _, f := range findings {
 		if f.group != g {
 			continue
 		}
 		state = cmp.Or(state, f.Locations[0].State)
-		register = append(register, f.register...)
 		if f.remove != nil {
 			remove = append(remove, f.remove)
 		}
@@ -129,84 +140,4 @@ func groupSteps(g *group, findings []*finding) []string {
 		add("No declared target of " + name + " is healthy, so leave the extra ones in place: declare them, or mend the others first")
 	}
 	return steps
-}
-
-// stateWork is what one state needs.
-type stateWork struct {
-	state string
-	scope inventory.Scope
-	edits []string
-	// upstream is set if the state is the source of some value, and so goes first.
-	upstream bool
-}
-
-func statesToApply(findings []*finding) []*stateWork {
-	byState := map[string]*stateWork{}
-	for _, f := range findings {
-		for _, location := range f.Locations {
-			if !f.apply {
-				break
-			}
-			work := byState[location.State]
-			if work == nil {
-				work = &stateWork{state: location.State, scope: f.scope}
-				byState[location.State] = work
-			}
-			work.upstream = work.upstream || !f.downstream && f.group == nil
-			if f.edit != "" {
-				work.edits = inventory.AppendNew(work.edits, f.edit)
-			}
-		}
-	}
-	return slices.SortedFunc(maps.Values(byState), func(a, b *stateWork) int {
-		switch {
-		case a.upstream == b.upstream:
-			return cmp.Compare(a.state, b.state)
-		case a.upstream:
-			return -1
-		}
-		return 1
-	})
-}
-
-const planFile = "enidrift.tfplan"
-
-// terraformSteps saves a plan, and applies it in a second step so that it can be read between.
-func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
-	info := a.States[work.state]
-	var root Root
-	if i := slices.IndexFunc(roots, func(r Root) bool { return matchGlob(r.State, work.state) }); i >= 0 {
-		root = roots[i]
-	}
-	tool := shellescape.Quote(cmp.Or(root.Command, "terraform"))
-	notes := work.edits
-
-	var enter []string
-	if dir := cmp.Or(root.Dir, info.Dir); dir != "" {
-		enter = append(enter, "cd -- "+shellescape.Quote(dir))
-	} else {
-		notes = append(slices.Clone(notes), "Run it in the folder of that state.")
-	}
-	if workspace := cmp.Or(root.Workspace, info.Workspace); workspace != "" {
-		enter = append(enter, "export TF_WORKSPACE="+shellescape.Quote(workspace))
-	}
-	within := func(commands ...string) string {
-		chain := strings.Join(slices.Concat(enter, commands), " && ")
-		if len(enter) > 0 {
-			return "(" + chain + ")"
-		}
-		return chain
-	}
-
-	// The lineage stops a plan in the wrong folder, and a plan left by an earlier try must not be applied.
-	plan := []string{"rm -f " + planFile}
-	if info.Lineage != "" {
-		plan = append(plan, fmt.Sprintf("%s state pull | grep -F %s", tool, shellescape.Quote(info.Lineage)))
-	}
-	plan = append(plan, tool+" plan -out="+planFile)
-	return []string{
-		step("Save a plan", work.scope, work.state, notes, within(plan...)),
-		step("Read that plan, then check and apply it", work.scope, work.state, nil,
-			within(tool+" show -json "+planFile+" | enidrift plan -", tool+" apply "+planFile)),
-	}
 }

@@ -47,7 +47,7 @@ func (t *target) registered() bool { return t.state != "" && t.state != "drainin
 
 // serving reports whether AWS sends it traffic and the right thing receives it.
 func (t *target) serving() bool {
-	return (t.state == "healthy" || t.state == "unavailable") && t.verdict != dead && t.verdict != reassigned
+	return (t.state == "healthy" || t.state == "unavailable") && !t.astray()
 }
 
 func (t *target) String() string {
@@ -130,9 +130,11 @@ func (g *group) pair(declared []*inventory.Target, registered []inventory.LiveTa
 		}
 	}
 	g.targets = slices.DeleteFunc(slices.Collect(maps.Values(targets)), func(t *target) bool { return t.state == "" && len(t.declarations) == 0 })
-	slices.SortFunc(g.targets, func(a, b *target) int {
-		return cmp.Or(a.addr.Compare(b.addr), cmp.Compare(a.id, b.id), cmp.Compare(a.port, b.port))
-	})
+	slices.SortFunc(g.targets, compareTargets)
+}
+
+func compareTargets(a, b *target) int {
+	return cmp.Or(a.addr.Compare(b.addr), cmp.Compare(a.id, b.id), cmp.Compare(a.port, b.port))
 }
 
 var (
@@ -178,6 +180,8 @@ func (a *audit) aboutTarget(g *group, t *target) verdict {
 		v.cause = t.endpoint.cause
 	case instance != nil && t.verdict == dead:
 		v.cause = cause{instance.ID, g.scope}
+	case t.verdict == dead && t.addr.IsValid() && !t.outside:
+		v.cause = cmp.Or(a.addressCause(g, t.addr), v.cause)
 	}
 	if len(t.declarations) > 0 {
 		v.at = originsOf(t.declarations)

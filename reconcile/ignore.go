@@ -18,7 +18,7 @@ type ignorer struct {
 	rules []*activeIgnore
 	// accepted holds the fingerprints of findings that lost a location, or all, to a rule.
 	accepted     map[string]bool
-	acceptedGaps []Gap
+	acceptedGaps int
 	expired      []Notice
 	// complete is set if the run saw everything, so that a rule with no match is surely unused.
 	complete bool
@@ -112,7 +112,7 @@ func (ig *ignorer) gaps(all []Gap) []Gap {
 			return (r.Gap == "*" || r.Gap == g.Reason) && r.matchesPlace(g.State, g.Account, g.Region)
 		})
 		if accepted {
-			ig.acceptedGaps = append(ig.acceptedGaps, g)
+			ig.acceptedGaps++
 		}
 		ig.complete = ig.complete && accepted
 		return accepted
@@ -125,7 +125,7 @@ func (ig *ignorer) count(reported []Finding) int {
 	for _, f := range reported {
 		delete(ig.accepted, f.Fingerprint)
 	}
-	return len(ig.accepted) + len(ig.acceptedGaps)
+	return len(ig.accepted) + ig.acceptedGaps
 }
 
 func (ig *ignorer) notices() []Notice {

@@ -81,17 +81,16 @@ const maxSoundHops = 6
 func (a *audit) path(root cause, groups []*group, findings []*finding) []Hop {
 	var hops []Hop
 	for _, g := range groups {
-		targets := slices.Clone(g.targets)
 		flagged := map[string]bool{}
 		for _, f := range findings {
-			if f.group != g {
-				continue
+			if f.group == g {
+				flagged[f.Resource] = true
 			}
-			flagged[f.Resource] = true
-			for _, t := range f.register {
-				if !slices.ContainsFunc(targets, func(other *target) bool { return other.String() == t.String() }) {
-					targets = append(targets, t)
-				}
+		}
+		targets := slices.Clone(g.targets)
+		for _, t := range toRegister(g, findings) {
+			if _, listed := slices.BinarySearchFunc(g.targets, t, compareTargets); !listed {
+				targets = append(targets, t)
 			}
 		}
 		sound := 0

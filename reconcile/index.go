@@ -14,7 +14,8 @@ import (
 type index struct {
 	endpoints    map[string][]*inventory.Endpoint
 	associations map[string][]*inventory.Association
-	// endpointsOfVPC and endpointsOfSubnet list placed endpoints, by ID.
+	// endpointsOfVPC and endpointsOfSubnet list placed endpoints, by ID. The first
+	// ends with those that are known only from an ENI's description.
 	endpointsOfVPC    map[string][]endpointRef
 	endpointsOfSubnet map[string][]cause
 	// endpointOfENI names the endpoint that a recorded ENI belonged to.
@@ -25,6 +26,8 @@ type index struct {
 	remembered map[holding]former
 	// holdings has each ENI or instance with each address that it is recorded to hold.
 	holdings map[holding]bool
+	// tenants lists, for each address, the ENIs and instances that are recorded with it, by ID.
+	tenants map[netip.Addr][]tenant
 
 	enis          map[string]*inventory.ENI
 	subnets       map[string]*inventory.Subnet
@@ -34,12 +37,22 @@ type index struct {
 	groupRecords  map[string][]*inventory.Group
 	declared      map[string][]*inventory.Target
 	filled        map[string]bool
-	// transitOwners places the managed route tables and attachments of transit gateways.
+	// transitOwners places the attachments and the managed route tables of transit gateways.
 	transitOwners  map[string]inventory.Scope
 	gatewayOfTable map[string]string
 	refs           map[string][]*inventory.Ref
 	// busy holds the IDs of the endpoints, ENIs, subnets and instances that a locked state manages.
 	busy map[string]bool
+	// managed has each state with the ID of each resource that it manages.
+	managed map[ownership]bool
+}
+
+type ownership struct{ state, id string }
+
+// tenant is a recorded ENI or instance.
+type tenant struct {
+	cause
+	subnet string
 }
 
 // endpointRef names an endpoint and where it is.
@@ -84,11 +97,15 @@ func newIndex(f *inventory.Facts) index {
 		subnets: map[string]*inventory.Subnet{}, instances: map[string]*inventory.Instance{}, instanceOfENI: map[string]*inventory.Instance{},
 		enisOfSubnet: map[string][]string{}, filled: map[string]bool{}, transitOwners: map[string]inventory.Scope{},
 		gatewayOfTable: map[string]string{}, endpointsOfSubnet: map[string][]cause{}, busy: map[string]bool{},
+		tenants: map[netip.Addr][]tenant{}, managed: map[ownership]bool{},
 	}
 	for i := range f.Subnets {
 		s := &f.Subnets[i]
 		ix.subnets[s.ID] = s
-		ix.noteBusy(&s.Origin, s.ID)
+		ix.noteRecord(&s.Origin, s.ID)
+	}
+	for i := range f.Groups {
+		ix.noteManaged(&f.Groups[i].Origin, f.Groups[i].ARN)
 	}
 	for i := range f.Associations {
 		ix.noteBusy(&f.Associations[i].Origin, f.Associations[i].Endpoint)
@@ -117,7 +134,8 @@ func newIndex(f *inventory.Facts) index {
 		ix.gatewayOfTable[t.ID] = t.Gateway
 	}
 	for _, t := range f.TGWAttachments {
-		if !t.Data && t.Scope.Complete() {
+		ix.noteManaged(&t.Origin, t.ID)
+		if _, placed := ix.transitOwners[t.ID]; t.Scope.Complete() && (!t.Data || !placed) {
 			ix.transitOwners[t.ID] = t.Scope
 		}
 	}
@@ -129,6 +147,9 @@ func newIndex(f *inventory.Facts) index {
 	}
 	for _, formers := range ix.formers {
 		slices.SortFunc(formers, compareFormers)
+	}
+	for _, tenants := range ix.tenants {
+		slices.SortFunc(tenants, func(a, b tenant) int { return cmp.Compare(a.id, b.id) })
 	}
 	return ix
 }
@@ -147,6 +168,17 @@ func compareFormers(a, b former) int {
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a.endpoint.id, b.endpoint.id), strings.Compare(a.ENI, b.ENI))
 }
 
+func (ix *index) noteRecord(o *inventory.Origin, id string) {
+	ix.noteBusy(o, id)
+	ix.noteManaged(o, id)
+}
+
+func (ix *index) noteManaged(o *inventory.Origin, id string) {
+	if !o.Data {
+		ix.managed[ownership{o.State, id}] = true
+	}
+}
+
 func (ix *index) noteBusy(o *inventory.Origin, id string) {
 	if o.Locked && !o.Data {
 		ix.busy[id] = true
@@ -154,7 +186,7 @@ func (ix *index) noteBusy(o *inventory.Origin, id string) {
 }
 
 func (ix *index) addEndpoint(e *inventory.Endpoint) {
-	ix.noteBusy(&e.Origin, e.ID)
+	ix.noteRecord(&e.Origin, e.ID)
 	if !e.Scope.Complete() {
 		return
 	}
@@ -175,9 +207,9 @@ func (ix *index) addEndpoint(e *inventory.Endpoint) {
 }
 
 func (ix *index) addENI(e *inventory.ENI) {
-	ix.noteBusy(&e.Origin, e.ID)
+	ix.noteRecord(&e.Origin, e.ID)
 	ix.enis[e.ID] = e
-	ix.enisOfSubnet[e.Subnet] = append(ix.enisOfSubnet[e.Subnet], e.ID)
+	ix.addTenant(&e.Origin, e.ID, e.ID, e.Subnet, e.Addresses()...)
 	owner, owned := ix.endpointOfENI[e.ID]
 	if !owned && e.Endpoint != "" && e.Scope.Complete() {
 		owner, owned = endpointRef{cause{e.Endpoint, e.Scope}, e.VPC}, true
@@ -188,6 +220,9 @@ func (ix *index) addENI(e *inventory.ENI) {
 			owner.vpc = cmp.Or(owner.vpc, subnet.VPC)
 		}
 		ix.endpointOfENI[e.ID] = owner
+		if !e.Deposed {
+			ix.endpointsOfVPC[owner.vpc] = inventory.AppendNew(ix.endpointsOfVPC[owner.vpc], owner)
+		}
 	}
 	for _, addr := range e.Addresses() {
 		ix.holdings[holding{e.ID, addr}] = true
@@ -198,13 +233,26 @@ func (ix *index) addENI(e *inventory.ENI) {
 }
 
 func (ix *index) addInstance(i *inventory.Instance) {
-	ix.noteBusy(&i.Origin, i.ID)
+	ix.noteRecord(&i.Origin, i.ID)
+	ix.addTenant(&i.Origin, i.ID, i.ENI, i.Subnet, i.Address)
 	ix.instances[i.ID] = i
 	ix.holdings[holding{i.ID, i.Address}] = true
 	if i.ENI != "" {
 		ix.instanceOfENI[i.ENI] = i
 		ix.holdings[holding{i.ENI, i.Address}] = true
-		ix.enisOfSubnet[i.Subnet] = append(ix.enisOfSubnet[i.Subnet], i.ENI)
+	}
+}
+
+// addTenant passes over deposed records, which say nothing of what is in a subnet today.
+func (ix *index) addTenant(o *inventory.Origin, id, eni, subnet string, addrs ...netip.Addr) {
+	if o.Deposed {
+		return
+	}
+	if eni != "" {
+		ix.enisOfSubnet[subnet] = append(ix.enisOfSubnet[subnet], eni)
+	}
+	for _, addr := range addrs {
+		ix.tenants[addr] = append(ix.tenants[addr], tenant{cause{id, o.Scope}, subnet})
 	}
 }
 

@@ -60,16 +60,13 @@ func (a *audit) fireIfTaken(o *inventory.Origin, id, subnetID string, addrs []ne
 		if held.eni == nil {
 			continue
 		}
-		v := verdict{scope: o.Scope, resource: id, identity: []string{addr.String()}, related: []string{addr.String(), held.eni.ID}, at: at(o),
+		a.fire(verdict{scope: o.Scope, resource: id, identity: []string{addr.String()}, related: []string{addr.String(), held.eni.ID},
+			at: at(o), cause: a.eniCause(id),
 			title:    fmt.Sprintf("%s is gone and its address is taken", id),
 			message:  fmt.Sprintf("%s is gone, and %s now has its address %s.", id, held.eni.ID, addr),
 			expected: addr.String() + " free", actual: "held by " + held.eni.ID,
 			remedy: remedy{apply: true, advice: "See what has the address now",
 				command: []string{"ec2", "describe-network-interfaces", "--network-interface-ids", held.eni.ID},
-				edit:    fmt.Sprintf("If %s pins %s, first free that address or choose another.", shellWord(o.Address), addr)}}
-		if instance := a.instanceOfENI[id]; instance != nil && instance.Scope.Complete() {
-			v.cause = cause{instance.ID, instance.Scope}
-		}
-		a.fire(v)
+				edit:    fmt.Sprintf("If %s pins %s, first free that address or choose another.", shellWord(o.Address), addr)}})
 	}
 }

@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -30,7 +29,7 @@ func (a *audit) fireGone(v verdict, refs []*inventory.Ref) {
 	v.expected, v.actual = "present", "gone"
 	for _, ref := range refs {
 		v.scope, v.resource, v.at, v.severity = ref.Scope, ref.ID, at(&ref.Origin), ""
-		v.remedy = remedy{apply: true, downstream: ref.Kind == inventory.Imported || ref.Kind == inventory.Unused}
+		v.remedy = remedy{apply: true, imported: ref.Kind == inventory.Imported || ref.Kind == inventory.Unused}
 		switch {
 		case ref.Kind == inventory.Listed || ref.Kind == inventory.Unused:
 			v.severity = Info
@@ -39,17 +38,6 @@ func (a *audit) fireGone(v verdict, refs []*inventory.Ref) {
 		}
 		a.fire(v)
 	}
-}
-
-// subnetCause returns the endpoint that was recorded in a subnet and has left
-// it, as it must before the subnet can go, or else the subnet.
-func (a *audit) subnetCause(id string) cause {
-	for _, endpoint := range a.endpointsOfSubnet[id] {
-		if live, presence := a.endpoint(endpoint); presence == inventory.Absent || live != nil && !slices.Contains(live.Subnets, id) {
-			return endpoint
-		}
-	}
-	return cause{id, a.Homes[id].Scope}
 }
 
 // infoIfPartial lowers a finding that a state which could not be read might explain.

@@ -29,8 +29,8 @@ type remedy struct {
 	// apply asks for a plan and apply of the finding's states, after the edit if there is one.
 	apply bool
 	edit  string
-	// downstream marks a state that takes its values from others, and so is applied after them.
-	downstream bool
+	// imported marks a value that came from a remote state.
+	imported bool
 }
 
 // shellWord quotes text as one word on one line.
@@ -57,7 +57,7 @@ func undoUnlessEdited(o *inventory.Origin) remedy {
 
 // replace is the remedy for a target that leads to nothing, or to the wrong thing.
 func replace(g *group, t *target) remedy {
-	return remedy{group: g, remove: t, apply: len(t.declarations) > 0, edit: editAddresses(t), downstream: true}
+	return remedy{group: g, remove: t, apply: len(t.declarations) > 0, edit: editAddresses(t)}
 }
 
 // instanceKey matches the count or for_each key at the end of an address.
@@ -83,7 +83,7 @@ func editAddresses(t *target) string {
 }
 
 func declareAddresses(g *group) string {
-	if slices.ContainsFunc(g.targets, func(t *target) bool { return t.verdict == dead || t.verdict == reassigned }) {
+	if slices.ContainsFunc(g.targets, (*target).astray) {
 		// The edit that replaces those says it already.
 		return ""
 	}

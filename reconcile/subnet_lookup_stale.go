@@ -40,7 +40,7 @@ func checkSubnetLookupStale(a *audit) {
 				return
 			}
 			v := verdict{scope: lookup.Scope, resource: id, related: lookup.IDs, at: at(&lookup.Origin),
-				title:    "A subnet lookup has another answer now",
+				title:    fmt.Sprintf("The lookup %s has another answer now", lookup.Address),
 				message:  fmt.Sprintf("The lookup found %s, but now finds %s.", list(lookup.IDs), list(found)),
 				expected: list(lookup.IDs), actual: list(found),
 				remedy: remedy{apply: true, edit: "Check that " + shellWord(lookup.Address) + " asks for the right subnets: the plan uses its new answer."}}

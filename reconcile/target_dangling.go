@@ -35,7 +35,7 @@ func checkTargetDangling(a *audit) {
 			case t.endpoint.id != "":
 				v.why = fmt.Sprintf("Endpoint %s no longer has addresses that are still registered in %s. Its ENIs were replaced, and the targets stayed.", t.endpoint.id, g.name)
 			default:
-				v.why = fmt.Sprintf("No ENI has addresses that are registered in %s. Whatever had them was deleted or moved, which Terraform does not notice.", g.name)
+				v.why = fmt.Sprintf("Addresses that belong to no ENI are still registered in %s. What had them was deleted or moved, which a Terraform plan does not show.", g.name)
 			}
 			a.fire(v)
 		}

@@ -1,8 +1,6 @@
 package reconcile
 
-import (
-	"fmt"
-)
+import "fmt"
 
 var targetReassigned = rule{
 	Rule: Rule{

@@ -1,8 +1,6 @@
 package reconcile
 
-import (
-	"fmt"
-)
+import "fmt"
 
 var targetUnmanaged = rule{
 	Rule: Rule{

@@ -20,6 +20,9 @@ type placement struct {
 	outside bool
 }
 
+// astray reports whether the target leads to nothing, or to the wrong thing.
+func (p placement) astray() bool { return p.verdict == dead || p.verdict == reassigned }
+
 type targetVerdict int
 
 const (
@@ -66,7 +69,7 @@ func (a *audit) placeTargets(g *group) {
 		return
 	}
 	for _, t := range rest {
-		if p := a.placeAddress(g, t.addr); p.verdict != dead && p.verdict != reassigned || a.handFilled(g) {
+		if p := a.placeAddress(g, t.addr); !p.astray() || a.handFilled(g) {
 			t.placement = p
 		}
 	}
@@ -96,11 +99,16 @@ func (a *audit) placeAddress(g *group, addr netip.Addr) placement {
 	if presence == inventory.Absent && !a.contains(g.scope, vpc, addr) {
 		var known bool
 		if vpc, scope, known = a.elsewhere(g, addr); !known {
-			a.trailOf(addr.String()).blind = true
 			return placement{addr: addr, verdict: unverified, outside: true}
 		}
 		p.outside = true
 		held, scope, presence = a.holder(scope, vpc, addr)
+		// Only the config can name a VPC that never had the address.
+		if presence == inventory.Absent && !a.contains(scope, vpc, addr) && len(a.formersIn(g, vpc, addr)) == 0 {
+			a.gap(inventory.Gap{Reason: "unplaced", Account: scope.Account, Region: scope.Region, Message: "The config maps targets of " + g.name +
+				" to " + vpc + ", but this account and region have no such VPC with those addresses. Correct that entry under networks."})
+			return p
+		}
 	}
 	if !presence.Known() {
 		return p
@@ -201,7 +209,8 @@ func (a *audit) contains(scope inventory.Scope, vpc string, addr netip.Addr) boo
 }
 
 // elsewhere returns the VPC of an address outside the group's own: the one that
-// the configuration maps it to, or that of the one endpoint that had it.
+// the configuration maps it to, that of the one endpoint that had it, or that
+// of an endpoint which the group fronts and which has it now.
 func (a *audit) elsewhere(g *group, addr netip.Addr) (vpc string, scope inventory.Scope, known bool) {
 	var mapped *inventory.Network
 	for i, n := range a.Networks {
@@ -222,8 +231,13 @@ func (a *audit) elsewhere(g *group, addr netip.Addr) (vpc string, scope inventor
 			owners = append(owners, f.endpoint)
 		}
 	}
-	if len(owners) != 1 || owners[0].vpc == "" {
-		return "", scope, false
+	if len(owners) == 1 && owners[0].vpc != "" {
+		return owners[0].vpc, owners[0].scope, true
 	}
-	return owners[0].vpc, owners[0].scope, true
+	for _, fronted := range g.fronts {
+		if a.network(fronted.vpc).holders[addr].endpoint.id == fronted.id {
+			return fronted.vpc, fronted.scope, true
+		}
+	}
+	return "", scope, false
 }

@@ -19,10 +19,10 @@ var tgwLookupStale = rule{
 }
 
 func checkTGWLookupStale(a *audit) {
-	stale := func(o *inventory.Origin, id, expected, actual string) {
+	stale := func(o *inventory.Origin, id, expected, actual, message string) {
 		a.fire(verdict{scope: o.Scope, resource: id, at: at(o), expected: expected, actual: actual,
 			title:   fmt.Sprintf("The lookup of %s is out of date", id),
-			message: fmt.Sprintf("A lookup found %s %s, but it is %s now.", id, expected, actual),
+			message: fmt.Sprintf("A lookup found %s, which %s.", id, message),
 			remedy:  remedy{apply: true, edit: "Check what " + shellWord(o.Address) + " asks for: the plan uses its new answer."}})
 	}
 	for i := range a.RouteTables {
@@ -33,18 +33,18 @@ func checkTGWLookupStale(a *audit) {
 		a.judge(&record.Origin, record.ID, func() {
 			switch live, _, presence := a.routeTable(record.Scope, record.ID, a.ownerOfGateway(record.Scope, record.Gateway)); {
 			case presence == inventory.Absent:
-				stale(&record.Origin, record.ID, "present", "gone")
+				stale(&record.Origin, record.ID, "present", "gone", "AWS no longer has")
 			case live == nil:
 			case record.DefaultAssociation && !live.DefaultAssociation:
-				stale(&record.Origin, record.ID, "to be the default for association", "not the default")
+				stale(&record.Origin, record.ID, "the default for association", "not the default", "is no longer the default association table")
 			case record.DefaultPropagation && !live.DefaultPropagation:
-				stale(&record.Origin, record.ID, "to be the default for propagation", "not the default")
+				stale(&record.Origin, record.ID, "the default for propagation", "not the default", "is no longer the default propagation table")
 			}
 		})
 	}
 	a.eachTGWAttachment(true, func(record *inventory.TGWAttachment, _ *inventory.LiveTGWAttachment, gone string) {
 		if gone != "" {
-			stale(&record.Origin, record.ID, "present", gone)
+			stale(&record.Origin, record.ID, "present", gone, "is "+gone+" now")
 		}
 	})
 }

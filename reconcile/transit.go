@@ -62,14 +62,6 @@ func (a *audit) ownerOfRoute(route *inventory.Route) func() (string, inventory.P
 	}
 }
 
-// attachmentCause returns a managed attachment as a cause, or the zero cause if no state manages it.
-func (a *audit) attachmentCause(id string) cause {
-	if scope, ok := a.transitOwners[id]; ok {
-		return cause{id, scope}
-	}
-	return cause{}
-}
-
 var endedAttachment = []string{"deleted", "deleting", "failed", "failing", "rejected", "rejecting"}
 
 // eachTGWAttachment calls check for each looked-up, or each managed, attachment
@@ -85,7 +77,12 @@ func (a *audit) eachTGWAttachment(lookups bool, check func(record *inventory.TGW
 			if record.Subnets != nil {
 				topic = inventory.VPCAttachments
 			}
-			switch live, presence := ask(a, topic, record.Scope, record.ID); {
+			// The gateway's owner may see it without a role in its account, but only that account can say that it is gone.
+			live, presence := ask(a, topic, record.Scope.As(record.Asker), record.ID)
+			if presence == inventory.Absent {
+				live, presence = ask(a, topic, record.Scope, record.ID)
+			}
+			switch {
 			case presence == inventory.Absent:
 				check(record, nil, "gone")
 			case live == nil:

@@ -172,6 +172,8 @@ type TGWAttachment struct {
 	ID string
 	// Subnets is nil for all but VPC attachments.
 	Subnets []string
+	// Asker is the account in which its provider acts, if known. It may be the gateway's owner.
+	Asker string
 }
 
 // Route is a recorded static transit gateway route.

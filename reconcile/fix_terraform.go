@@ -1,0 +1,113 @@
+package reconcile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// stateWork is what one state needs.
+type stateWork struct {
+	state string
+	scope inventory.Scope
+	edits []string
+	stage stage
+}
+
+// stage orders applies, so that each state finds what it builds on already mended.
+type stage int
+
+const (
+	managesSubnet stage = iota
+	managesResource
+	refersToIt
+	importsIt
+	targetsIt
+)
+
+func (a *audit) stageOf(f *finding, state string) stage {
+	manages := a.managed[ownership{state, f.Resource}]
+	switch {
+	case manages && a.subnets[f.Resource] != nil:
+		return managesSubnet
+	case manages || a.managed[ownership{state, f.cause.id}]:
+		return managesResource
+	case f.group != nil:
+		return targetsIt
+	case f.imported:
+		return importsIt
+	}
+	return refersToIt
+}
+
+// statesToApply returns the states that findings want applied, the upstream ones first.
+func (a *audit) statesToApply(findings []*finding) []*stateWork {
+	byState := map[string]*stateWork{}
+	for _, f := range findings {
+		if !f.apply {
+			continue
+		}
+		for _, location := range f.Locations {
+			work := byState[location.State]
+			if work == nil {
+				work = &stateWork{state: location.State, scope: f.scope, stage: targetsIt}
+				byState[location.State] = work
+			}
+			work.stage = min(work.stage, a.stageOf(f, location.State))
+			if f.edit != "" {
+				work.edits = inventory.AppendNew(work.edits, f.edit)
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byState), func(a, b *stateWork) int {
+		return cmp.Or(cmp.Compare(a.stage, b.stage), cmp.Compare(a.state, b.state))
+	})
+}
+
+const planFile = "enidrift.tfplan"
+
+// terraformSteps saves a plan, and applies it in a second step so that it can be read between.
+func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
+	info := a.States[work.state]
+	var root Root
+	if i := slices.IndexFunc(roots, func(r Root) bool { return matchGlob(r.State, work.state) }); i >= 0 {
+		root = roots[i]
+	}
+	tool := shellescape.Quote(cmp.Or(root.Command, "terraform"))
+	notes := work.edits
+
+	var enter []string
+	if dir := cmp.Or(root.Dir, info.Dir); dir != "" {
+		enter = append(enter, "cd -- "+shellescape.Quote(dir))
+	} else {
+		notes = append(slices.Clone(notes), "Run it in the folder of that state.")
+	}
+	if workspace := cmp.Or(root.Workspace, info.Workspace); workspace != "" {
+		enter = append(enter, "export TF_WORKSPACE="+shellescape.Quote(workspace))
+	}
+	within := func(commands ...string) string {
+		chain := strings.Join(slices.Concat(enter, commands), " && ")
+		if len(enter) > 0 {
+			return "(" + chain + ")"
+		}
+		return chain
+	}
+
+	// The lineage stops a plan in the wrong folder, and a plan left by an earlier try must not be applied.
+	plan := []string{"rm -f " + planFile}
+	if info.Lineage != "" {
+		plan = append(plan, fmt.Sprintf("%s state pull | grep -F %s", tool, shellescape.Quote(info.Lineage)))
+	}
+	plan = append(plan, tool+" plan -out="+planFile)
+	return []string{
+		step("Save a plan", work.scope, work.state, notes, within(plan...)),
+		step("Read that plan, then check and apply it", work.scope, work.state, nil,
+			within(tool+" show -json "+planFile+" | enidrift plan -", tool+" apply "+planFile)),
+	}
+}

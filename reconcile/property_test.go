@@ -1,0 +1,90 @@
+package reconcile_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// Each example is a whole audit, so TestMain makes the examples few and always the same.
+// For a longer search, pass -rapid.checks=2000 -rapid.seed=0.
+
+func TestHealthyEstateIsQuiet(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		e := newEstate(t)
+		e.scatter()
+		e.equal("not verified", e.quiet().Summary.TargetsNotVerified, 0)
+	})
+}
+
+func TestEachDriftIsFound(t *testing.T) {
+	t.Parallel()
+	for _, rule := range reconcile.Rules() {
+		// It depends on which state holds what.
+		if rule.ID == "target-group-empty" {
+			continue
+		}
+		t.Run(rule.ID, func(t *testing.T) {
+			t.Parallel()
+			rapid.Check(t, func(t *rapid.T) {
+				e := newEstate(t)
+				e.scatter()
+				resource := drifts[rule.ID](e.stacks[len(e.stacks)-1])
+				report := e.audit()
+				if !slices.ContainsFunc(report.Findings, func(f reconcile.Finding) bool { return f.Rule == rule.ID && f.Resource == resource }) {
+					t.Errorf("nothing about %s among %+v", resource, report.Findings)
+				}
+				e.equal("gaps", report.Gaps, []reconcile.Gap{})
+				e.incident(report)
+			})
+		})
+	}
+}
+
+// identities returns what must not depend on how the work or the states are divided.
+func identities(r *reconcile.Report) (all []string) {
+	for _, f := range r.Findings {
+		if f.Rule != "target-group-empty" {
+			all = append(all, fmt.Sprint(f.Rule, " ", f.Severity, " ", f.Resource, " ", f.Fingerprint, " in ", f.Incident))
+		}
+	}
+	return sorted(all)
+}
+
+func TestSplittingStatesChangesNoIdentity(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		e := newEstate(t)
+		e.driftAll()
+		e.store("all", e.records...)
+		whole := e.audit()
+		e.scatter()
+		e.equal("findings", identities(e.audit()), identities(whole))
+	})
+}
+
+func TestShardsAddUp(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		e := newEstate(t)
+		e.driftAll()
+		e.scatter()
+		whole := e.audit().Findings
+
+		var parts []reconcile.Finding
+		e.collect.Shards = rapid.IntRange(2, 4).Draw(t, "shards")
+		for e.collect.Shard = range e.collect.Shards {
+			parts = append(parts, e.audit().Findings...)
+		}
+		byFingerprint := func(a, b reconcile.Finding) int { return strings.Compare(a.Fingerprint, b.Fingerprint) }
+		slices.SortFunc(whole, byFingerprint)
+		slices.SortFunc(parts, byFingerprint)
+		e.equal("findings", parts, whole)
+	})
+}
