@@ -79,6 +79,6 @@ func (l *limiter) succeeded() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if pace := l.tokens.Limit(); pace < l.full {
-		l.tokens.SetLimit(min(pace+l.full/25, l.full))
+		l.tokens.SetLimit(min(pace+l.full/100, l.full))
 	}
 }
