@@ -5,13 +5,21 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	_ "time/tzdata" // Schedules can name time zones on machines that have none.
 
 	"github.com/enidrift/enidrift/internal/app"
 )
 
+// gcPercent trades CPU for a lower peak of memory. An audit mostly waits on
+// AWS's rate limits, and its pod is sized by that peak.
+const gcPercent = 50
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)

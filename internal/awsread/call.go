@@ -29,6 +29,8 @@ type request struct {
 	limiter     *limiter
 	breaker     *breaker
 	credentials aws.CredentialsProvider
+	// large marks a call whose reply can run to a megabyte.
+	large bool
 }
 
 func (r request) permission() string { return cmp.Or(r.needs, r.action) }
@@ -89,9 +91,13 @@ func (s *Session) attempt(ctx context.Context, req request, send func(context.Co
 	if err := req.limiter.wait(ctx); err != nil {
 		return err
 	}
+	slots := s.inFlight
+	if req.large {
+		slots = s.largeInFlight
+	}
 	select {
-	case s.inFlight <- struct{}{}:
-		defer func() { <-s.inFlight }()
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

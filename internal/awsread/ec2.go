@@ -41,6 +41,7 @@ func (b *batch) byFilter(name string, list lister) {
 func ec2Pages[In, Out any](ctx context.Context, s *scoped, action string, operation func(context.Context, In, ...func(*ec2.Options)) (Out, error),
 	input func(token *string) In, visit func(Out) *string) error {
 	req := s.request(action, ec2Bucket)
+	req.large = action == describeENIs || action == describeInstances
 	return pages(action, func(token *string) (*string, error) {
 		out, err := invoke(ctx, s.Session, req, operation, input(token))
 		if err != nil {

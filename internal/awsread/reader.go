@@ -69,13 +69,17 @@ func (b Bucket) WorkspacePrefix() string {
 	return *b.WorkspaceKeyPrefix + "/"
 }
 
-// maxInFlight bounds the calls under way, and so the memory that replies take.
-const maxInFlight = 96
+// These bound the calls under way, and so the memory that replies take. The SDK
+// holds all of a reply while it parses it, so large ones have a bound of their own.
+const (
+	maxInFlight      = 96
+	maxLargeInFlight = 16
+)
 
 // Reader holds what outlasts one audit: credentials, connections and rate limits.
 type Reader struct {
-	opts     Options
-	inFlight chan struct{}
+	opts                    Options
+	inFlight, largeInFlight chan struct{}
 
 	mu       sync.Mutex
 	configs  map[Access]aws.Config
@@ -88,7 +92,7 @@ type Reader struct {
 func New(opts Options) *Reader {
 	opts.Budget = cmp.Or(opts.Budget, 0.5)
 	opts.CallTimeout = cmp.Or(opts.CallTimeout, 15*time.Second)
-	return &Reader{opts: opts, inFlight: make(chan struct{}, maxInFlight),
+	return &Reader{opts: opts, inFlight: make(chan struct{}, maxInFlight), largeInFlight: make(chan struct{}, maxLargeInFlight),
 		configs: map[Access]aws.Config{}, limiters: map[limiterKey]*limiter{}, regions: map[string]string{}}
 }
 
