@@ -47,7 +47,7 @@ func checkEndpointSubnetsMismatch(a *audit) {
 		}
 		if claim.record != nil {
 			v.edit = ifManaged(claim.Origin, "If the change was meant, first set the subnets of %s to "+strings.Join(live.Subnets, " ")+
-				". If not, the apply moves it back and replaces its ENIs again.")
+				". If not, the apply moves it back and replaces its ENIs again, which breaks every target that points at them.")
 		}
 		a.fire(v)
 	})

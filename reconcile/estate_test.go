@@ -3,6 +3,7 @@ package reconcile_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"pgregory.net/rapid"
 
@@ -48,6 +49,12 @@ func newEstate(t *rapid.T) *estate {
 		for _, r := range s.record() {
 			if r.Address = fmt.Sprintf("module.stack[%d].%s", i, r.Address); old {
 				r = r.Provider5()
+			}
+			// One provider configuration acts in one account.
+			if strings.Contains(r.Address, "aws_vpc_endpoint.") || strings.Contains(r.Address, "data.aws_network_interface.") {
+				r = r.Alias(fmt.Sprint("hub", i))
+			} else {
+				r = r.Alias(fmt.Sprint("stack", i))
 			}
 			e.records = append(e.records, r)
 		}

@@ -50,6 +50,18 @@ func TestFixTargets(t *testing.T) {
 			l.group.Deregister(l.ips[0])
 			w.equal("calls", w.terminal().awsCalls(), []string{elb("register-targets", l.group, l.ips[0]), elb(wait, l.group, l.ips[0])})
 		},
+		"each port is registered, and targets that nothing checks are not waited for": func(w *world) {
+			l := w.storeLink(w.linkTo(w.vpc.Endpoint("sqs", w.a)))
+			second := fakeaws.Target{ID: l.ips[0], Port: 8443}
+			w.store("more", l.group.RegisterTargets(second).RecordAttachment("aws_lb_target_group_attachment.x", second))
+			l.balancer.Delete()
+			l.endpoint.Move(w.a2)
+			both := func(verb, ip string) string {
+				return strings.Replace(elb(verb, l.group, ip, ip), "=443 --region", "=8443 --region", 1)
+			}
+			w.equal("calls", w.terminal().awsCalls(),
+				[]string{both("register-targets", "10.0.11.4"), both("describe-target-health", "10.0.11.4"), both("deregister-targets", l.ips[0])})
+		},
 		"a dead target is not put back": func(w *world) {
 			w.store("app", declare(w.web(), "10.0.1.99")...)
 			w.equal("calls", w.terminal().awsCalls(), []string(nil))

@@ -46,6 +46,16 @@ func TestIncidents(t *testing.T) {
 			w.b.Delete()
 			w.equal("resource", w.incident(w.audit()).Resource, l.endpoint.ID)
 		},
+		"a large group's path shows every broken target and a few sound ones": func(w *world) {
+			targets := []string{"10.0.2.99"}
+			for range 20 {
+				targets = append(targets, w.a.ENI().IP)
+			}
+			w.store("app", declare(w.web(targets...), targets...)...)
+			in := w.incident(w.audit())
+			w.equal("impact", in.Impact, "20 of 21 targets of `web` can carry traffic.")
+			w.equal("the end of the path", in.Path[6:], []reconcile.Hop{{Group: "web", Target: "10.0.2.99:80", Status: "dead address", Broken: true}})
+		},
 		"two causes are two incidents": func(w *world) {
 			l := w.storeLink(w.link())
 			w.store("vpc", w.c.Record("aws_subnet.c"))

@@ -33,7 +33,7 @@ func checkPinnedIPTaken(a *audit) {
 				}
 			}
 			if _, presence := ask(a, inventory.Instances, record.Scope, record.ID); presence == inventory.Absent {
-				a.fireIfTaken(&record.Origin, record.ID, record.Subnet, []netip.Addr{record.Address})
+				a.fireIfTaken(&record.Origin, "Instance", record.ID, record.Subnet, []netip.Addr{record.Address})
 			}
 		})
 	}
@@ -44,13 +44,13 @@ func checkPinnedIPTaken(a *audit) {
 		}
 		a.judge(&record.Origin, record.ID, func() {
 			if _, presence := a.eni(record.ID); presence == inventory.Absent {
-				a.fireIfTaken(&record.Origin, record.ID, record.Subnet, record.Addresses())
+				a.fireIfTaken(&record.Origin, "ENI", record.ID, record.Subnet, record.Addresses())
 			}
 		})
 	}
 }
 
-func (a *audit) fireIfTaken(o *inventory.Origin, id, subnetID string, addrs []netip.Addr) {
+func (a *audit) fireIfTaken(o *inventory.Origin, kind, id, subnetID string, addrs []netip.Addr) {
 	subnet, _ := locate(a, inventory.Subnets, subnetID)
 	if subnet == nil {
 		return
@@ -62,8 +62,8 @@ func (a *audit) fireIfTaken(o *inventory.Origin, id, subnetID string, addrs []ne
 		}
 		a.fire(verdict{scope: o.Scope, resource: id, identity: []string{addr.String()}, related: []string{addr.String(), held.eni.ID},
 			at: at(o), cause: a.eniCause(id),
-			title:    fmt.Sprintf("%s is gone and its address is taken", id),
-			message:  fmt.Sprintf("%s is gone, and %s now has its address %s.", id, held.eni.ID, addr),
+			title:    fmt.Sprintf("%s %s is gone and its address is taken", kind, id),
+			message:  fmt.Sprintf("%s %s is gone, and %s now has its address %s.", kind, id, held.eni.ID, addr),
 			expected: addr.String() + " free", actual: "held by " + held.eni.ID,
 			remedy: remedy{apply: true, advice: "See what has the address now",
 				command: []string{"ec2", "describe-network-interfaces", "--network-interface-ids", held.eni.ID},

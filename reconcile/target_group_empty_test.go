@@ -26,6 +26,13 @@ func TestTargetGroupEmpty(t *testing.T) {
 			group := w.web("10.0.1.4").Deregister("10.0.1.4")
 			w.expect(beside(w, declare(group)...), critical("target-group-empty", group.ID))
 		},
+		"the endpoint is gone": func(w *world) {
+			group, e := w.web(), w.vpc.Endpoint("sqs", w.a)
+			enis := eniIDs(e)
+			w.store("network", append(declare(group), e.Record("aws_vpc_endpoint.sqs"))...)
+			e.Delete()
+			w.incident(w.expect(critical("endpoint-missing", e.ID), warning("eni-dangling", enis...), critical("target-group-empty", group.ID)))
+		},
 		"in another state": func(w *world) {
 			w.store("edge", declare(w.web())...)
 			w.expect(beside(w))

@@ -52,6 +52,15 @@ func TestTargetReassigned(t *testing.T) {
 			w.vpc.Endpoint("sqs").SetIP(w.b, l.ips[1])
 			w.expect(moved, critical("target-reassigned", l.ips[1]))
 		},
+		"an address that was given up cleanly, while a state is unreadable": func(w *world) {
+			l := w.storeLink(w.link())
+			lost(w, l)
+			w.store("network", l.upstream()[0].With("subnet_configuration", []map[string]string{{"subnet_id": w.b.ID, "ipv4": l.ips[1]}}))
+			w.b.ENI(l.ips[1])
+			w.expect(critical("target-reassigned", l.ips[1]))
+			w.damage("app")
+			w.expect(info("target-reassigned", l.ips[1]), gap("state-unreadable"))
+		},
 		"draining": func(w *world) {
 			l := w.storeLink(w.link())
 			moved := lost(w, l)
