@@ -3,6 +3,7 @@ package collector
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -36,6 +37,11 @@ func (c *collection) assemble() {
 		}
 		if state.state != nil {
 			info.Lineage, readable = state.state.Lineage, append(readable, state)
+			for provider := range state.state.Providers {
+				if strings.Contains(provider, "registry.opentofu.org/") {
+					info.Command = "tofu"
+				}
+			}
 		}
 		facts.States[state.name] = info
 	}

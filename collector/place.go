@@ -165,6 +165,9 @@ func (p *placer) asker(o *inventory.Origin) string {
 func (p *placer) placeLookup(l *inventory.SubnetLookup) {
 	owner := l.Scope.Or(p.ownerOf(l.IDs...))
 	l.Guessed = p.asker(&l.Origin) == ""
+	if p.acting(&l.Origin).Account == "" {
+		l.Alternative = owner.Account
+	}
 	l.Scope = p.complete(&l.Origin, owner.As(p.asker(&l.Origin)))
 	p.placed(&l.Origin)
 }

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -46,8 +45,9 @@ func checkEndpointSubnetsMismatch(a *audit) {
 			v.severity = a.infoIfPartial()
 		}
 		if claim.record != nil {
-			v.edit = ifManaged(claim.Origin, "If the change was meant, first set the subnets of %s to "+strings.Join(live.Subnets, " ")+
-				". If not, the apply moves it back and replaces its ENIs again, which breaks every target that points at them.")
+			const harm = " moves it back and replaces its ENIs again, which breaks every target that points at them."
+			v.edit = ifManaged(claim.Origin, "If the change was meant, first set the subnets of %s to "+list(live.Subnets)+". If not, the apply"+harm)
+			v.keepMove = ifManaged(claim.Origin, "Also edit the subnets of %s to be "+list(live.Subnets)+". If you do not, the next ordinary apply"+harm)
 		}
 		a.fire(v)
 	})

@@ -68,14 +68,22 @@ func list[T any](values []T) string {
 	return strings.Join(parts, ", ")
 }
 
-// difference says how live differs from recorded, as in "lost a, b and gained c".
+// difference says how live differs from recorded, as in "lost a and b, and gained c".
 func difference[T comparable](recorded, live []T) string {
 	var parts []string
 	if lost := inventory.Without(recorded, live); len(lost) > 0 {
-		parts = append(parts, "lost "+list(lost))
+		parts = append(parts, "lost "+series(lost))
 	}
 	if gained := inventory.Without(live, recorded); len(gained) > 0 {
-		parts = append(parts, "gained "+list(gained))
+		parts = append(parts, "gained "+series(gained))
 	}
-	return strings.Join(parts, " and ")
+	return strings.Join(parts, ", and ")
+}
+
+// series is list with "and" before the last value.
+func series[T any](values []T) string {
+	if last := len(values) - 1; last > 0 {
+		return list(values[:last]) + " and " + list(values[last:])
+	}
+	return list(values)
 }

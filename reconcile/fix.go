@@ -27,7 +27,7 @@ func (a *audit) fix(findings []*finding, groups []*group, roots []Root) []string
 	for _, g := range groups {
 		steps = append(steps, groupSteps(g, findings)...)
 	}
-	for _, work := range a.statesToApply(findings) {
+	for _, work := range a.statesToApply(findings, groups) {
 		steps = append(steps, a.terraformSteps(work, roots)...)
 	}
 	return steps

@@ -18,6 +18,8 @@ type stateWork struct {
 	scope inventory.Scope
 	edits []string
 	stage stage
+	// refreshOnly keeps the apply from changing anything in AWS.
+	refreshOnly bool
 }
 
 // stage orders applies, so that each state finds what it builds on already mended.
@@ -47,7 +49,7 @@ func (a *audit) stageOf(f *finding, state string) stage {
 }
 
 // statesToApply returns the states that findings want applied, the upstream ones first.
-func (a *audit) statesToApply(findings []*finding) []*stateWork {
+func (a *audit) statesToApply(findings []*finding, groups []*group) []*stateWork {
 	byState := map[string]*stateWork{}
 	for _, f := range findings {
 		if !f.apply {
@@ -60,13 +62,26 @@ func (a *audit) statesToApply(findings []*finding) []*stateWork {
 				byState[location.State] = work
 			}
 			work.stage = min(work.stage, a.stageOf(f, location.State))
-			if f.edit != "" {
-				work.edits = inventory.AppendNew(work.edits, f.edit)
+			edit := f.edit
+			if f.keepMove != "" && targetedOnlyElsewhere(groups, location.State) {
+				work.refreshOnly, edit = true, f.keepMove
+			}
+			if edit != "" {
+				work.edits = inventory.AppendNew(work.edits, edit)
 			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(byState), func(a, b *stateWork) int {
 		return cmp.Or(cmp.Compare(a.stage, b.stage), cmp.Compare(a.state, b.state))
+	})
+}
+
+// targetedOnlyElsewhere reports whether groups front an endpoint, and the state
+// declares none of their targets. Its plan would then move the endpoint back
+// with nothing in it to warn that the targets die.
+func targetedOnlyElsewhere(groups []*group, state string) bool {
+	return len(groups) > 0 && !slices.ContainsFunc(groups, func(g *group) bool {
+		return slices.ContainsFunc(g.declarations, func(d *inventory.Target) bool { return d.State == state })
 	})
 }
 
@@ -79,7 +94,7 @@ func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
 	if i := slices.IndexFunc(roots, func(r Root) bool { return matchGlob(r.State, work.state) }); i >= 0 {
 		root = roots[i]
 	}
-	tool := shellescape.Quote(cmp.Or(root.Command, "terraform"))
+	tool := shellescape.Quote(cmp.Or(root.Command, info.Command, "terraform"))
 	notes := work.edits
 
 	var enter []string
@@ -104,9 +119,13 @@ func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
 	if info.Lineage != "" {
 		plan = append(plan, fmt.Sprintf("%s state pull | grep -F %s", tool, shellescape.Quote(info.Lineage)))
 	}
-	plan = append(plan, tool+" plan -out="+planFile)
+	what, save := "Save a plan", tool+" plan -out="+planFile
+	if work.refreshOnly {
+		what, save = "Save a plan that records the change and alters nothing in AWS", save+" -refresh-only"
+	}
+	plan = append(plan, save)
 	return []string{
-		step("Save a plan", work.scope, work.state, notes, within(plan...)),
+		step(what, work.scope, work.state, notes, within(plan...)),
 		step("Read that plan, then check and apply it", work.scope, work.state, nil,
 			within(tool+" show -json "+planFile+" | enidrift plan -", tool+" apply "+planFile)),
 	}

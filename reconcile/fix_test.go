@@ -112,7 +112,7 @@ func TestFixTargets(t *testing.T) {
 	}.run(t)
 }
 
-var planStep = regexp.MustCompile(`^# Save a plan\.\n# .* state s3://states/(\w+)\.tfstate`)
+var planStep = regexp.MustCompile(`^# Save a plan.*\n# .* state s3://states/(\w+)\.tfstate`)
 
 // applied returns the states that the fix applies, in order.
 func (w *world) applied() (states []string) {
@@ -198,6 +198,24 @@ func TestFixTerraform(t *testing.T) {
 			w.options.Roots = []reconcile.Root{{State: "s3://states/**/vpc.tfstate", Dir: "vpc", Command: "tofu"}, {State: "**", Dir: "rest", Workspace: "live"}}
 			w.equal("calls", sh.paste(w.fix()...), append(terraformCalls("tofu", vpc, "prod"), terraformCalls("terraform", rest, "live")...))
 		},
+		"OpenTofu's state is applied with tofu": func(w *world) {
+			state := fakeaws.NewState(w.a.Record("aws_subnet.a"))
+			state.Lineage = lineage
+			w.bucket.Put("vpc.tfstate", []byte(strings.ReplaceAll(string(state.JSON()), "registry.terraform.io", "registry.opentofu.org")))
+			w.a.Delete()
+			sh := w.terminal()
+			w.equal("calls", sh.paste(w.fix()...), terraformCalls("tofu", sh.home, ""))
+		},
+		"a moved endpoint is only refreshed, unless its own state has targets to warn of": func(w *world) {
+			l := w.storeLink(w.link())
+			whole := append(l.upstream(), l.downstream()...)
+			l.endpoint.Move(w.a2, w.b2)
+			w.equal("the endpoint's plan is a refresh", strings.HasSuffix(w.fix()[1], "-refresh-only"), true)
+			w.equal("refreshes", strings.Count(strings.Join(w.fix(), "\n"), "-refresh-only"), 1)
+			w.store("network", whole...)
+			w.store("edge")
+			w.equal("refreshes of one whole state", strings.Count(strings.Join(w.fix(), "\n"), "-refresh-only"), 0)
+		},
 		"nothing runs if the folder is missing": func(w *world) {
 			w.storeAt("vpc.tfstate", w.a.Record("aws_subnet.a"))
 			w.a.Delete()
@@ -211,7 +229,7 @@ func TestFixTerraform(t *testing.T) {
 				derived[1+i] = derived[1+i].DependsOn("data.terraform_remote_state.network")
 			}
 			l.endpoint.Move(w.a2, w.b2)
-			const edit = "The targets of aws_lb_target_group_attachment.api are hard-coded"
+			const edit = "The targets of aws_lb_target_group_attachment.api look hard-coded"
 			w.equal("edits", strings.Count(strings.Join(w.fix(), "\n"), edit), 1)
 			w.store("edge", derived...)
 			w.equal("edits when they are derived", strings.Count(strings.Join(w.fix(), "\n"), edit), 0)

@@ -36,6 +36,6 @@ type Root struct {
 	State     string
 	Dir       string
 	Workspace string
-	// Command is "terraform" if empty.
+	// Command, if empty, is "tofu" for a state with providers from OpenTofu's registry, and otherwise "terraform".
 	Command string
 }

@@ -29,6 +29,8 @@ type remedy struct {
 	// apply asks for a plan and apply of the finding's states, after the edit if there is one.
 	apply bool
 	edit  string
+	// keepMove replaces edit where a moved endpoint's state can only be refreshed.
+	keepMove string
 	// imported marks a value that came from a remote state.
 	imported bool
 }
@@ -79,7 +81,7 @@ func editAddresses(t *target) string {
 	if len(addresses) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The targets of %s are hard-coded: first edit them, or the apply registers the old ones again.", strings.Join(addresses, " and "))
+	return fmt.Sprintf("The targets of %s look hard-coded: first edit them, or the apply registers the old ones again.", strings.Join(addresses, " and "))
 }
 
 func declareAddresses(g *group) string {

@@ -30,9 +30,13 @@ func checkSubnetLookupStale(a *audit) {
 			id = lookup.IDs[0]
 		}
 		a.judge(&lookup.Origin, id, func() {
-			found, presence := ask(a, inventory.SubnetSearches, lookup.Scope, key)
-			if presence != inventory.Present || slices.Equal(found, lookup.IDs) || !lookup.Plural && slices.Contains(found, id) {
-				return
+			var found []string
+			for _, scope := range []inventory.Scope{lookup.Scope, lookup.Scope.As(lookup.Alternative)} {
+				var presence inventory.Presence
+				found, presence = ask(a, inventory.SubnetSearches, scope, key)
+				if presence != inventory.Present || slices.Equal(found, lookup.IDs) || !lookup.Plural && slices.Contains(found, id) {
+					return
+				}
 			}
 			if lookup.Guessed && slices.ContainsFunc(lookup.Filters, func(f inventory.Filter) bool { return strings.HasPrefix(f.Name, "tag") }) {
 				a.gap(inventory.Gap{Reason: "unplaced", State: lookup.State, Message: lookup.Address + " filters by tags, which differ between " +

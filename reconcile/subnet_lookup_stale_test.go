@@ -68,6 +68,11 @@ func TestSubnetLookupStale(t *testing.T) {
 			w.quiet()
 			w.equal("calls as the owner", w.cloud.CallsBy(otherAccount, ""), 0)
 		},
+		"the source's default is not the account that asked": func(w *world) {
+			w.collect.Sources[0].Account = w.other().Account
+			w.store("app", w.a.Record("data.aws_subnet.a"))
+			w.quiet()
+		},
 		"nothing says who asked by tag": func(w *world) {
 			w.store("app", w.a.Record("data.aws_subnet.a").Filtered(private))
 			w.expect(gap("unplaced"))

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -58,29 +59,48 @@ func TestMovedEndpointIsFoundPostedAndMended(t *testing.T) {
 	network.paste(incident)
 	network.audit(nil, enidrift...)
 	wantPosts(2, "Resolved")
+}
 
-	t.Log("the blind spot: the addresses are copied into a second state")
+func TestBlindSpotAcrossTwoStates(t *testing.T) {
+	t.Parallel()
+	network := newStack(t, aws6, "stacks/privatelink")
+	network.write("override.tf", `resource "aws_lb_target_group_attachment" "api" { count = 0 }`)
+	network.run("init")
+	network.run("apply", "-auto-approve")
 	edge := newStack(t, aws6, "stacks/copied-targets")
-	edge.useBackend(bucket, "eu-west-1", "live/edge.tfstate")
-	edge.write("terraform.tfvars", fmt.Sprintf("vpc_id = %q\naddresses = %s\n",
-		network.attributes("aws_vpc", "id")[0], network.run("output", "-json", "endpoint_ips")))
+	copyAddresses := func(addresses string) {
+		edge.write("terraform.tfvars", fmt.Sprintf("vpc_id = %q\naddresses = %s\n", network.attributes("aws_vpc", "id")[0], addresses))
+	}
+	copyAddresses(network.run("output", "-json", "endpoint_ips"))
 	edge.run("init")
 	edge.run("apply", "-auto-approve")
-	edgeOnly := []string{"enidrift", "--state", "s3://" + bucket + "/live/edge.tfstate"}
-	edge.audit(nil, edgeOnly...)
+	both := []string{"enidrift", "--state", network.dir, "--state", edge.dir}
+	edge.audit(nil, both...)
 
-	network.moveEndpoint(endpoint, subnets[2:], subnets[:2])
+	subnets := network.attributes("aws_subnet", "id")
+	network.moveEndpoint(network.attributes("aws_vpc_endpoint", "id")[0], subnets[:2], subnets[2:])
+	edge.audit(map[string]int{"target-dangling": 2}, "enidrift", "--state", edge.dir)
+
+	// One dead address passes to another ENI, and a target is added by hand.
+	edge.aws("ec2", "create-network-interface", "--subnet-id", subnets[0], "--private-ip-address", edge.attributes("aws_lb_target_group_attachment", "target_id")[0])
+	edge.aws("ec2", "create-network-interface", "--subnet-id", subnets[0], "--private-ip-address", "10.20.0.99")
+	edge.aws("elbv2", "register-targets", "--target-group-arn", edge.attributes("aws_lb_target_group", "arn")[0], "--targets", "Id=10.20.0.99,Port=443")
 	if r := edge.try("plan", "-detailed-exitcode"); r.code != 0 {
 		t.Fatalf("terraform plan exited %d, so it has no blind spot:\n%s%s", r.code, r.stdout, r.stderr)
 	}
-	edge.audit(map[string]int{"target-dangling": 2}, edgeOnly...)
+	report := edge.audit(map[string]int{"endpoint-subnets-mismatch": 1, "endpoint-enis-mismatch": 1, "eni-dangling": 2,
+		"target-dangling": 1, "target-reassigned": 1, "endpoint-eni-unregistered": 2, "target-unmanaged": 1}, both...)
 
-	t.Log("one dead address passes to another ENI, and a target is added by hand")
-	edge.aws("ec2", "create-network-interface", "--subnet-id", subnets[2], "--private-ip-address", edge.attributes("aws_lb_target_group_attachment", "target_id")[0])
-	edge.aws("ec2", "create-network-interface", "--subnet-id", subnets[0], "--private-ip-address", "10.20.0.99")
-	edge.aws("elbv2", "register-targets", "--target-group-arn", edge.attributes("aws_lb_target_group", "arn")[0], "--targets", "Id=10.20.0.99,Port=443")
-	onlyIncident(t, edge.audit(map[string]int{"endpoint-subnets-mismatch": 1, "endpoint-enis-mismatch": 1, "eni-dangling": 2,
-		"target-dangling": 2, "target-reassigned": 2, "endpoint-eni-unregistered": 4, "target-unmanaged": 1}, enidrift...))
+	// Only the copied addresses are edited. The endpoint's configuration is not, and the fix must not move it back.
+	var fresh []string
+	for _, hop := range onlyIncident(t, report).Path {
+		if hop.Status == "not registered" {
+			fresh = append(fresh, strconv.Quote(strings.TrimSuffix(hop.Target, ":443")))
+		}
+	}
+	copyAddresses("[" + strings.Join(fresh, ", ") + "]")
+	edge.paste(report.Incidents[0])
+	edge.audit(nil, both...)
 }
 
 func TestFailedApplyIsFoundAndMended(t *testing.T) {

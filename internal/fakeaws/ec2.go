@@ -145,12 +145,12 @@ func (r *request) maxResults(clamp bool) (int, *apiError) {
 	return n, nil
 }
 
-func (d *document) tags(list string, m *Meta, viewer *Region) {
+func (d *document) tags(m *Meta, viewer *Region) {
 	tags := m.tagsFor(viewer)
 	if len(tags) == 0 {
 		return
 	}
-	each(d, list, "item", slices.Sorted(maps.Keys(tags)), func(key string) {
+	each(d, "tagSet", "item", slices.Sorted(maps.Keys(tags)), func(key string) {
 		d.text("key", key)
 		d.text("value", tags[key])
 	})

@@ -20,7 +20,7 @@ var vpcKind = kind[*VPC]{
 		d.flag("isDefault", false)
 		d.associations("cidrBlock", cidrs(v.blocks, false))
 		d.associations("ipv6CidrBlock", cidrs(v.blocks, true))
-		d.tags("tagSet", &v.Meta, viewer)
+		d.tags(&v.Meta, viewer)
 	},
 }
 
@@ -68,7 +68,7 @@ var subnetKind = kind[*Subnet]{
 		d.flag("enableDns64", s.settings.EnableDNS64)
 		d.flag("ipv6Native", false)
 		d.flag("mapCustomerOwnedIpOnLaunch", false)
-		d.tags("tagSet", &s.Meta, viewer)
+		d.tags(&s.Meta, viewer)
 	},
 }
 
@@ -113,7 +113,7 @@ var eniKind = kind[*ENI]{
 		d.text("availabilityZoneId", e.Subnet.ZoneID)
 		d.flag("requesterManaged", e.kind != "interface")
 		d.nest("operator", func() { d.flag("managed", e.visibility == Managed) })
-		d.tags("tagSet", &e.Meta, viewer)
+		d.tags(&e.Meta, viewer)
 	},
 }
 
@@ -185,7 +185,7 @@ var instanceKind = kind[*Instance]{
 				d.text("privateIpAddress", i.IP)
 			}
 			each(d, "networkInterfaceSet", "item", i.enis, d.eni)
-			d.tags("tagSet", &i.Meta, viewer)
+			d.tags(&i.Meta, viewer)
 		})
 	},
 }
@@ -213,6 +213,6 @@ var endpointKind = kind[*Endpoint]{
 		d.flag("requesterManaged", false)
 		d.texts("subnetIdSet", "item", e.subnetIDs())
 		d.texts("networkInterfaceIdSet", "item", idsOf(e.enis))
-		d.tags("tagSet", &e.Meta, viewer)
+		d.tags(&e.Meta, viewer)
 	},
 }

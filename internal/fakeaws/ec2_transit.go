@@ -19,7 +19,7 @@ var gatewayKind = kind[*TransitGateway]{
 			d.text("defaultRouteTablePropagation", enabled(t.propagation != nil))
 			d.optional("propagationDefaultRouteTableId", tableID(t.propagation))
 		})
-		d.tags("tagSet", &t.Meta, viewer)
+		d.tags(&t.Meta, viewer)
 	},
 }
 
@@ -46,7 +46,7 @@ var routeTableKind = kind[*RouteTable]{
 		d.text("state", rt.state)
 		d.flag("defaultAssociationRouteTable", rt.Gateway.association == rt)
 		d.flag("defaultPropagationRouteTable", rt.Gateway.propagation == rt)
-		d.tags("tagSet", &rt.Meta, viewer)
+		d.tags(&rt.Meta, viewer)
 	},
 }
 
@@ -81,7 +81,7 @@ var attachmentKind = kind[*TransitAttachment]{
 				d.text("state", "associated")
 			})
 		}
-		d.tags("tagSet", &a.Meta, viewer)
+		d.tags(&a.Meta, viewer)
 	},
 }
 
@@ -99,7 +99,7 @@ var vpcAttachmentKind = kind[*TransitAttachment]{
 		d.text("vpcOwnerId", a.Owner.Account)
 		d.text("state", a.state)
 		d.texts("subnetIds", "item", idsOf(a.subnets))
-		d.tags("tagSet", &a.Meta, viewer)
+		d.tags(&a.Meta, viewer)
 	},
 }
 

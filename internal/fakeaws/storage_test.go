@@ -26,11 +26,11 @@ var (
 	someTime   = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 )
 
-func response[T any](_ T, err error) *http.Response {
+func response[T any](_ T, err error) http.Response {
 	if failure, ok := errors.AsType[*smithyhttp.ResponseError](err); ok {
-		return failure.Response.Response
+		return *failure.Response.Response
 	}
-	return &http.Response{}
+	return http.Response{}
 }
 
 func TestListObjects(t *testing.T) {

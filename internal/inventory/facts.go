@@ -25,7 +25,7 @@ type Facts struct {
 	Searched func(name string) bool
 	// Partial is set if a state that could declare something was not read.
 	Partial bool
-	// Narrowed is set if the run was told to leave out states or scopes.
+	// Narrowed is set if the run was told to leave out some scopes.
 	Narrowed bool
 	// FirstSeen, if not nil, holds the fingerprints and incident IDs of an
 	// earlier pass. Only what that pass saw too is confirmed.
@@ -50,8 +50,8 @@ type StateInfo struct {
 	Audited  bool
 	Modified time.Time
 	Lineage  string
-	// Workspace and Dir are what the state's location tells of how it is applied.
-	Workspace, Dir string
+	// Workspace, Dir and Command are what the state and its location tell of how it is applied.
+	Workspace, Dir, Command string
 }
 
 // Gap has the fields of the report's gap.

@@ -127,6 +127,8 @@ type SubnetLookup struct {
 	Filters []Filter
 	// Guessed is set if nothing shows which account asked, so that the owner's stands in.
 	Guessed bool
+	// Alternative is the owner's account if only the source's default says that another asked.
+	Alternative string
 }
 
 // Filter is an EC2 filter.

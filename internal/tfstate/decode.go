@@ -160,7 +160,7 @@ func (d *decoder) classify() error {
 			return errors.New("its format_version is not supported: only 0.x and 1.x are; try a newer enidrift")
 		}
 	case d.stamped && d.hasBody:
-		return errors.New("it is damaged: its format version is missing")
+		return errors.New("it is damaged: its format version is missing, or is no whole number")
 	default:
 		return notState("it is JSON, but not a Terraform state; `terraform state pull` prints a state")
 	}
