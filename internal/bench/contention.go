@@ -44,7 +44,7 @@ func (b *bench) contention(ctx context.Context) error {
 // neighbour calls at uneven intervals, and never backs off.
 func neighbour(ctx context.Context, region *fakeaws.Region) (wanted, granted int) {
 	// A fixed interval would fall into step with the bucket's refill.
-	gaps := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // The same gaps in every run.
+	gaps := rand.New(rand.NewPCG(1, 1))
 	for next := time.Now(); sleep(ctx, time.Until(next)) == nil; wanted++ {
 		granted += region.TakeTokens(healthCall, 1)
 		next = next.Add(time.Duration((0.5 + gaps.Float64()) / neighbourRate * float64(time.Second)))

@@ -14,9 +14,21 @@ import (
 )
 
 const (
-	stacks    = "internal/e2e/testdata/stacks"
+	stack     = "internal/e2e/testdata/stacks/privatelink"
 	planCount = 30
 )
+
+// provider takes its endpoint, region and dummy keys from the environment.
+const provider = `terraform {
+  required_providers {
+    aws = { source = "registry.terraform.io/hashicorp/aws" }
+  }
+}
+
+provider "aws" {
+  skip_metadata_api_check = true
+}
+`
 
 // terraform compares one audit with a refresh-only plan of each of the same states, on moto.
 func (b *bench) terraform(ctx context.Context) error {
@@ -29,16 +41,12 @@ func (b *bench) terraform(ctx context.Context) error {
 		return used, err
 	}
 
-	provider, err := os.ReadFile(filepath.Join(stacks, "provider.tf"))
-	if err != nil {
-		return err
-	}
 	copies := fmt.Sprintf("module \"copy\" {\n  count  = %d\n  source = \"./privatelink\"\n}\n", planCount)
-	err = errors.Join(os.Mkdir(states, 0o750),
-		os.CopyFS(one, os.DirFS(filepath.Join(stacks, "privatelink"))),
-		os.CopyFS(filepath.Join(all, "privatelink"), os.DirFS(filepath.Join(stacks, "privatelink"))),
-		os.WriteFile(filepath.Join(one, "provider.tf"), provider, 0o600),
-		os.WriteFile(filepath.Join(all, "provider.tf"), provider, 0o600),
+	err := errors.Join(os.Mkdir(states, 0o750),
+		os.CopyFS(one, os.DirFS(stack)),
+		os.CopyFS(filepath.Join(all, "privatelink"), os.DirFS(stack)),
+		os.WriteFile(filepath.Join(one, "provider.tf"), []byte(provider), 0o600),
+		os.WriteFile(filepath.Join(all, "provider.tf"), []byte(provider), 0o600),
 		os.WriteFile(filepath.Join(all, "main.tf"), []byte(copies), 0o600))
 	if err != nil {
 		return err
