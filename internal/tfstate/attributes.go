@@ -36,6 +36,7 @@ func set(names ...string) map[string]bool {
 // attributes reads an instance's attributes, nested or flat. kind is "" if the type is not known yet.
 func (d *decoder) attributes(kind string, in *instance) {
 	all := kind == "" || audited(kind)
+	in.mayFill = kind == "" || fills(kind)
 	for name := range d.members() {
 		d.name = append(d.name[:0], name...)
 		value := d.raw()
@@ -142,6 +143,23 @@ const (
 )
 
 var groupARN = regexp.MustCompile(`arn:aws[a-z-]*:elasticloadbalancing:[a-z0-9-]+:\d{12}:targetgroup/[\w-]+/[0-9a-zA-Z]+`)
+
+// isGroupARN reports whether groupARN matches the whole of text. It is much quicker than the match.
+func isGroupARN(text string) bool {
+	const lower, digits = "abcdefghijklmnopqrstuvwxyz", "0123456789"
+	const alphanumeric = lower + digits + "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	// take passes over a prefix and then a run of characters, whose length it returns.
+	take := func(prefix, characters string) int {
+		rest, ok := strings.CutPrefix(text, prefix)
+		if !ok {
+			return -1
+		}
+		text = strings.TrimLeft(rest, characters)
+		return len(rest) - len(text)
+	}
+	return take("arn:aws", lower+"-") >= 0 && take(":elasticloadbalancing:", lower+digits+"-") > 0 && take(":", digits) == 12 &&
+		take(groupMark+"/", alphanumeric+"_-") > 0 && take("/", alphanumeric) > 0 && text == ""
+}
 
 // mayHoldID is the quick test that lets most values go unparsed.
 func mayHoldID(value []byte) bool {

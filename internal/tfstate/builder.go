@@ -69,7 +69,7 @@ func (b *builder) add(res resource, address func() string, in *instance) {
 		origin.Provider = b.intern(cmp.Or(res.provider, "aws"))
 		origin.Scope = b.noteScope(res, origin.Provider, in)
 	}
-	if fills(res) {
+	if fills(res.kind) {
 		b.state.Filled = append(b.state.Filled, in.mentions...)
 		for _, id := range in.ids {
 			if strings.Contains(id.value, groupMark) {
@@ -132,10 +132,10 @@ func adopts(kind string) bool {
 	return strings.HasSuffix(kind, "_accepter") || strings.HasPrefix(kind, "aws_organizations_")
 }
 
-// fills reports whether a resource registers targets in the groups that it names.
-func fills(res resource) bool {
-	for _, prefix := range []string{"aws_ecs_", "aws_autoscaling_", "aws_spot_fleet_", "kubernetes_", "kubectl_", "helm_"} {
-		if strings.HasPrefix(res.kind, prefix) {
+// fills reports whether a type registers targets in the groups that it names.
+func fills(kind string) bool {
+	for _, prefix := range [...]string{"aws_ecs_", "aws_autoscaling_", "aws_spot_fleet_", "kubernetes_", "kubectl_", "helm_"} {
+		if strings.HasPrefix(kind, prefix) {
 			return true
 		}
 	}

@@ -122,6 +122,19 @@ func TestNoSecretIsKept(t *testing.T) {
 	}
 }
 
+func FuzzIsGroupARN(f *testing.F) {
+	group := expand("$GROUP")
+	for i := range len(group) + 1 {
+		f.Add(group[:i])
+		f.Add(group[:i] + "-" + group[i:])
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if want := text != "" && groupARN.FindString(text) == text; isGroupARN(text) != want {
+			t.Errorf("isGroupARN(%q) = %t", text, !want)
+		}
+	})
+}
+
 func FuzzDecode(f *testing.F) {
 	for _, c := range recordCases {
 		f.Add([]byte(expand(c.state)))

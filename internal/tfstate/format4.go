@@ -22,7 +22,7 @@ func (d *decoder) resourcesV4() {
 			case "module":
 				module = d.sharedText()
 			case "mode":
-				res.data = d.sharedText() == "data"
+				res.data = string(scalar(d.raw())) == "data"
 			case "type":
 				res.kind = d.sharedText()
 			case "name":

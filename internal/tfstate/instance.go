@@ -28,6 +28,8 @@ type instance struct {
 	// ids holds the values that are, whole, an ENI ID, subnet ID or target group ARN.
 	ids leaves
 	// mentions holds target group ARNs within longer text, such as a Kubernetes manifest.
+	// They are looked for only if mayFill is set.
+	mayFill   bool
 	mentions  []string
 	sensitive []string
 }
@@ -40,8 +42,8 @@ const maxPath = 512
 func (in *instance) noteID(path, text []byte) {
 	whole := isLooseID(text)
 	if !whole && bytes.Contains(text, []byte(groupMark)) {
-		for _, arn := range groupARN.FindAll(text, -1) {
-			if whole = len(arn) == len(text); !whole {
+		if whole = isGroupARN(string(text)); !whole && in.mayFill {
+			for _, arn := range groupARN.FindAll(text, -1) {
 				in.mentions = append(in.mentions, string(arn))
 			}
 		}

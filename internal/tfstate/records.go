@@ -181,7 +181,7 @@ func (r *recording) filters(withTags bool) (filters []inventory.Filter, known bo
 }
 
 func wholeGroupARN(text string) string {
-	if groupARN.FindString(text) != text {
+	if !isGroupARN(text) {
 		return ""
 	}
 	return text
