@@ -2,6 +2,7 @@ package collector
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,14 +11,11 @@ import (
 
 // assemble joins the listing's states into facts.
 func (c *collection) assemble() {
-	l, searched, exclude := c.states, c.states.searched, c.opts.Exclude
+	l := c.states
 	facts := &inventory.Facts{
 		States: make(map[string]inventory.StateInfo, len(l.byName)),
 		Gaps:   slices.Clone(l.gaps), Notices: slices.Clone(l.notices),
-		Judges: c.judges,
-		Searched: func(name string) bool {
-			return !excluded(exclude, name) && slices.ContainsFunc(searched, func(s *source) bool { return s.covers(name) })
-		},
+		Judges:         c.judges,
 		Partial:        l.incomplete,
 		Narrowed:       len(c.opts.Accounts)+len(c.opts.Regions) > 0 || c.opts.Shards > 1,
 		Hints:          inventory.Hints{ManagedGroups: c.opts.ManagedGroups, Networks: c.opts.Networks, Remembered: c.remembered},
@@ -43,16 +41,48 @@ func (c *collection) assemble() {
 				}
 			}
 		}
+		if info.Identity = state.name; state.store == nil {
+			info.Identity = absolute(state.name) + inventory.LineageMark + info.Lineage
+		}
 		facts.States[state.name] = info
+		facts.Partial = facts.Partial || state.unwritten
 	}
-	for _, src := range searched {
-		if !l.yielded(src) {
+	var searched []*source
+	for _, src := range l.searched {
+		if l.yielded(src) {
+			searched = append(searched, src)
+		} else {
 			facts.Gaps = append(facts.Gaps, inventory.Gap{Reason: "no-states", State: src.name, Message: l.nothingIn(src)})
 		}
 	}
+	facts.Searched = vouch(searched, l.passedOver, c.opts.Exclude)
 
 	place(facts, readable, c.permits)
 	c.facts = facts
+}
+
+// vouch returns the test for states that are known not to exist. What is still
+// there, but excluded or no longer a state, is not among them.
+func vouch(searched []*source, passedOver map[string]bool, exclude []string) func(string) bool {
+	here := absolute(".") + "/"
+	return func(place string) bool {
+		for _, name := range []string{place, strings.TrimPrefix(place, here)} {
+			if passedOver[name] || excluded(exclude, name) {
+				return false
+			}
+		}
+		return slices.ContainsFunc(searched, func(s *source) bool {
+			return s.covers(place) || s.bucket == "" && (&source{path: absolute(s.path)}).covers(place)
+		})
+	}
+}
+
+// absolute returns a local path from the root, with slashes.
+func absolute(name string) string {
+	if full, err := filepath.Abs(name); err == nil && name != stdinName {
+		return filepath.ToSlash(full)
+	}
+	return name
 }
 
 // yielded reports whether a source found any state, even one that is left out.
@@ -77,7 +107,7 @@ func (l *listing) nothingIn(src *source) string {
 			others++
 		}
 	}
-	advice := "Check the path."
+	advice := "Check the path. For a remote backend, give its s3:// key, or run `terraform state pull | enidrift --state -`."
 	if src.bucket != "" {
 		advice = fmt.Sprintf("Check the prefix, as with `aws s3 ls s3://%s/`.", src.bucket)
 	}

@@ -120,7 +120,7 @@ func (c *Collector) Collect(ctx context.Context, remembered ...reconcile.Endpoin
 
 	if c.opts.ConfirmAfter > 0 && len(needs.Seen) > 0 && run.pause(ctx) {
 		run.firstSeen = needs.Seen
-		run.refresh(ctx)
+		run.refresh(ctx, nil)
 		run.settle(ctx, run.askAgain(ctx, needs))
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
@@ -173,6 +173,7 @@ func (c *collection) answer(ctx context.Context) inventory.Needs {
 			c.live[q] = inventory.Answer{Presence: inventory.Unknown}
 			return true
 		})
+		c.opts.Progress("Reading AWS", answered, answered+len(questions))
 		c.session.Answer(ctx, questions, c.live, func(done int) { c.opts.Progress("Reading AWS", answered+done, answered+len(questions)) })
 		answered += len(questions)
 	}
@@ -190,7 +191,7 @@ func (c *collection) askAgain(ctx context.Context, needs inventory.Needs) invent
 // not as they were before an apply that ran meanwhile.
 func (c *collection) settle(ctx context.Context, needs inventory.Needs) inventory.Needs {
 	for try := 1; ; try++ {
-		changed := c.refresh(ctx)
+		changed := c.refresh(ctx, needs.States)
 		if len(changed) == 0 {
 			return needs
 		}

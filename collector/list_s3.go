@@ -38,11 +38,11 @@ func (b *bucketLister) list(ctx context.Context, src *source) error {
 	case errors.Is(own.err, errTooMany):
 		return errTooMany
 	case failure == nil:
-	case failure.Reason == awsread.ReasonDenied && src.root() == src.path && strings.Contains(src.path, ".") && !strings.HasSuffix(src.path, "/"):
-		// One key can be read without listing, though its lock and workspaces cannot be found.
+	case failure.Reason == awsread.ReasonDenied && src.root() == src.path && src.path != "" && !strings.HasSuffix(src.path, "/"):
+		// One key can be read without listing, though its workspaces cannot be found.
 		b.listing.gaps = append(b.listing.gaps, inventory.Gap{Reason: failure.Reason, Call: failure.Call, State: src.name,
-			Message: "Workspaces and locks of this state were not looked for. " + failure.Message})
-		return b.add(src, store, []awsread.Object{{Key: src.path}})
+			Message: "It was tried as one key, and its workspaces were not looked for. " + failure.Message})
+		return b.add(src, store, []awsread.Object{{Key: src.path}, {Key: src.path + lockSuffix}})
 	default:
 		b.listing.fail(src.name, own.err)
 		return b.add(src, store, found)
@@ -104,10 +104,16 @@ func (b *bucketLister) add(src *source, store *awsread.Store, found []awsread.Ob
 		}
 	}
 	for _, o := range found {
-		if key, isLock := strings.CutSuffix(o.Key, lockSuffix); isLock {
-			if state := b.listing.byName[store.URL(key)]; state != nil {
-				state.lockFile, state.lockTime = o.Key, o.Modified
-			}
+		key, isLock := strings.CutSuffix(o.Key, lockSuffix)
+		name := store.URL(key)
+		if m, _ := src.matchKey(key); !isLock || m == noMatch {
+			continue
+		}
+		if b.listing.byName[name] == nil && !excluded(b.opts.Exclude, name) {
+			b.listing.byName[name] = &candidate{name: name, src: src, store: store, key: key, unwritten: true}
+		}
+		if state := b.listing.byName[name]; state != nil {
+			state.lockFile, state.lockTime = o.Key, o.Modified
 		}
 	}
 	return nil

@@ -31,7 +31,9 @@ type candidate struct {
 	// named is set if the user named it, rather than a folder or prefix above it.
 	named bool
 
-	// lockFile is the key or path of its lock, if the listing saw one.
+	// unwritten is set if only its lock exists, as during its first apply.
+	unwritten bool
+	// lockFile is the key or path of its lock, if the listing saw one or there was no listing.
 	lockFile string
 	lockTime time.Time
 

@@ -21,7 +21,10 @@ type lock struct {
 	Created   time.Time
 }
 
-const maxLockSize = 64 << 10
+const (
+	maxLockSize  = 64 << 10
+	maxClockSkew = 10 * time.Minute
+)
 
 // parseLock takes what it cannot understand as an apply, since that claims least.
 func parseLock(text []byte, seen time.Time) lock {
@@ -41,6 +44,10 @@ func (c *collection) checkLocks(ctx context.Context, l *listing) {
 		defer mu.Unlock()
 		switch age := time.Since(held.Created); {
 		case held.Operation == "OperationTypePlan":
+		case held.Created.IsZero() || age < -maxClockSkew:
+			// Such a lock would never grow stale, so it must not be silent.
+			state.hold(inventory.Gap{Reason: "state-locked",
+				Message: "The state has a lock of unknown age, so it was not audited. If no apply is running, release it with `terraform force-unlock`."})
 		case age > c.opts.LockMaxAge:
 			l.notices = append(l.notices, inventory.Notice{Reason: "lock-stale", State: state.name, Message: fmt.Sprintf(
 				"The state has been locked since %s, so it was audited anyway. If no apply is running, release it with `terraform force-unlock`.",
@@ -71,6 +78,8 @@ func (c *collection) checkLocks(ctx context.Context, l *listing) {
 		switch text, err := state.readLockFile(ctx); {
 		case err == nil:
 			note(state, parseLock(text, state.lockTime))
+		case state.lockTime.IsZero() && awsread.AsFailure(err).Reason == awsread.ReasonDenied:
+			// To those who may not list a bucket, S3 denies that a missing key is missing.
 		case !errors.Is(err, fs.ErrNotExist) && !awsread.AsFailure(err).NotFound():
 			unknown(state, err)
 		}
@@ -80,7 +89,7 @@ func (c *collection) checkLocks(ctx context.Context, l *listing) {
 		for _, key := range keys {
 			state := l.byName[store.URL(key)]
 			if info, locked := locks[key]; locked {
-				note(state, parseLock([]byte(info), time.Now()))
+				note(state, parseLock([]byte(info), time.Time{}))
 			} else if err != nil {
 				unknown(state, err)
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -30,8 +31,12 @@ type content struct {
 	err   error
 }
 
+// noContent stands for a state that has not been written yet.
+var noContent = &content{state: &inventory.State{}}
+
 // readStates lists and reads the sources. It fails if that leaves nothing to audit.
 func (c *collection) readStates(ctx context.Context) error {
+	c.opts.Progress("Listing states", 0, 0)
 	l, err := c.list(ctx)
 	if err != nil {
 		return err
@@ -81,18 +86,29 @@ func nothingRead(facts *inventory.Facts) error {
 }
 
 // refresh lists the sources again, reads what has changed, and returns it. If
-// the listing fails this time, the first reading stands, and the failure is a gap.
-func (c *collection) refresh(ctx context.Context) (changed []*candidate) {
+// the listing fails this time, the first reading stands, except for the suspect
+// states: an apply that has begun since could explain their findings.
+func (c *collection) refresh(ctx context.Context, suspect map[string]bool) (changed []*candidate) {
 	if ctx.Err() != nil {
 		// The calls that ran out of time are gaps already.
 		return nil
 	}
 	l, err := c.list(ctx)
-	if err != nil || len(l.searched) < len(c.states.searched) {
-		if l != nil {
-			c.facts.Gaps = append(c.facts.Gaps, l.gaps...)
-		}
+	if err != nil {
 		return nil
+	}
+	if lost := inventory.Without(c.states.searched, l.searched); len(lost) > 0 {
+		c.states.gaps = inventory.AppendNew(c.states.gaps, l.gaps...)
+		for name := range suspect {
+			if state := c.states.byName[name]; state != nil && slices.Contains(lost, state.src) {
+				cause := l.gaps[slices.IndexFunc(l.gaps, func(g inventory.Gap) bool { return g.State == state.src.name })]
+				cause.Message = "Its findings are held back, since an apply may have begun meanwhile. " + cause.Message
+				state.hold(cause)
+				changed = append(changed, state)
+			}
+		}
+		c.assemble()
+		return changed
 	}
 	c.read(ctx, l)
 	for _, now := range l.sorted() {
@@ -115,12 +131,15 @@ func (c *collection) refresh(ctx context.Context) (changed []*candidate) {
 func (c *collection) read(ctx context.Context, l *listing) {
 	var stale []*candidate
 	for _, cand := range l.sorted() {
-		// Within one audit, a download that failed is not tried again.
-		if before := c.previous(cand.name); before != nil && before.version == cand.version {
+		switch before, cached := c.previous(cand.name), c.cache[cand.name]; {
+		case cand.unwritten:
+			cand.content = noContent
+		case before != nil && before.version == cand.version && !before.unwritten && (cand.version != "" || before.err != nil):
+			// Within one audit, even a download that failed is not tried again.
 			cand.content = before.content
-		} else if cached := c.cache[cand.name]; cached != nil && cached.of != "" && cached.of == cand.version {
+		case cached != nil && cached.of != "" && cached.of == cand.version:
 			cand.content = cached
-		} else {
+		default:
 			stale = append(stale, cand)
 		}
 	}
@@ -141,9 +160,14 @@ func (c *collection) read(ctx context.Context, l *listing) {
 		if cand.isBystander() {
 			l.passedOver[name] = true
 			delete(l.byName, name)
+			if cand.store != nil && cand.claimed() {
+				l.notices = append(l.notices, inventory.Notice{Reason: "state-empty", State: name,
+					Message: "The object is empty, which Terraform takes as no state. If it held one, restore an earlier version."})
+			}
 		}
 	}
 	c.checkLocks(ctx, l)
+	maps.DeleteFunc(l.byName, func(_ string, cand *candidate) bool { return cand.unwritten && cand.held == nil })
 }
 
 // isBystander reports whether a candidate proved to be no state, and neither the user nor its name said that it was.

@@ -105,30 +105,21 @@ func (s *source) covers(name string) bool {
 	return name == s.name || ok && m != noMatch
 }
 
-// otherFiles holds the endings of what lies beside states: locks, backups, code and artefacts.
-var otherFiles = strings.Fields(`.tflock .lock .info .backup .bak .old .orig .md5 .tf .tfvars .tofu .hcl .tfplan .md .txt .log .csv .yaml .yml
-	.html .css .js .go .py .sh .zip .gz .tgz .tar .jar .png .jpg .jpeg .gif .svg .pdf .parquet .pem .exe`)
+// otherFiles holds the endings of locks, backups, documents and artefacts. Those
+// of code are not here, since backend keys such as "network.tf" are in use.
+var otherFiles = strings.Fields(`.tflock .lock .backup .bak .old .orig .md5 .tfplan .md .txt .log .csv
+	.html .css .gz .tgz .tar .zip .jar .png .jpg .jpeg .gif .svg .pdf .parquet .pem .exe`)
 
 // plainlyNoState reports whether a name alone shows that it is not worth reading.
 func plainlyNoState(name string) bool {
 	name = strings.ToLower(name)
-	return strings.HasSuffix(name, "/") || strings.HasSuffix(name, "~") || strings.Contains(name, ".tfstate.backup") ||
+	return strings.HasSuffix(name, "/") || strings.HasSuffix(name, "~") || strings.HasSuffix(name, ".lock.info") ||
+		strings.Contains(name, ".tfstate.backup") ||
 		slices.Contains(otherFiles, path.Ext(name)) || slices.ContainsFunc(strings.Split(name, "/"), isToolFolder)
 }
 
 func isToolFolder(name string) bool { return name == ".terraform" || name == ".git" }
 
-// excluded reports whether a glob matches a state's name, its key, a folder above it, or its last element.
 func excluded(globs []string, name string) bool {
-	forms := []string{name, path.Base(name)}
-	if rest, ok := strings.CutPrefix(name, "s3://"); ok {
-		_, key, _ := strings.Cut(rest, "/")
-		forms = append(forms, key)
-	}
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		glob = strings.TrimPrefix(strings.TrimSuffix(glob, "/"), "./")
-		return slices.ContainsFunc(forms, func(form string) bool {
-			return glob == form || doublestar.MatchUnvalidated(glob, form) || doublestar.MatchUnvalidated(glob+"/**", form)
-		})
-	})
+	return slices.ContainsFunc(globs, func(glob string) bool { return inventory.MatchState(glob, name) })
 }

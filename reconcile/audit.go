@@ -37,6 +37,9 @@ func Audit(snapshot Snapshot, opts Options) *Report {
 		draft.Notices = append(draft.Notices, Notice(notice))
 	}
 	draft.Summary = a.summary()
+	if len(a.scopes) == 0 && len(a.otherScopes) > 0 {
+		draft.Notices = append(draft.Notices, a.nothingSelected())
+	}
 
 	report := finish(draft, ignores)
 	report.Coverage = a.coverage(ignores)
@@ -50,7 +53,7 @@ func Audit(snapshot Snapshot, opts Options) *Report {
 // until none is left, so AWS is asked for nothing that no rule uses.
 func Needs(snapshot Snapshot) inventory.Needs {
 	a := run(snapshot)
-	needs := inventory.Needs{Seen: map[string]bool{}}
+	needs := inventory.Needs{Seen: map[string]bool{}, States: map[string]bool{}}
 	for q := range a.open {
 		needs.Open = append(needs.Open, q)
 	}
@@ -68,6 +71,9 @@ func Needs(snapshot Snapshot) inventory.Needs {
 	for _, f := range a.findings {
 		gather(f.trail)
 		needs.Seen[f.Fingerprint], needs.Seen[f.Incident] = true, true
+		for _, location := range f.Locations {
+			needs.States[location.State] = true
+		}
 	}
 	return needs
 }
@@ -85,7 +91,8 @@ type audit struct {
 	// trails holds a trail for each resource, by ID, and trail is that of the one being checked.
 	trails map[string]*trail
 	trail  *trail
-	scopes map[inventory.Scope]bool
+	// scopes holds those that were audited, and otherScopes those that were left out.
+	scopes, otherScopes map[inventory.Scope]bool
 
 	groups   map[string]*group
 	networks map[string]*network
@@ -104,7 +111,7 @@ type trail struct {
 func run(snapshot Snapshot) *audit {
 	facts := inventory.Open(snapshot)
 	a := &audit{Facts: facts, index: newIndex(facts), gaps: map[inventory.Gap]bool{}, open: map[inventory.Question]bool{},
-		trails: map[string]*trail{}, trail: &trail{}, scopes: map[inventory.Scope]bool{},
+		trails: map[string]*trail{}, trail: &trail{}, scopes: map[inventory.Scope]bool{}, otherScopes: map[inventory.Scope]bool{},
 		groups: map[string]*group{}, networks: map[string]*network{}}
 	for i := range rules {
 		a.rule = &rules[i]
@@ -138,7 +145,7 @@ func (a *audit) judge(o *inventory.Origin, id string, check func()) {
 	case !o.Judged() || a.busy[id]:
 		t.blind = true
 	case !a.Judges(o.Scope):
-		t.leftOut = true
+		t.leftOut, a.otherScopes[o.Scope] = true, true
 	default:
 		t.judged, a.scopes[o.Scope] = true, true
 		a.on(id, check)
@@ -185,8 +192,9 @@ func locate[V any](a *audit, topic inventory.Topic[V], id string) (V, inventory.
 	}
 	if verdict == inventory.Absent && home.Guessed {
 		for _, ref := range a.refs[id] {
-			a.gap(inventory.Gap{Reason: "unplaced", State: ref.State, Message: id + " came from a remote state, and no audited state says " +
-				"which account and region it is in. Add the state that records it with --state."})
+			a.gap(inventory.Gap{Reason: "unplaced", State: ref.State, Account: home.Scope.Account, Region: home.Scope.Region,
+				Message: id + " came from a remote state, and no audited state says " +
+					"which account and region it is in. Add the state that records it with --state."})
 		}
 		return none, inventory.Unknown
 	}
@@ -213,6 +221,19 @@ func (a *audit) holdUnconfirmed() {
 			Message: f.cause.id + " changed while findings were being confirmed. The next audit will judge it."}] = true
 		return true
 	})
+}
+
+// nothingSelected warns of a filter that leaves out everything, as the bucket's region given as --region would.
+func (a *audit) nothingSelected() Notice {
+	var places []string
+	for scope := range a.otherScopes {
+		places = append(places, scope.Account+" "+scope.Region)
+	}
+	if places = inventory.Sorted(places); len(places) > 5 {
+		places = append(places[:5], "others")
+	}
+	return Notice{Reason: "nothing-selected",
+		Message: "Nothing was checked: --account, --region or --shard leaves out every resource. They are in " + series(places) + "."}
 }
 
 func (a *audit) summary() Summary {

@@ -1,8 +1,10 @@
 package reconcile
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -14,8 +16,12 @@ type Coverage interface {
 	// Checked reports whether the run would have raised f again had it still
 	// held: its account and region were audited, every state in its Locations
 	// was read or is known to be deleted, and AWS answered all that was asked
-	// about its Resource and Related. It uses no other field of f.
+	// about its Resource and Related. It uses no other field of f. Give each
+	// state as the Identity that it had in the run that raised f.
 	Checked(f Finding) bool
+	// Identity tells a state from others that go by the same name in other runs,
+	// as local files and standard input do. It is opaque, and fit to be stored.
+	Identity(state string) string
 	// Closed reports whether the run tried what g could not check, and succeeded.
 	// It uses the Reason, State, Account, Region and Call of g.
 	Closed(g Gap) bool
@@ -46,7 +52,10 @@ type EndpointAddress struct {
 
 // coverage is an audit's Coverage. It holds no facts, so a kept report stays small.
 type coverage struct {
-	states    map[string]inventory.StateInfo
+	states map[string]inventory.StateInfo
+	// places holds the states by the part of their identity before the lineage.
+	places    map[string]inventory.StateInfo
+	answered  map[Gap]bool
 	judges    func(inventory.Scope) bool
 	searched  func(string) bool
 	blind     map[string]bool
@@ -61,7 +70,11 @@ type coverage struct {
 func (a *audit) coverage(ignores *ignorer) *coverage {
 	c := &coverage{states: a.States, judges: a.Judges, searched: a.Searched, accepted: ignores.accepted,
 		blind: map[string]bool{}, groups: map[string]bool{}, reached: map[inventory.Scope]bool{},
-		failing: map[inventory.Scope]bool{}, open: map[Gap]bool{}}
+		failing: map[inventory.Scope]bool{}, open: map[Gap]bool{}, places: map[string]inventory.StateInfo{}, answered: map[Gap]bool{}}
+	for _, info := range a.States {
+		place, _, _ := strings.Cut(info.Identity, inventory.LineageMark)
+		c.places[place] = info
+	}
 	for id, t := range a.trails {
 		if t.blind {
 			c.blind[id] = true
@@ -70,6 +83,7 @@ func (a *audit) coverage(ignores *ignorer) *coverage {
 	for q, answer := range a.Live {
 		if answer.Presence.Known() {
 			c.reached[q.Scope], c.reached[inventory.Scope{Account: q.Scope.Account}] = true, true
+			c.answered[Gap{Account: q.Scope.Account, Region: q.Scope.Region, Call: answer.Call}] = true
 		} else if answer.Gap != nil {
 			c.failing[q.Scope] = true
 		}
@@ -107,7 +121,11 @@ func (c *coverage) read(state string) bool {
 	if info, found := c.states[state]; found {
 		return info.Audited
 	}
-	return c.searched(state)
+	place, _, _ := strings.Cut(state, inventory.LineageMark)
+	if info, found := c.places[place]; found {
+		return info.Audited && info.Identity == state
+	}
+	return c.searched(place)
 }
 
 func (c *coverage) Checked(f Finding) bool {
@@ -126,14 +144,15 @@ func (c *coverage) Closed(g Gap) bool {
 	case c.open[gapIdentity(g)]:
 		return false
 	case g.State != "":
-		return c.read(g.State)
-	case c.failing[scope]:
+		return c.read(g.State) && (!scope.Complete() || c.judges(scope))
+	case c.failing[scope] && !c.answered[Gap{Account: g.Account, Region: g.Region, Call: g.Call}]:
 		// Calls depend on earlier answers, so the one that failed before may not have been tried.
 		return false
 	}
 	return c.reached[scope] && (g.Region == "" || c.judges(scope))
 }
 
+func (c *coverage) Identity(state string) string     { return cmp.Or(c.states[state].Identity, state) }
 func (c *coverage) Accepted(fingerprint string) bool { return c.accepted[fingerprint] }
 func (c *coverage) Modified(state string) time.Time  { return c.states[state].Modified }
 func (c *coverage) Addresses() []EndpointAddress     { return c.addresses }

@@ -91,7 +91,7 @@ const planFile = "enidrift.tfplan"
 func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
 	info := a.States[work.state]
 	var root Root
-	if i := slices.IndexFunc(roots, func(r Root) bool { return matchGlob(r.State, work.state) }); i >= 0 {
+	if i := slices.IndexFunc(roots, func(r Root) bool { return inventory.MatchState(r.State, work.state) }); i >= 0 {
 		root = roots[i]
 	}
 	tool := shellescape.Quote(cmp.Or(root.Command, info.Command, "terraform"))

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -150,7 +152,9 @@ func (a *audit) handFilled(g *group) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(controllerTags, key) })
 	}
 	if a.filled[g.arn] || controllerName.MatchString(g.name) ||
-		slices.ContainsFunc(a.ManagedGroups, func(glob string) bool { return matchGlob(glob, g.name) || matchGlob(glob, g.arn) }) ||
+		slices.ContainsFunc(a.ManagedGroups, func(glob string) bool {
+			return doublestar.MatchUnvalidated(glob, g.name) || doublestar.MatchUnvalidated(glob, g.arn)
+		}) ||
 		slices.ContainsFunc(a.groupRecords[g.arn], func(r *inventory.Group) bool { return byController(r.TagKeys) }) {
 		return false
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -62,7 +60,7 @@ func (i Ignore) describe() string {
 }
 
 func (r *activeIgnore) matchesPlace(state, account, region string) bool {
-	return (r.State == "" || matchGlob(r.State, state)) &&
+	return (r.State == "" || inventory.MatchState(r.State, state)) &&
 		cmp.Or(r.Account, account) == account && cmp.Or(r.Region, region) == region
 }
 
@@ -71,10 +69,6 @@ func (r *activeIgnore) matchesFinding(f Finding, at Location) bool {
 	return r.Gap == "" && cmp.Or(r.Rule, f.Rule) == f.Rule && r.matchesPlace(at.State, f.Account, f.Region) &&
 		(r.address == nil || r.address.MatchString(at.Address)) &&
 		(r.Resource == "" || names(f.Resource) || slices.ContainsFunc(f.Related, names))
-}
-
-func matchGlob(pattern, name string) bool {
-	return pattern == name || doublestar.MatchUnvalidated(pattern, name)
 }
 
 // matches reports whether any rule satisfies test, and marks all that do as used.

@@ -35,7 +35,7 @@ type Report struct {
 	Incidents     []Incident `json:"incidents"`
 	Findings      []Finding  `json:"findings"`
 	Gaps          []Gap      `json:"gaps"`
-	// Notices need attention but leave nothing unchecked: a stale lock, an expired ignore.
+	// Notices need attention but are neither drift nor gaps: a stale lock, an expired ignore.
 	Notices []Notice `json:"notices"`
 
 	// Coverage tells alert memory what this run can vouch for.

@@ -39,8 +39,9 @@ func checkSubnetLookupStale(a *audit) {
 				}
 			}
 			if lookup.Guessed && slices.ContainsFunc(lookup.Filters, func(f inventory.Filter) bool { return strings.HasPrefix(f.Name, "tag") }) {
-				a.gap(inventory.Gap{Reason: "unplaced", State: lookup.State, Message: lookup.Address + " filters by tags, which differ between " +
-					"accounts, and its state does not show which account asked. Set account for this source under states in the config."})
+				a.gap(inventory.Gap{Reason: "unplaced", State: lookup.State, Account: lookup.Scope.Account, Region: lookup.Scope.Region,
+					Message: lookup.Address + " filters by tags, which differ between " +
+						"accounts, and its state does not show which account asked. Set account for this source under states in the config."})
 				return
 			}
 			v := verdict{scope: lookup.Scope, resource: id, related: lookup.IDs, at: at(&lookup.Origin),

@@ -36,6 +36,8 @@ const (
 // cli is one invocation.
 type cli struct {
 	Process
+	// interactive is set if standard input is a terminal.
+	interactive bool
 	// exit is the exit code if no error is returned.
 	exit int
 	// jsonLog is set once errors should be logged rather than printed.
@@ -44,7 +46,8 @@ type cli struct {
 
 // Main runs a command line and returns its exit code.
 func Main(ctx context.Context, p Process) int {
-	c := &cli{Process: p}
+	c := &cli{Process: p, interactive: isTerminal(p.Stdin)}
+	c.Stdin = &interruptible{ctx: ctx, source: p.Stdin}
 	err := c.rootCommand().ExecuteContext(ctx)
 	switch {
 	case err == nil:

@@ -143,6 +143,11 @@ func (d *doctor) examineStates(ctx context.Context) []inventory.Scope {
 	for _, q := range reconcile.Needs(snapshot).Open {
 		scopes = inventory.AppendNew(scopes, q.Scope)
 	}
+	for _, notice := range reconcile.Audit(snapshot, reconcile.Options{}).Notices {
+		if notice.Reason == "nothing-selected" {
+			d.check("accounts and regions", "", errors.New(notice.Message))
+		}
+	}
 	return scopes
 }
 

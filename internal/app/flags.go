@@ -116,7 +116,7 @@ func (c *cli) settings(cmd *cobra.Command) (config.Config, error) {
 		// A long wait must not use up a limit that the user never chose.
 		cfg.Timeout += cfg.ConfirmAfter
 	}
-	return cfg, checkNames(cfg)
+	return cfg, errors.Join(checkNames(cfg), c.checkStdin(cfg))
 }
 
 func loadFile(name string) (config.Config, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,7 +50,7 @@ func (c *cli) checkPlan(cmd *cobra.Command, args []string) error {
 		cfg.States = nil
 	}
 	in := preflight.Input{Name: args[0]}
-	if in.Name == "-" && slices.ContainsFunc(cfg.States, func(s config.State) bool { return s.Source == "-" }) {
+	if in.Name == "-" && readsStdin(cfg) {
 		return errors.New("the plan and a state cannot both come from standard input; save one to a file")
 	}
 	if in.Plan, err = c.readPlan(in.Name); err != nil {
@@ -70,7 +69,7 @@ func (c *cli) checkPlan(cmd *cobra.Command, args []string) error {
 func (c *cli) readPlan(name string) (*tfstate.Plan, error) {
 	source := c.Stdin
 	if name == "-" {
-		if isTerminal(source) {
+		if c.interactive {
 			return nil, errors.New("no plan was piped in; run `" + showPlan + "`")
 		}
 		name = "standard input"

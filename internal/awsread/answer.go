@@ -105,6 +105,7 @@ func (s *Session) Answer(ctx context.Context, questions []inventory.Question, li
 	record := func(q inventory.Question, a inventory.Answer) {
 		mu.Lock()
 		defer mu.Unlock()
+		a.Call = sources[q.Kind].action
 		live[q] = a
 		done++
 		progress(done)

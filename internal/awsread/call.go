@@ -78,12 +78,19 @@ func (s *Session) stream(ctx context.Context, req request, send func(ctx context
 		}
 		if !again {
 			req.breaker.note(failure)
+			s.noteRefusal(failure)
 			return failure
 		}
 		select {
 		case <-time.After(pauses.NextBackOff()):
 		case <-ctx.Done():
 		}
+	}
+}
+
+func (r *Reader) noteRefusal(failure *Failure) {
+	if failure.Reason == ReasonCredentials {
+		r.refused.Store(true)
 	}
 }
 

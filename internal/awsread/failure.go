@@ -11,6 +11,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
@@ -113,11 +116,23 @@ func connectionFault(err error) string {
 }
 
 // missingCredentials leaves out the provider's own text, which can hold a credential process's output.
-func missingCredentials(err error) *Failure {
-	cause := "No AWS credentials were found."
-	if api, ok := errors.AsType[smithy.APIError](err); ok {
-		cause = fmt.Sprintf("AWS refused to issue credentials (%s).", api.ErrorCode())
+func missingCredentials(cfg aws.Config, err error) *Failure {
+	var message string
+	api, refused := errors.AsType[smithy.APIError](err)
+	switch {
+	case err == nil || aws.IsCredentialsProvider(cfg.Credentials, (*ec2rolecreds.Provider)(nil)):
+		// The instance's role is the SDK's last resort.
+		message = "No AWS credentials were found. Set AWS_PROFILE or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or give the pod a role; `enidrift demo` needs none."
+	case aws.IsCredentialsProvider(cfg.Credentials, (*ssocreds.Provider)(nil)):
+		message = "The AWS profile's SSO session gave no credentials. Run `aws sso login`."
+	case errors.As(err, new(*processcreds.ProviderError)):
+		message = "The AWS profile's credential_process failed. Run that command by hand to see why."
+	case refused:
+		message = fmt.Sprintf("AWS refused to issue credentials (%s). Check the trust policy of the profile's or the pod's role.", api.ErrorCode())
+	case errors.As(err, new(*smithyhttp.RequestSendError)):
+		message = fmt.Sprintf("Credentials could not be fetched: %s. Check the network path to AWS, and AWS_ENDPOINT_URL if it is set.", connectionFault(err))
+	default:
+		message = "The configured AWS credentials could not be obtained. Run `aws sts get-caller-identity` to see why."
 	}
-	return &Failure{Reason: ReasonCredentials, Message: cause +
-		" Set AWS_PROFILE or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, run `aws sso login`, or give the pod a role; `enidrift demo` needs none."}
+	return &Failure{Reason: ReasonCredentials, Message: message}
 }

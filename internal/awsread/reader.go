@@ -6,9 +6,11 @@ package awsread
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -80,6 +82,8 @@ const (
 type Reader struct {
 	opts                    Options
 	inFlight, largeInFlight chan struct{}
+	// refused is set when credentials fail, so that the next session looks for new ones.
+	refused atomic.Bool
 
 	mu       sync.Mutex
 	configs  map[Access]aws.Config
@@ -99,13 +103,13 @@ func New(opts Options) *Reader {
 // Loopback returns a configuration that sends every call to url with dummy
 // keys, whatever the environment says.
 func Loopback(url string) *aws.Config {
-	return &aws.Config{Region: defaultRegion, BaseEndpoint: &url, HTTPClient: httpClient().Freeze(),
+	return &aws.Config{Region: defaultRegions["aws"], BaseEndpoint: &url, HTTPClient: httpClient().Freeze(),
 		Credentials: credentials.NewStaticCredentialsProvider("dummy", "dummy", "")}
 }
 
-// defaultRegion serves STS and the first call to a bucket when no region is
-// set. It never places a resource.
-const defaultRegion = "us-east-1"
+// defaultRegions holds, by partition, a region that cannot be disabled. It serves
+// STS and the first call to a bucket when no region is set, and never places a resource.
+var defaultRegions = map[string]string{"aws": "us-east-1", "aws-us-gov": "us-gov-west-1", "aws-cn": "cn-north-1", "aws-eusc": "eusc-de-east-1"}
 
 func httpClient() *awshttp.BuildableClient {
 	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
@@ -120,7 +124,7 @@ func (r *Reader) config(ctx context.Context, access Access, region string) (aws.
 	defer r.mu.Unlock()
 	profile := Access{Profile: access.Profile}
 	if _, ok := r.configs[profile]; !ok {
-		loaded, err := r.load(ctx, access.Profile, cmp.Or(region, defaultRegion))
+		loaded, err := r.load(ctx, access.Profile, defaultRegions[inventory.Partition(region)])
 		if err != nil {
 			return aws.Config{}, err
 		}
@@ -129,7 +133,7 @@ func (r *Reader) config(ctx context.Context, access Access, region string) (aws.
 
 	cfg := r.configs[profile]
 	if cfg.Region == "" || region != "" && access != (Access{}) && inventory.Partition(region) != inventory.Partition(cfg.Region) {
-		cfg.Region = cmp.Or(region, defaultRegion)
+		cfg.Region = defaultRegions[inventory.Partition(region)]
 	}
 	if access.RoleARN == "" {
 		return cfg, nil
@@ -173,6 +177,10 @@ func (r *Reader) load(ctx context.Context, profile, fallbackRegion string) (aws.
 		var err error
 		cfg, err = config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(profile), config.WithHTTPClient(client),
 			config.WithDefaultRegion(fallbackRegion), config.WithCredentialsCacheOptions(renewEarly), config.WithLogger(logging.Nop{}))
+		if errors.As(err, new(config.AssumeRoleTokenProviderNotSetError)) {
+			return cfg, &Failure{Reason: ReasonCredentials, Message: "The AWS profile needs an MFA code, which enidrift does not ask for. " +
+				"Run `eval \"$(aws configure export-credentials --format env)\"` and unset AWS_PROFILE first."}
+		}
 		if err != nil {
 			return cfg, &Failure{Reason: ReasonCredentials,
 				Message: fmt.Sprintf("The AWS configuration could not be loaded: %v. Check AWS_PROFILE and the AWS config file.", err)}

@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/smithy-go/middleware"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -173,7 +174,22 @@ func (r *Reader) S3Client(ctx context.Context, bucket string) (*s3.Client, error
 			return err
 		})
 	}
-	return s3.New(store.client.Load().Options(), func(o *s3.Options) { o.Retryer = retry.NewStandard() }), nil
+	return s3.New(store.client.Load().Options(), func(o *s3.Options) {
+		o.Retryer = retry.NewStandard()
+		o.APIOptions = append(o.APIOptions, r.watchRefusals)
+	}), nil
+}
+
+// watchRefusals lets the Reader learn of refused credentials from calls that others make.
+func (r *Reader) watchRefusals(stack *middleware.Stack) error {
+	return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("watchRefusals",
+		func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+			out, metadata, err := next.HandleInitialize(ctx, in)
+			if err != nil {
+				r.noteRefusal(classify(ctx, request{}, err))
+			}
+			return out, metadata, err
+		}), middleware.Before)
 }
 
 // URL returns the s3:// address of a key.

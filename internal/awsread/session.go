@@ -30,7 +30,14 @@ type Session struct {
 }
 
 // Session starts an audit.
-func (r *Reader) Session() *Session { return &Session{Reader: r} }
+func (r *Reader) Session() *Session {
+	if r.refused.Swap(false) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		clear(r.configs)
+	}
+	return &Session{Reader: r}
+}
 
 // Calls returns how many requests the session has sent, retries included.
 func (s *Session) Calls() int { return int(s.calls.Load()) }
@@ -81,7 +88,7 @@ func (s *Session) credentials(ctx context.Context, access Access, region string)
 
 func (s *Session) obtain(ctx context.Context, cfg aws.Config, access Access) error {
 	if cfg.Credentials == nil {
-		return missingCredentials(nil)
+		return missingCredentials(cfg, nil)
 	}
 	if access.RoleARN != "" {
 		return s.call(ctx, request{action: "sts:AssumeRole", on: access.RoleARN}, func(ctx context.Context) error {
@@ -93,7 +100,8 @@ func (s *Session) obtain(ctx context.Context, cfg aws.Config, access Access) err
 		if ctx.Err() != nil {
 			return classify(ctx, request{action: "sts:GetCallerIdentity"}, err)
 		}
-		return missingCredentials(err)
+		s.refused.Store(true)
+		return missingCredentials(cfg, err)
 	}
 	return nil
 }

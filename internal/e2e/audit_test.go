@@ -64,7 +64,11 @@ func TestMovedEndpointIsFoundPostedAndMended(t *testing.T) {
 func TestBlindSpotAcrossTwoStates(t *testing.T) {
 	t.Parallel()
 	network := newStack(t, aws6, "stacks/privatelink")
-	network.write("override.tf", `resource "aws_lb_target_group_attachment" "api" { count = 0 }`)
+	// This leaves the first state with the endpoint and its lookups, and a group of no concern.
+	network.write("override.tf", `
+resource "aws_lb_target_group" "api" { target_type = "instance" }
+resource "aws_lb_target_group_attachment" "api" { count = 0 }
+`)
 	network.run("init")
 	network.run("apply", "-auto-approve")
 	edge := newStack(t, aws6, "stacks/copied-targets")

@@ -21,7 +21,7 @@ type Facts struct {
 	// Judges reports whether a scope is this run's to audit.
 	Judges func(Scope) bool
 	// Searched reports whether a name is that of a source that was listed in
-	// full, or of a state that such a source would have found.
+	// full and held states, or the name or place of a state that such a source would have found.
 	Searched func(name string) bool
 	// Partial is set if a state that could declare something was not read.
 	Partial bool
@@ -44,12 +44,19 @@ type Hints struct {
 	Remembered    []EndpointAddress
 }
 
+// LineageMark cannot be part of a path.
+const LineageMark = "\x00"
+
 // StateInfo describes one state.
 type StateInfo struct {
 	// Audited is false for a state that is locked or could not be read.
 	Audited  bool
 	Modified time.Time
 	Lineage  string
+	// Identity tells the state from any other of its name that another run could
+	// read. It is the state's place, which for a local one is absolute and
+	// followed by LineageMark and its lineage.
+	Identity string
 	// Workspace, Dir and Command are what the state and its location tell of how it is applied.
 	Workspace, Dir, Command string
 }
@@ -83,6 +90,8 @@ type Needs struct {
 	Evidence []Question
 	// Seen holds the fingerprints and incident IDs of those findings.
 	Seen map[string]bool
+	// States holds the names of the states that those findings lie in.
+	States map[string]bool
 }
 
 // Sealed carries Facts through public packages without making them public.

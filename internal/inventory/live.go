@@ -70,7 +70,9 @@ type Question struct {
 type Answer struct {
 	Presence Presence
 	// Gap says why the answer is Unknown. It is nil if the audit was told to leave the scope out.
-	Gap   *Gap
+	Gap *Gap
+	// Call is the AWS action that the answer rests on.
+	Call  string
 	value any
 }
 

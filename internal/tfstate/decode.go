@@ -134,7 +134,8 @@ func (d *decoder) notAnObject() error {
 // what came before the fault was plainly something else.
 func (d *decoder) broken() error {
 	cause := explain(d.err)
-	if d.foreign && !d.stamped && !d.hasBody && !d.hasValues && !errors.As(cause, new(*ReadError)) {
+	neverJSON := d.version == "" && d.formatVersion == "" && !errors.Is(d.err, io.ErrUnexpectedEOF) && !isLimitOrRead(cause)
+	if (d.foreign || neverJSON) && !d.stamped && !d.hasBody && !d.hasValues && !errors.As(cause, new(*ReadError)) {
 		return notState("it is not a Terraform state, and " + cause.Error())
 	}
 	return cause
