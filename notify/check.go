@@ -63,7 +63,7 @@ func (c *client) checkMembership(ctx context.Context, scopes []string) error {
 		return err
 	})
 	switch {
-	case err != nil:
+	case err != nil || channel.ID == "":
 		return nil //nolint:nilerr // A private channel needs yet another scope, so the empty post decides.
 	case channel.IsArchived:
 		return errors.New(advice("is_archived"))

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -129,15 +130,29 @@ func (c *client) call(ctx context.Context, request func() error) error {
 // strictTransport turns every answer but 200 into a failure. slack-go would
 // drop the body, where a webhook names the cause, and would follow the redirect
 // by which Slack answers a malformed webhook URL to a page that says 200.
+// It also reads none of a webhook's 200, which may be a proxy's sign-in page.
 type strictTransport struct{ next http.RoundTripper }
 
 func (t strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.next.RoundTrip(req)
-	if err != nil || resp.StatusCode == http.StatusOK {
-		return resp, err
+	if err != nil {
+		return nil, err
 	}
-	defer func() { _ = resp.Body.Close() }()
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, 256))
+	// The API's answers are left to slack-go, which posts forms to it and JSON to a webhook.
+	if resp.StatusCode == http.StatusOK && req.Header.Get("Content-Type") != "application/json" {
+		return resp, nil
+	}
+	original := resp.Body
+	defer func() { _ = original.Close() }()
+	body, _ := io.ReadAll(io.LimitReader(original, 256))
+	if resp.StatusCode == http.StatusOK {
+		// Slack says "ok", but services that take its payloads answer in other ways.
+		if bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
+			return nil, errNotSlack
+		}
+		resp.Body = http.NoBody
+		return resp, nil
+	}
 	f := refusal(resp.StatusCode, strings.TrimSpace(string(body)))
 	if seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 31); err == nil && f.temporary {
 		f.retryAfter = time.Duration(seconds) * time.Second

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"time"
@@ -18,7 +20,7 @@ import (
 var (
 	errGone     = errors.New("the earlier message is gone")
 	errLayout   = errors.New("the message's layout was refused")
-	errNotSlack = &failure{text: "the answer is not Slack's; check SLACK_API_URL and any proxy"}
+	errNotSlack = &failure{text: "the answer is not Slack's; check SLACK_API_URL or the webhook's URL, and any proxy"}
 )
 
 // failure is a failed call, in words that hold neither the token nor any part of a URL.
@@ -39,6 +41,12 @@ func codeOf(err error) string {
 		return f.code
 	}
 	return ""
+}
+
+// refused reports whether Slack would turn the same request down on every run.
+func refused(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.code != "" && !f.temporary || errors.Is(err, errGone)
 }
 
 const (
@@ -109,7 +117,10 @@ func classify(err error) *failure {
 	if answer, ok := errors.AsType[slack.SlackErrorResponse](err); ok {
 		return refusal(http.StatusOK, answer.Err)
 	}
-	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+	// slack-go hands on its decoder's errors, of which a bare EOF means an empty body.
+	_, notJSON := errors.AsType[*json.SyntaxError](err)
+	_, otherJSON := errors.AsType[*json.UnmarshalTypeError](err)
+	if _, inTransit := errors.AsType[*url.Error](err); notJSON || otherJSON || !inTransit && errors.Is(err, io.EOF) {
 		return errNotSlack
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {

@@ -11,27 +11,33 @@ import (
 const (
 	// maxCards is the most incidents that one message shows in full.
 	maxCards = 5
-	// sideList is the room for the gaps or the resolved incidents beside other news.
+	// sideList is the room for the gaps, the stale locks or the resolved incidents beside other news.
 	sideList = 1500
 )
 
 // gather puts alerts, the most urgent first, in one message. It has no blocks if there is nothing to say.
 func gather(alerts []reconcile.Alert, note string) message {
-	var open, resolved, gaps, runs []reconcile.Alert
+	var open, resolved, gaps, locks, runs []reconcile.Alert
 	for _, a := range alerts {
 		switch {
 		case isOpen(a):
 			open = append(open, a)
 		case a.Kind == reconcile.AlertResolved:
 			resolved = append(resolved, a)
+		case a.Kind == reconcile.AlertGap && a.Gap.Reason == "lock-stale":
+			locks = append(locks, a)
 		case a.Kind == reconcile.AlertGap:
 			gaps = append(gaps, a)
 		case a.Kind == reconcile.AlertFailed || a.Kind == reconcile.AlertRecovered:
 			runs = append(runs, a)
 		}
 	}
-	if len(open)+len(resolved)+len(gaps)+len(runs) == 0 {
-		return message{}
+	if len(open)+len(resolved)+len(gaps)+len(locks)+len(runs) == 0 {
+		if clean(note) == "" {
+			return message{}
+		}
+		alone := join(" ", own("⚠️"), prose(note, maxTitle))
+		return message{summary: alone.plain, blocks: []block{section(alone)}}
 	}
 
 	var tail []block
@@ -42,6 +48,7 @@ func gather(alerts []reconcile.Alert, note string) message {
 	if clean(note) != "" {
 		tail = append(tail, footnote(prose(note, maxTitle)))
 	}
+	tail = append(lockList(locks, sideList), tail...)
 	room := sideList
 	if len(open) == 0 {
 		room = (maxMessage - size(tail...)) / 2
@@ -58,6 +65,8 @@ func gather(alerts []reconcile.Alert, note string) message {
 		m.summary, _, _ = strings.Cut(runBlock(runs[0]).text.plain, "\n")
 	case len(gaps) > 0:
 		m.summary = gapTitle(len(gaps)).plain
+	case len(resolved) == 0:
+		m.summary = lockTitle(len(locks)).plain
 	case len(resolved) == 1:
 		m.summary = headline(resolved[0]).plain
 	default:
@@ -189,6 +198,18 @@ func gapList(gaps []reconcile.Alert, room int) []block {
 		lines = append(lines, join(" ", append(parts, prose(g.Message, 400))...))
 	}
 	return list(gapTitle(len(gaps)), lines, room, more("gap"))
+}
+
+func lockTitle(n int) text {
+	return join(" ", own("🔒"), bold(own("Stale lock: %s", count(n, "state"))))
+}
+
+func lockList(locks []reconcile.Alert, room int) []block {
+	var lines []text
+	for _, a := range locks {
+		lines = append(lines, join(" ", own("•"), code(a.Gap.State, maxName), prose(a.Gap.Message, 400)))
+	}
+	return list(lockTitle(len(locks)), lines, room, more("state"))
 }
 
 func resolvedTitle(n int) text {

@@ -82,7 +82,7 @@ func (s *Slack) Post(ctx context.Context, report *reconcile.Report) error {
 // Batch is one run's news, from a caller that remembers what was posted.
 type Batch struct {
 	Alerts []reconcile.Alert
-	// Note is a footer for the message that gathers the alerts.
+	// Note is a footer for the message that gathers the alerts. With none to gather, it is posted alone.
 	Note string
 	// Threaded gives each incident a message of its own, with details in its
 	// thread, unless there is a storm of them. It has no effect on a webhook.

@@ -178,6 +178,9 @@ func TestOddAnswersAreNoSuccess(t *testing.T) {
 			http.Redirect(w, r, "/html/", http.StatusFound)
 		case "echo":
 			http.Error(w, "no such page: "+r.URL.Path, http.StatusNotFound)
+		case "empty":
+		case "list":
+			_, _ = io.WriteString(w, "[]")
 		case "json":
 			_, _ = io.WriteString(w, "{}")
 		default:
@@ -185,10 +188,13 @@ func TestOddAnswersAreNoSuccess(t *testing.T) {
 		}
 	}))
 	for want, opts := range map[string]Options{
-		"(HTTP 302)":          {WebhookURL: server.URL + "/redirect/services/secret"},
-		"(HTTP 404)":          {WebhookURL: server.URL + "/echo/services/secret"},
-		"is not Slack's":      {Token: "t", Channel: "c", APIURL: server.URL + "/json"},
-		"check SLACK_API_URL": {Token: "t", Channel: "c", APIURL: server.URL + "/html"},
+		"(HTTP 302)":           {WebhookURL: server.URL + "/redirect/services/secret"},
+		"(HTTP 404)":           {WebhookURL: server.URL + "/echo/services/secret"},
+		"or the webhook's URL": {WebhookURL: server.URL + "/html/services/secret"},
+		"answer is not":        {Token: "t", Channel: "c", APIURL: server.URL + "/empty"},
+		"not Slack's":          {Token: "t", Channel: "c", APIURL: server.URL + "/list"},
+		"is not Slack's":       {Token: "t", Channel: "c", APIURL: server.URL + "/json"},
+		"check SLACK_API_URL":  {Token: "t", Channel: "c", APIURL: server.URL + "/html"},
 	} {
 		wantError(t, mustNew(t, opts).Post(t.Context(), movedEndpoint()), want)
 		wantError(t, mustNew(t, opts).Check(t.Context()), want)
@@ -273,5 +279,47 @@ func TestDeletedMessageIsPostedAnew(t *testing.T) {
 		if got := cloud.Slack().Messages(); err != nil || sent != 1 || len(got) == 0 || got[0].ThreadTS != "" {
 			t.Errorf("%s: sent %d, posted %+v: %v", kind, sent, got, err)
 		}
+	}
+}
+
+func TestChannelWithoutThreadsHearsEverything(t *testing.T) {
+	cloud := start(t)
+	cloud.Slack().Channel("ops")
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte("thread_ts=")) {
+			_, _ = io.WriteString(w, `{"ok": false, "error": "restricted_action_non_threadable_channel"}`)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		cloud.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	s := mustNew(t, Options{Token: fakeaws.SlackToken, Channel: "ops", APIURL: server.URL + "/api/"})
+
+	incident := reconcile.Alert{Incident: movedEndpoint().Incidents[0]}
+	for _, kind := range []reconcile.AlertKind{reconcile.AlertNew, reconcile.AlertWorse, reconcile.AlertResolved} {
+		incident.Kind = kind
+		sent := 0
+		err := s.Send(t.Context(), Batch{Threaded: true, Alerts: []reconcile.Alert{incident, {Kind: reconcile.AlertGap}},
+			Sent: func(alerts []reconcile.Alert, whole bool) {
+				if whole {
+					sent += len(alerts)
+				}
+				if isOpen(alerts[0]) {
+					incident = alerts[0]
+				}
+			}})
+		if err != nil || sent != 2 {
+			t.Fatalf("%s: sent %d: %v", kind, sent, err)
+		}
+	}
+	var got []string
+	for _, m := range cloud.Slack().Messages() {
+		got = append(got, m.Content())
+	}
+	want := []string{"vpce-0a1", "register-targets", "Not checked", "vpce-0a1", "*Details and fix:* Endpoint", "Not checked", "Not checked", "Resolved"}
+	if !slices.EqualFunc(got, want, strings.Contains) {
+		t.Errorf("want messages holding %q, got %q", want, got)
 	}
 }

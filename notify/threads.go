@@ -77,12 +77,16 @@ func (s *Slack) sendThreaded(ctx context.Context, b Batch) error {
 		}
 		// An edit notifies nobody, and a reply tells those who follow the thread.
 		if a.Kind == reconcile.AlertResolved && len(ended) <= storm {
-			if _, err := s.post(ctx, endReply(), placement{thread: live}); err != nil && !errors.Is(err, errGone) {
+			if _, err := s.post(ctx, endReply(), placement{thread: live}); refused(err) {
+				homeless = append(homeless, a)
+				continue
+			} else if err != nil {
 				return err
 			}
 		}
 		b.Sent([]reconcile.Alert{a}, true)
 	}
+	b.Note = ""
 	return s.sendTogether(ctx, homeless, b)
 }
 
@@ -99,10 +103,23 @@ func (s *Slack) announce(ctx context.Context, a reconcile.Alert, b Batch) error 
 		}
 		a.Threads = append(slices.Clone(a.Threads), root.String())
 	}
-	if details := cardDetails(a, maxMessage, true); len(details) > 0 {
-		_, err = s.post(ctx, message{summary: "Details and fix: " + clean(a.Incident.Title), blocks: details}, placement{thread: root})
-	}
+	err = s.postDetails(ctx, a, root)
 	b.Sent([]reconcile.Alert{a}, err == nil)
+	return err
+}
+
+// postDetails falls back on the channel itself, since a channel can forbid threads.
+func (s *Slack) postDetails(ctx context.Context, a reconcile.Alert, root thread) error {
+	title := labelled("Details and fix", prose(a.Incident.Title, maxTitle))
+	details := message{summary: "Details and fix: " + clean(a.Incident.Title), blocks: cardDetails(a, maxMessage-size(section(title)), true)}
+	if len(details.blocks) == 0 {
+		return nil
+	}
+	_, err := s.post(ctx, details, placement{thread: root})
+	if refused(err) {
+		details.blocks = slices.Insert(details.blocks, 0, section(title))
+		_, err = s.post(ctx, details, placement{})
+	}
 	return err
 }
 
@@ -115,7 +132,7 @@ func (s *Slack) followUp(ctx context.Context, a reconcile.Alert, card message) (
 	if err != nil || root == (thread{}) || pingsChannel(card.mentions) {
 		return thread{}, err
 	}
-	if _, err = s.post(ctx, card, placement{thread: root, broadcast: true}); errors.Is(err, errGone) {
+	if _, err = s.post(ctx, card, placement{thread: root, broadcast: true}); refused(err) {
 		return thread{}, nil
 	}
 	return root, err

@@ -13,7 +13,8 @@ const (
 	AlertResolved AlertKind = "resolved"
 	// AlertIgnored ends an incident that the configuration now accepts. It was not mended.
 	AlertIgnored AlertKind = "ignored"
-	// AlertGap tells of something that could not be checked.
+	// AlertGap tells of something that could not be checked or, with the
+	// Reason "lock-stale", of a state that was checked in spite of an old lock.
 	AlertGap AlertKind = "gap"
 	// AlertFailed tells of a run that produced no report, and AlertRecovered of the next that did.
 	AlertFailed    AlertKind = "failed"

@@ -126,6 +126,7 @@ func (c alertCoverage) Closed(g reconcile.Gap) bool {
 func (c alertCoverage) Accepted(fingerprint string) bool {
 	return slices.Contains(c.accepted, fingerprint)
 }
+func (c alertCoverage) Identity(state string) string           { return state }
 func (c alertCoverage) Modified(string) time.Time              { return c.modified }
 func (c alertCoverage) Addresses() []reconcile.EndpointAddress { return c.addresses }
 

@@ -137,10 +137,12 @@ func TestAlertGaps(t *testing.T) {
 
 	locked := alertReport()
 	locked.Notices = []reconcile.Notice{{Reason: "lock-stale", State: "busy"}, {Reason: "ignore-unused"}}
-	r.run(locked, "Not checked: 1 gap*\n• `lock-stale`")
+	if got := r.run(locked, "Stale lock: 1 state*\n• `busy`")[0].Content(); strings.Contains(got, "Not checked") {
+		t.Errorf("a state that was audited is called unchecked: %s", got)
+	}
 	r.run(locked)
 	r.run(alertReport())
-	r.run(locked, "lock-stale")
+	r.run(locked, "Stale lock")
 }
 
 func TestAlertGrace(t *testing.T) {
