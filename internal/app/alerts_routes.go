@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/memory"
 	"github.com/enidrift/enidrift/notify"
 	"github.com/enidrift/enidrift/reconcile"
@@ -205,12 +206,13 @@ func (r alertRoute) matches(a reconcile.Alert) bool {
 			accounts, rules = append(accounts, f.Account), append(rules, f.Rule)
 		}
 	}
-	return alertSelects(r.States, states) && alertSelects(r.Accounts, accounts) && alertSelects(r.Rules, rules)
+	return alertSelects(r.States, states, inventory.MatchState) &&
+		alertSelects(r.Accounts, accounts, doublestar.MatchUnvalidated) && alertSelects(r.Rules, rules, doublestar.MatchUnvalidated)
 }
 
 // alertSelects reports whether there are no globs, or one matches one of the values.
-func alertSelects(globs, values []string) bool {
+func alertSelects(globs, values []string, match func(glob, value string) bool) bool {
 	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool {
-		return slices.ContainsFunc(values, func(v string) bool { return v != "" && (v == glob || doublestar.MatchUnvalidated(glob, v)) })
+		return slices.ContainsFunc(values, func(v string) bool { return v != "" && match(glob, v) })
 	})
 }

@@ -58,6 +58,15 @@ func TestAlertRoutes(t *testing.T) {
 	r.expect("#pager", "#pay")
 }
 
+func TestAlertRoutesMatchStatesAsExcludeDoes(t *testing.T) {
+	r, _ := alertRoutedRig(t)
+	r.store = nil
+	for glob, want := range map[string]string{"pay/**": "#pay", "s3://states/pay/": "#pay", "pay": "#pay", "*.tfstate": "#pay", "pay/*": "#ops"} {
+		r.cfg.Slack.Routes = []config.Route{{States: []string{glob}, Channel: "#pay"}}
+		r.run(alertReport("A a @s3://states/pay/eu/x.tfstate"), want)
+	}
+}
+
 func TestAlertEveryDestinationThatHeardHearsTheEnd(t *testing.T) {
 	r, _ := alertRoutedRig(t)
 	r.run(alertReport("A a"), "#ops")
