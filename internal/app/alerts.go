@@ -23,20 +23,25 @@ const (
 	alertMemoryTimeout = 30 * time.Second
 	// alertFailureTimeout bounds the posting of a failed run, whose own time may be up.
 	alertFailureTimeout = 90 * time.Second
+	// alertStopTimeout is how long posting a failure, or recording, goes on once the run is told to stop.
+	alertStopTimeout = 5 * time.Second
+
+	alertMemoryNote = "Alert memory is not working, so enidrift may repeat itself and miss the end of an incident. Run `enidrift doctor` to see why."
 )
 
 // alerter tells each destination what it has yet to hear: it decides, sends, and then records.
 type alerter struct {
 	router *alertRouter
 	// store is nil without memory.
-	store  memory.Store
-	pace   config.Alerts
-	dryRun bool
-	log    *slog.Logger
+	store   memory.Store
+	pace    config.Alerts
+	dryRun  bool
+	preview io.Writer
+	log     *slog.Logger
 	// run describes what is audited, and is the identity under which a failure is remembered.
 	run string
-	// laterShard leaves gaps that have no account to shard 0.
-	laterShard bool
+	// shard is the run's index among shards.
+	shard, shards int
 
 	mu sync.Mutex
 	// handed is what the audit was told of addresses, and blind is set if they could not be read.
@@ -45,6 +50,8 @@ type alerter struct {
 	// unsaved holds, by destination, when it was told of a failure that the
 	// store did not take: the store often fails for the same reason as the audit.
 	unsaved map[string]time.Time
+	// warned holds the destinations that have heard of the memory's present failure.
+	warned map[string]bool
 }
 
 // newAlerter makes no request. It writes to preview only in a dry run.
@@ -53,9 +60,10 @@ func newAlerter(cfg config.Config, env func(string) string, store memory.Store, 
 	if err != nil {
 		return nil, err
 	}
-	index, _, _ := strings.Cut(cfg.Shard, "/")
-	return &alerter{router: router, store: store, pace: cfg.Alerts, dryRun: cfg.DryRun, log: log,
-		run: alertRunName(cfg), laterShard: strings.Trim(index, " 0") != "", unsaved: map[string]time.Time{}}, nil
+	a := &alerter{router: router, store: store, pace: cfg.Alerts, dryRun: cfg.DryRun, preview: preview, log: log,
+		run: alertRunName(cfg), unsaved: map[string]time.Time{}, warned: map[string]bool{}}
+	a.shard, a.shards = cfg.ShardOf()
+	return a, nil
 }
 
 func alertRunName(cfg config.Config) string {
@@ -98,8 +106,8 @@ func (a *alerter) addresses(ctx context.Context) []reconcile.EndpointAddress {
 // memory tell an overtaken run from a newer one. Neither a broken memory nor a
 // broken destination keeps the other destinations from hearing.
 func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now time.Time) error {
-	run := memory.Run{Name: a.run, Now: now, Coverage: report.Coverage, Seen: alertsOf(report, a.store != nil),
-		ScopedGapsOnly: a.laterShard, RemindAfter: a.pace.RemindAfter, Grace: a.pace.Grace}
+	run := memory.Run{Name: a.run, Now: now, Coverage: report.Coverage, Seen: slices.DeleteFunc(alertsOf(report, a.store != nil), a.leftToFirstShard),
+		Shard: a.shard, Shards: a.shards, RemindAfter: a.pace.RemindAfter, Grace: a.pace.Grace}
 	a.mu.Lock()
 	handed, unsaved := a.handed, a.unsaved
 	a.unsaved = map[string]time.Time{}
@@ -112,10 +120,11 @@ func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now tim
 	}
 
 	news := map[*alertDestination][]reconcile.Alert{}
+	silences := map[*alertDestination]memory.Silence{}
 	decide := func(m *memory.Memory) {
 		for _, to := range a.router.destinations {
 			run.Routed = func(alert reconcile.Alert) bool { return a.router.reaches(to, alert) }
-			news[to] = m.Decide(to.key, run)
+			news[to], silences[to] = m.Decide(to.key, run)
 		}
 	}
 	m, memoryErr := a.update(ctx, func(m *memory.Memory) {
@@ -123,8 +132,7 @@ func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now tim
 		m.RememberAddresses(run.Coverage, handed)
 		decide(m)
 	})
-	remembers := a.store != nil && memoryErr == nil
-	if !remembers {
+	if a.store == nil || memoryErr != nil {
 		// A hold that is not stored would never end.
 		run.Grace = 0
 		decide(m)
@@ -132,22 +140,26 @@ func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now tim
 
 	errs := []error{memoryErr}
 	for _, to := range a.router.destinations {
-		batch := notify.Batch{Alerts: news[to], Threaded: remembers}
-		if memoryErr != nil {
-			batch.Note = "Alert memory is not working, so this may repeat. Run `enidrift doctor` to see why."
-		}
-		_, err := a.send(ctx, to, batch, remembers, now)
+		_, err := a.send(ctx, to, news[to], run, memoryErr)
 		errs = append(errs, err)
+		a.explain(to, silences[to])
 	}
+	a.explainMinor(run.Seen)
 	return errors.Join(errs...)
 }
 
-// fail posts that the audit failed outright, unless that is known already. It works even if ctx has ended.
+// leftToFirstShard reports whether an alert is a gap that every shard would post. A
+// failed call can be one shard's alone, so any shard posts it if a memory stops the repeats.
+func (a *alerter) leftToFirstShard(alert reconcile.Alert) bool {
+	return a.shard > 0 && alert.Kind == reconcile.AlertGap && alert.Gap.Account == "" && (alert.Gap.Call == "" || a.store == nil)
+}
+
+// fail posts that the audit failed outright, unless that is known already. It outlasts ctx.
 func (a *alerter) fail(ctx context.Context, cause error, now time.Time) error {
 	if len(a.router.destinations) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), alertFailureTimeout)
+	ctx, cancel := outlast(ctx, alertFailureTimeout)
 	defer cancel()
 	a.mu.Lock()
 	unsaved := maps.Clone(a.unsaved)
@@ -160,7 +172,7 @@ func (a *alerter) fail(ctx context.Context, cause error, now time.Time) error {
 		if !a.router.reaches(to, alert) || m.Failing(to.key, a.run) {
 			continue
 		}
-		sent, err := a.send(ctx, to, notify.Batch{Alerts: []reconcile.Alert{alert}}, a.store != nil && memoryErr == nil, now)
+		sent, err := a.send(ctx, to, []reconcile.Alert{alert}, memory.Run{Now: now}, memoryErr)
 		if sent && (memoryErr != nil || err != nil) {
 			a.mu.Lock()
 			a.unsaved[to.key] = now
@@ -171,9 +183,22 @@ func (a *alerter) fail(ctx context.Context, cause error, now time.Time) error {
 	return errors.Join(errs...)
 }
 
+// outlast returns a context that ends after timeout, or alertStopTimeout after ctx if that is sooner.
+func outlast(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	stop := context.AfterFunc(ctx, func() {
+		select {
+		case <-time.After(alertStopTimeout):
+			cancel()
+		case <-longer.Done():
+		}
+	})
+	return longer, func() { stop(); cancel() }
+}
+
 func (a *alerter) recordFailures(m *memory.Memory, told map[string]time.Time) {
 	for destination, at := range told {
-		m.Record(destination, []reconcile.Alert{{Kind: reconcile.AlertFailed, Run: a.run}}, true, at)
+		m.Record(destination, []reconcile.Alert{{Kind: reconcile.AlertFailed, Run: a.run}}, true, memory.Run{Now: at})
 	}
 }
 
@@ -202,9 +227,27 @@ func (a *alerter) update(ctx context.Context, change func(*memory.Memory)) (resu
 	return result, err
 }
 
-// send records each message as soon as it has arrived, and reports whether all did.
-func (a *alerter) send(ctx context.Context, to *alertDestination, batch notify.Batch, record bool, now time.Time) (bool, error) {
-	if len(batch.Alerts) == 0 {
+// note returns what to tell a destination of the memory. A failure is noted beside all
+// news, since that may be a repeat, and is news itself until this process has posted it.
+func (a *alerter) note(to *alertDestination, alerts []reconcile.Alert, memoryErr error) string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if memoryErr == nil {
+		delete(a.warned, to.key)
+		return ""
+	}
+	if slices.ContainsFunc(alerts, func(alert reconcile.Alert) bool { return alert.Kind != reconcile.AlertIgnored }) ||
+		!a.warned[to.key] && a.router.reaches(to, reconcile.Alert{Kind: reconcile.AlertFailed}) {
+		return alertMemoryNote
+	}
+	return ""
+}
+
+// send reports whether all messages arrived. If the memory works, it records each as soon as it has.
+func (a *alerter) send(ctx context.Context, to *alertDestination, alerts []reconcile.Alert, run memory.Run, memoryErr error) (bool, error) {
+	remembers := a.store != nil && memoryErr == nil
+	batch := notify.Batch{Alerts: alerts, Threaded: remembers, Note: a.note(to, alerts, memoryErr)}
+	if len(batch.Alerts) == 0 && batch.Note == "" {
 		a.log.Debug("nothing to post", "destination", to.label)
 		return true, nil
 	}
@@ -214,11 +257,16 @@ func (a *alerter) send(ctx context.Context, to *alertDestination, batch notify.B
 	var recordErr error
 	batch.Sent = func(alerts []reconcile.Alert, whole bool) {
 		// After one failure, more tries would only delay the remaining alerts.
-		if record && recordErr == nil {
-			recordErr = a.record(ctx, to, alerts, whole, now)
+		if remembers && recordErr == nil {
+			recordErr = a.record(ctx, to, alerts, whole, run)
 		}
 	}
 	err := to.slack.Send(ctx, batch)
+	if err == nil && batch.Note != "" {
+		a.mu.Lock()
+		a.warned[to.key] = true
+		a.mu.Unlock()
+	}
 	if err != nil && to.variable != "" {
 		err = fmt.Errorf("%s: %w", to.variable, err)
 	} else if err == nil && !a.dryRun {
@@ -228,13 +276,13 @@ func (a *alerter) send(ctx context.Context, to *alertDestination, batch notify.B
 }
 
 // record outlasts ctx, so that a run that is told to stop does not repeat what it has just sent.
-func (a *alerter) record(ctx context.Context, to *alertDestination, alerts []reconcile.Alert, whole bool, now time.Time) error {
+func (a *alerter) record(ctx context.Context, to *alertDestination, alerts []reconcile.Alert, whole bool, run memory.Run) error {
 	if a.dryRun {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), alertMemoryTimeout)
+	ctx, cancel := outlast(ctx, alertMemoryTimeout)
 	defer cancel()
-	return a.store.Update(ctx, func(m *memory.Memory) { m.Record(to.key, alerts, whole, now) })
+	return a.store.Update(ctx, func(m *memory.Memory) { m.Record(to.key, alerts, whole, run) })
 }
 
 // alertsOf lists all that a report could be news of.

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/fakeaws"
 	"github.com/enidrift/enidrift/internal/memory"
 )
@@ -86,10 +88,7 @@ func TestAlertStopKeepsWhatWasSent(t *testing.T) {
 	})
 	alertWantError(t, r.alerter().deliver(ctx, alertReport("A a"), r.now), "stopped")
 	r.expect("Warning: Title of A")
-	if m, err := r.store.Load(t.Context()); err != nil || !strings.Contains(fmt.Sprint(m.Decide(memory.Key("channel", "ops"),
-		memory.Run{Now: r.now, Coverage: alertCoverage{}})), "resolved") {
-		t.Errorf("the message that arrived was not recorded: %v", err)
-	}
+	r.run(alertReport(), "Resolved")
 }
 
 func TestAlertBrokenMemoryStillAlerts(t *testing.T) {
@@ -105,13 +104,15 @@ func TestAlertBrokenMemoryStillAlerts(t *testing.T) {
 			r.expect("Alert memory is not working")
 		}
 		alertWantError(t, r.try(alertReport()), cause)
-		r.expect()
+		r.expect("Alert memory is not working")
 
 		daemon := r.alerter()
 		for range 2 {
 			alertWantError(t, daemon.fail(t.Context(), errors.New("no credentials"), r.now), cause)
 		}
-		r.expect("no credentials")
+		if got := r.expect("no credentials")[0].Content(); !strings.Contains(got, "may repeat itself") {
+			t.Errorf("nothing says why the failure may repeat: %s", got)
+		}
 		for range 2 {
 			alertWantError(t, daemon.deliver(t.Context(), alertReport(), r.now), cause)
 		}
@@ -121,6 +122,57 @@ func TestAlertBrokenMemoryStillAlerts(t *testing.T) {
 		if after, _ := os.ReadFile(path); string(after) != content {
 			t.Errorf("the memory was overwritten with %s", after)
 		}
+	}
+}
+
+func TestAlertDaemonPostsABrokenMemoryOnceUntilItRecovers(t *testing.T) {
+	r, _ := alertRoutedRig(t)
+	store := &alertFlakyStore{Store: r.store}
+	r.store = store
+	daemon := r.alerter()
+	for range 2 {
+		for range 2 {
+			alertWantError(t, daemon.deliver(t.Context(), alertReport(), r.now), "unwritable")
+		}
+		r.expect("#ops ⚠️ Alert memory is not working")
+		store.writes = 1
+		if err := daemon.deliver(t.Context(), alertReport(), r.now); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// alertHungStore answers nothing until its caller gives up.
+type alertHungStore struct{ memory.Store }
+
+func (alertHungStore) Load(ctx context.Context) (*memory.Memory, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func (s alertHungStore) Update(ctx context.Context, _ func(*memory.Memory)) error {
+	_, err := s.Load(ctx)
+	return err
+}
+
+func TestAlertStopIsNotKeptWaiting(t *testing.T) {
+	for name, work := range map[string]func(context.Context, *alerter) error{
+		"fail": func(ctx context.Context, a *alerter) error { return a.fail(ctx, errors.New("no state"), time.Now()) },
+		"record": func(ctx context.Context, a *alerter) error {
+			a.dryRun = false
+			return a.record(ctx, a.router.destinations[0], nil, true, memory.Run{})
+		},
+	} {
+		// A dry run keeps off the network, which a fake clock cannot wait for.
+		synctest.Test(t, func(t *testing.T) {
+			r := &alertRig{t: t, cfg: config.Config{DryRun: true}, store: alertHungStore{}}
+			ctx, stop := context.WithCancel(t.Context())
+			time.AfterFunc(time.Second, stop)
+			began := time.Now()
+			if err := work(ctx, r.alerter()); err == nil || time.Since(began) != time.Second+alertStopTimeout {
+				t.Errorf("%s ended after %s: %v", name, time.Since(began), err)
+			}
+		})
 	}
 }
 

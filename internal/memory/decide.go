@@ -28,23 +28,31 @@ type Run struct {
 	Seen []reconcile.Alert
 	// Routed reports whether the destination wants to hear of one of Seen.
 	Routed func(reconcile.Alert) bool
-	// ScopedGapsOnly leaves gaps that have no account to another run.
-	ScopedGapsOnly bool
+	// Shard is the run's index among Shards.
+	Shard, Shards int
 
 	RemindAfter time.Duration
 	Grace       time.Duration
 }
 
+// Silence counts the incidents that are routed to a destination, and are no news to it.
+type Silence struct {
+	// Told have been announced, and Held wait out the grace period, the last of them until HeldUntil.
+	Told, Held int
+	HeldUntil  time.Time
+}
+
 // Decide brings a destination's open incidents and gaps up to date with a run,
 // and returns what the destination has yet to hear.
-func (m *Memory) Decide(destination string, run Run) []reconcile.Alert {
+func (m *Memory) Decide(destination string, run Run) ([]reconcile.Alert, Silence) {
 	run.Now = run.Now.UTC()
 	l := m.ledger(destination)
-	news := slices.Concat(l.decideIncidents(run), l.decideGaps(run))
+	news, silence := l.decideIncidents(run)
+	news = append(news, l.decideGaps(run)...)
 	if since, failed := l.Failures[Key(run.Name)]; failed && !run.before(since) {
 		news = append(news, reconcile.Alert{Kind: reconcile.AlertRecovered, Run: run.Name, Since: since})
 	}
-	return news
+	return news, silence
 }
 
 // Failing reports whether a destination has heard that the named run fails.
@@ -58,8 +66,8 @@ func (r Run) before(t time.Time) bool {
 	return t.After(r.Now) && t.Sub(r.Now) <= maxOverlap
 }
 
-func (l *ledger) decideIncidents(run Run) []reconcile.Alert {
-	var seen, news []reconcile.Alert
+func (l *ledger) decideIncidents(run Run) (news []reconcile.Alert, silence Silence) {
+	var seen []reconcile.Alert
 	for _, a := range run.Seen {
 		if a.Kind == reconcile.AlertNew && len(a.Findings) > 0 {
 			seen = append(seen, a)
@@ -76,10 +84,17 @@ func (l *ledger) decideIncidents(run Run) []reconcile.Alert {
 			continue
 		}
 		in.see(a, run)
+		in.trackOutages(run)
 		if routed {
-			if kind := in.news(a, run); kind != "" {
+			switch kind, heldUntil := in.news(a, run); {
+			case kind != "":
 				a.Kind, a.Since, a.Threads = kind, in.Since, slices.Clone(in.Told.Threads)
 				news = append(news, a)
+			case heldUntil.IsZero():
+				silence.Told++
+			default:
+				silence.Held++
+				silence.HeldUntil = latest(silence.HeldUntil, heldUntil)
 			}
 		}
 		l.Incidents[a.Incident.ID] = in
@@ -94,6 +109,7 @@ func (l *ledger) decideIncidents(run Run) []reconcile.Alert {
 		switch {
 		case len(left) > 0:
 			in.setFindings(left, run.Now)
+			in.trackOutages(run)
 			l.Incidents[id] = in
 		case in.Told.At.IsZero():
 			delete(l.Incidents, id)
@@ -102,7 +118,7 @@ func (l *ledger) decideIncidents(run Run) []reconcile.Alert {
 			news = append(news, in.ending(id, ignored))
 		}
 	}
-	return news
+	return news, silence
 }
 
 // reattribute files remembered findings under the incidents that hold them now.
@@ -148,7 +164,7 @@ func (l *ledger) reattribute(seen []reconcile.Alert) {
 
 // see sets the findings to those of a, plus the remembered ones that the run did not settle.
 func (in *incident) see(a reconcile.Alert, run Run) {
-	fresh := findingsOf(a)
+	fresh := findingsOf(a, run.Coverage)
 	states := map[string][]string{}
 	for _, f := range fresh {
 		states[f.Fingerprint] = f.States
@@ -192,34 +208,63 @@ func (in *incident) setFindings(findings []finding, now time.Time) {
 	in.Findings = findings
 }
 
-// news returns the kind of alert that is due, if any, and notes when the grace period holds one back.
-func (in *incident) news(a reconcile.Alert, run Run) reconcile.AlertKind {
-	kind := reconcile.AlertWorse
+// trackOutages notes which announced critical findings have left Findings, and
+// forgets those that left a grace period ago, so that their return is news.
+func (in *incident) trackOutages(run Run) {
+	holds := map[string]bool{}
+	for _, f := range in.Findings {
+		holds[f.Fingerprint] = holds[f.Fingerprint] || f.Severity == reconcile.Critical
+	}
+	for fingerprint, o := range in.Told.Critical {
+		switch {
+		case !o.Gone.IsZero() && !run.before(o.Gone) && run.Now.Sub(o.Gone).Abs() >= run.Grace:
+			delete(in.Told.Critical, fingerprint)
+		case holds[fingerprint]:
+			in.Told.Critical[fingerprint] = outage{}
+		case o.Gone.IsZero():
+			in.Told.Critical[fingerprint] = outage{Gone: run.Now}
+		}
+	}
+}
+
+// news returns the kind of alert that is due, if any, or else until when the grace period holds one back.
+func (in *incident) news(a reconcile.Alert, run Run) (kind reconcile.AlertKind, heldUntil time.Time) {
+	kind = reconcile.AlertWorse
+	unheard := func(f reconcile.Finding) bool {
+		_, heard := in.Told.Critical[f.Fingerprint]
+		return f.Severity == reconcile.Critical && !heard
+	}
 	switch {
 	case in.Told.At.IsZero():
 		kind = reconcile.AlertNew
-	case a.Incident.Severity.Rank() > in.Told.Severity.Rank(), !subset(criticalOf(a), in.Told.Critical):
+	case a.Incident.Severity.Rank() > in.Told.Severity.Rank(), slices.ContainsFunc(a.Findings, unheard):
 	default:
 		in.Held = time.Time{}
 		if in.Told.Partly || run.RemindAfter > 0 && run.Now.Sub(in.Told.At) >= run.RemindAfter {
-			return reconcile.AlertReminder
+			return reconcile.AlertReminder, time.Time{}
 		}
-		return ""
+		return "", time.Time{}
 	}
-	if a.Incident.Severity != reconcile.Critical && run.rollingOut(a.Incident) {
+	if settled := run.settled(a.Incident); a.Incident.Severity != reconcile.Critical && settled.After(run.Now) {
 		in.Held = earliest(in.Held, run.Now)
-		if run.Now.Sub(in.Held) < maxHolds*run.Grace {
-			return ""
+		if until := earliest(settled, in.Held.Add(maxHolds*run.Grace)); until.After(run.Now) {
+			return "", until
 		}
 	}
-	return kind
+	return kind, time.Time{}
 }
 
-func (r Run) rollingOut(in reconcile.Incident) bool {
-	return r.Grace > 0 && r.Coverage != nil && slices.ContainsFunc(in.Locations, func(at reconcile.Location) bool {
-		modified := r.Coverage.Modified(at.State)
-		return !modified.IsZero() && r.Now.Sub(modified) < r.Grace
-	})
+// settled returns when the grace period ends for the last written of an incident's states, or the zero time.
+func (r Run) settled(in reconcile.Incident) (end time.Time) {
+	if r.Grace <= 0 || r.Coverage == nil {
+		return end
+	}
+	for _, at := range in.Locations {
+		if modified := r.Coverage.Modified(at.State); !modified.IsZero() {
+			end = latest(end, modified.Add(r.Grace))
+		}
+	}
+	return end
 }
 
 func (in *incident) ending(id string, ignored bool) reconcile.Alert {
@@ -236,7 +281,7 @@ func (l *ledger) decideGaps(run Run) []reconcile.Alert {
 	var news []reconcile.Alert
 	open := map[string]bool{}
 	for _, a := range run.Seen {
-		if a.Kind != reconcile.AlertGap || a.Gap.Transient || run.ScopedGapsOnly && a.Gap.Account == "" {
+		if a.Kind != reconcile.AlertGap || a.Gap.Transient {
 			continue
 		}
 		key := gapKey(a.Gap)
@@ -245,13 +290,27 @@ func (l *ledger) decideGaps(run Run) []reconcile.Alert {
 		}
 		open[key] = true
 	}
-	maps.DeleteFunc(l.Gaps, func(key string, g gap) bool {
-		if open[key] || run.Coverage == nil || run.before(g.Since) || run.ScopedGapsOnly && g.Account == "" {
-			return false
+	for key, g := range l.Gaps {
+		if open[key] {
+			g.suffer(run)
+		} else if run.Coverage != nil && !run.before(g.Since) &&
+			run.Coverage.Closed(reconcile.Gap{Reason: g.Reason, State: g.State, Account: g.Account, Region: g.Region, Call: g.Call}) {
+			// A shard that no longer exists would keep the gap open for good.
+			g.Shards = slices.DeleteFunc(g.Shards, func(shard int) bool { return shard == run.Shard || shard >= run.Shards })
+			if len(g.Shards) == 0 {
+				delete(l.Gaps, key)
+				continue
+			}
 		}
-		return run.Coverage.Closed(reconcile.Gap{Reason: g.Reason, State: g.State, Account: g.Account, Region: g.Region, Call: g.Call})
-	})
+		l.Gaps[key] = g
+	}
 	return news
+}
+
+func (g *gap) suffer(run Run) {
+	if g.Account == "" {
+		g.Shards = sorted(append(g.Shards, run.Shard))
+	}
 }
 
 // gapKey leaves out the message, which can hold request IDs and times.

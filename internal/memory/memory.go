@@ -68,13 +68,23 @@ type incident struct {
 // told is all that a destination has heard of an incident.
 type told struct {
 	At time.Time `json:"at"`
-	// Severity is the highest announced, and Critical every critical fingerprint
-	// announced, so that a finding that comes and goes is news only once.
+	// Severity is the highest announced.
 	Severity reconcile.Severity `json:"severity"`
-	Critical []string           `json:"critical,omitempty"`
-	Threads  []string           `json:"threads,omitempty"`
+	// Critical holds the announced critical findings by fingerprint, until they
+	// have been gone for the grace period: one that flaps is news only once.
+	Critical map[string]outage `json:"critical,omitempty"`
+	Threads  []string          `json:"threads,omitempty"`
 	// Partly is set if the last message arrived without its details.
 	Partly bool `json:"partly,omitempty"`
+}
+
+// IsZero keeps an incident that nobody has heard of short in the stored document.
+func (t told) IsZero() bool { return t.At.IsZero() }
+
+// outage is a critical finding that was announced.
+type outage struct {
+	// Gone is when a run first checked it and did not find it, unless it came back.
+	Gone time.Time `json:"gone,omitzero"`
 }
 
 // finding holds what Coverage.Checked needs.
@@ -86,7 +96,7 @@ type finding struct {
 	Region      string             `json:"region,omitempty"`
 	Resource    string             `json:"resource,omitempty"`
 	Related     []string           `json:"related,omitempty"`
-	// States are those of the whole incident: a finding can need a state that it does not name.
+	// States are the identities of the whole incident's states: a finding can need a state that it does not name.
 	States []string `json:"states,omitempty"`
 }
 
@@ -98,6 +108,9 @@ type gap struct {
 	Region  string    `json:"region,omitempty"`
 	Call    string    `json:"call,omitempty"`
 	Since   time.Time `json:"since"`
+	// Shards are those that suffer a gap without an account. Every shard reads
+	// every state, and one's success says nothing of another's.
+	Shards []int `json:"shards,omitempty"`
 }
 
 // Key hashes an identity, so that one that is secret, as a webhook URL is, can be stored.

@@ -3,6 +3,7 @@ package memory
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ type checked []string
 
 func (c checked) Checked(f reconcile.Finding) bool     { return slices.Contains(c, f.Account) }
 func (c checked) Closed(g reconcile.Gap) bool          { return slices.Contains(c, g.Account) }
+func (checked) Identity(state string) string           { return "id of " + state }
 func (checked) Accepted(string) bool                   { return false }
 func (checked) Modified(string) time.Time              { return time.Time{} }
 func (checked) Addresses() []reconcile.EndpointAddress { return nil }
@@ -42,7 +44,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 
 	// The hashed keys are part of the format.
 	known := reconcile.Gap{Reason: "access-denied", State: "s3://states/db.tfstate", Account: "222222222222", Region: "eu-west-1", Call: "ec2:DescribeSubnets"}
-	news := m.Decide(Key("channel", "ops"), Run{Name: "s3://states/", Now: time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC),
+	news, _ := m.Decide(Key("channel", "ops"), Run{Name: "s3://states/", Now: time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC),
 		Coverage: checked{"111111111111"}, Seen: []reconcile.Alert{{Kind: reconcile.AlertGap, Gap: known}}, Routed: everywhere})
 	if len(news) != 2 || news[0].Kind != reconcile.AlertResolved || len(news[0].Threads) != 1 || news[1].Kind != reconcile.AlertRecovered {
 		t.Errorf("got %+v", news)
@@ -70,7 +72,7 @@ func TestWhatIsNotUnderstoodIsRefused(t *testing.T) {
 	}
 }
 
-// The model is a reader who keeps, for each account's one incident, the critical findings heard of.
+// The model is a reader who keeps, for each account's one incident, the critical findings heard of that still hold.
 // Runs cover some accounts, and may fail to send or die before they record.
 func TestNoAlertIsLostAndNoneRepeats(t *testing.T) {
 	accounts := []string{"1", "2", "3"}
@@ -106,12 +108,16 @@ func TestNoAlertIsLostAndNoneRepeats(t *testing.T) {
 					run.Seen = append(run.Seen, a)
 					if !open {
 						want[account] = reconcile.AlertNew
-					} else if !subset(criticalOf(a), heard) {
+						continue
+					}
+					critical := slices.Collect(maps.Keys(criticalOf(a)))
+					if !subset(critical, heard) {
 						want[account] = reconcile.AlertWorse
 					}
+					recorded[account] = slices.DeleteFunc(heard, func(f string) bool { return !slices.Contains(critical, f) })
 				}
 				var news []reconcile.Alert
-				decide := func(m *Memory) { news = m.Decide("d", run) }
+				decide := func(m *Memory) { news, _ = m.Decide("d", run) }
 				update(decide)
 				if len(run.Seen) > 0 && rapid.Bool().Draw(t, "cause is attributed anew") {
 					a := &run.Seen[0]
@@ -127,11 +133,11 @@ func TestNoAlertIsLostAndNoneRepeats(t *testing.T) {
 					t.Fatalf("got %v, want %v", got, want)
 				}
 				for _, a := range news[:rapid.IntRange(0, len(news)).Draw(t, "recorded before the run ends")] {
-					update(func(m *Memory) { m.Record("d", []reconcile.Alert{a}, true, now) })
+					update(func(m *Memory) { m.Record("d", []reconcile.Alert{a}, true, run) })
 					if account := a.Incident.Account; a.Kind == reconcile.AlertResolved {
 						delete(recorded, account)
 					} else {
-						recorded[account] = append(recorded[account], criticalOf(a)...)
+						recorded[account] = slices.AppendSeq(recorded[account], maps.Keys(criticalOf(a)))
 					}
 				}
 			},
@@ -153,13 +159,18 @@ func incidentOf(account string, findings []string) reconcile.Alert {
 
 func TestAnnouncedAfterAnOverlappingRunDroppedIt(t *testing.T) {
 	m, now := &Memory{}, time.Unix(1e9, 0)
-	news := m.Decide("d", Run{Now: now, Seen: []reconcile.Alert{incidentOf("1", []string{"a"})}, Routed: everywhere})
+	run := Run{Now: now, Coverage: checked{}, Seen: []reconcile.Alert{incidentOf("1", []string{"a"})}, Routed: everywhere}
+	run.Seen[0].Incident.Locations = []reconcile.Location{{State: "-"}}
+	news, _ := m.Decide("d", run)
 	clean := Run{Now: now.Add(time.Second), Coverage: checked{"1"}}
-	if got := m.Decide("d", clean); len(got) > 0 {
+	if got, _ := m.Decide("d", clean); len(got) > 0 {
 		t.Fatalf("what was never announced ended with %+v", got)
 	}
-	m.Record("d", news, true, now)
-	if got := m.Decide("d", clean); len(got) != 1 || got[0].Kind != reconcile.AlertResolved {
+	m.Record("d", news, true, run)
+	if got := m.ledger("d").Incidents["1"].Findings[0].States; !slices.Equal(got, []string{"id of -"}) {
+		t.Errorf("recorded the states %q", got)
+	}
+	if got, _ := m.Decide("d", clean); len(got) != 1 || got[0].Kind != reconcile.AlertResolved {
 		t.Errorf("got %+v", got)
 	}
 }

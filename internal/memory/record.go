@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,10 +12,11 @@ import (
 // maxThreads bounds the messages that are edited when an incident ends. The newest are kept.
 const maxThreads = 5
 
-// Record notes that alerts reached a destination. If they are not whole, their
+// Record notes that a run's alerts reached a destination. If they are not whole, their
 // details did not, and the next run that sees the incident sends a reminder.
-func (m *Memory) Record(destination string, alerts []reconcile.Alert, whole bool, now time.Time) {
-	now = now.UTC()
+func (m *Memory) Record(destination string, alerts []reconcile.Alert, whole bool, run Run) {
+	run.Now = run.Now.UTC()
+	now := run.Now
 	l := m.ledger(destination)
 	for _, a := range alerts {
 		switch a.Kind {
@@ -22,7 +24,7 @@ func (m *Memory) Record(destination string, alerts []reconcile.Alert, whole bool
 			in, known := l.Incidents[a.Incident.ID]
 			if !known {
 				// An overlapping run dropped it. What was announced must still get its end.
-				in.see(a, Run{Now: now})
+				in.see(a, run)
 			}
 			in.Told.add(told{At: now, Severity: a.Incident.Severity, Critical: criticalOf(a), Threads: a.Threads})
 			in.Told.Partly, in.Held = !whole, time.Time{}
@@ -30,8 +32,10 @@ func (m *Memory) Record(destination string, alerts []reconcile.Alert, whole bool
 		case reconcile.AlertResolved, reconcile.AlertIgnored:
 			delete(l.Incidents, a.Incident.ID)
 		case reconcile.AlertGap:
-			g := a.Gap
-			l.Gaps[gapKey(g)] = gap{Reason: g.Reason, State: g.State, Account: g.Account, Region: g.Region, Call: g.Call, Since: now}
+			g, key := a.Gap, gapKey(a.Gap)
+			posted := gap{Reason: g.Reason, State: g.State, Account: g.Account, Region: g.Region, Call: g.Call, Since: now, Shards: l.Gaps[key].Shards}
+			posted.suffer(run)
+			l.Gaps[key] = posted
 		case reconcile.AlertFailed:
 			l.Failures[Key(a.Run)] = earliest(l.Failures[Key(a.Run)], now)
 		case reconcile.AlertRecovered:
@@ -63,7 +67,16 @@ func (t *told) add(more told) {
 	if more.Severity.Rank() > t.Severity.Rank() {
 		t.Severity = more.Severity
 	}
-	t.Critical = sorted(slices.Concat(t.Critical, more.Critical))
+	// Records that split from one must not share a map.
+	critical := map[string]outage{}
+	maps.Copy(critical, t.Critical)
+	for fingerprint, o := range more.Critical {
+		// Whichever saw the finding last is right.
+		if own, known := critical[fingerprint]; !known || o.Gone.IsZero() || !own.Gone.IsZero() && o.Gone.After(own.Gone) {
+			critical[fingerprint] = o
+		}
+	}
+	t.Critical = critical
 	for _, thread := range more.Threads {
 		if !slices.Contains(t.Threads, thread) {
 			t.Threads = append(slices.Clip(t.Threads), thread)
@@ -73,11 +86,15 @@ func (t *told) add(more told) {
 	t.Partly = t.Partly || more.Partly
 }
 
-func findingsOf(a reconcile.Alert) []finding {
+func findingsOf(a reconcile.Alert, coverage reconcile.Coverage) []finding {
 	var states []string
 	for _, at := range a.Incident.Locations {
-		if at.State != "" {
+		switch {
+		case at.State == "":
+		case coverage == nil:
 			states = append(states, at.State)
+		default:
+			states = append(states, coverage.Identity(at.State))
 		}
 	}
 	states = sorted(states)
@@ -98,18 +115,18 @@ func (f finding) restore() reconcile.Finding {
 	return restored
 }
 
-func criticalOf(a reconcile.Alert) []string {
-	var fingerprints []string
+func criticalOf(a reconcile.Alert) map[string]outage {
+	critical := map[string]outage{}
 	for _, f := range a.Findings {
 		if f.Severity == reconcile.Critical {
-			fingerprints = append(fingerprints, f.Fingerprint)
+			critical[f.Fingerprint] = outage{}
 		}
 	}
-	return fingerprints
+	return critical
 }
 
 // sorted sorts a list in place and drops repeats.
-func sorted(list []string) []string {
+func sorted[T cmp.Ordered](list []T) []T {
 	slices.Sort(list)
 	return slices.Compact(list)
 }

@@ -15,8 +15,13 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// maxWrites allows for many shards that finish together: each round has a winner.
-const maxWrites = 40
+const (
+	// maxWrites allows for many shards that finish together: each round has a winner.
+	maxWrites = 40
+	maxReads  = 3
+)
+
+var errBrokeOff = errors.New("the download broke off")
 
 type object struct {
 	client      func(context.Context) (*s3.Client, error)
@@ -86,8 +91,18 @@ func (o object) Check(ctx context.Context) error {
 	}
 }
 
-// get returns no ETag if the object does not exist.
+// get returns no ETag if the object does not exist. The SDK's own retries end
+// once the headers have arrived, so get asks again for a body that breaks off.
 func (o object) get(ctx context.Context) (data []byte, etag string, err error) {
+	for range maxReads {
+		if data, etag, err = o.download(ctx); !errors.Is(err, errBrokeOff) {
+			break
+		}
+	}
+	return data, etag, err
+}
+
+func (o object) download(ctx context.Context) (data []byte, etag string, err error) {
 	client, err := o.client(ctx)
 	if err != nil {
 		return nil, "", err
@@ -106,7 +121,7 @@ func (o object) get(ctx context.Context) (data []byte, etag string, err error) {
 	}
 	defer func() { _ = out.Body.Close() }()
 	if data, err = io.ReadAll(io.LimitReader(out.Body, maxSize+1)); err != nil {
-		return nil, "", fmt.Errorf("cannot read it: %w", err)
+		return nil, "", fmt.Errorf("cannot read it: %w (%w)", errBrokeOff, err)
 	}
 	return data, aws.ToString(out.ETag), nil
 }

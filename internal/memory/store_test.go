@@ -40,7 +40,7 @@ func fakeS3(t *testing.T) (*fakeaws.Cloud, *fakeaws.Bucket, Store) {
 
 func failed(run string) func(*Memory) {
 	return func(m *Memory) {
-		m.Record("d", []reconcile.Alert{{Kind: reconcile.AlertFailed, Run: run}}, true, time.Unix(1e9, 0))
+		m.Record("d", []reconcile.Alert{{Kind: reconcile.AlertFailed, Run: run}}, true, Run{Now: time.Unix(1e9, 0)})
 	}
 }
 
@@ -152,6 +152,14 @@ func TestS3NeverTakesAFailedReadForAnEmptyMemory(t *testing.T) {
 	bucket.DenyListing().Delete("memory.json")
 	wantError(t, store.Check(t.Context()), "s3:ListBucket")
 	wantError(t, s3At(cloud.URL, "missing").Check(t.Context()), "the bucket does not exist")
+}
+
+func TestS3AsksAgainForABodyThatBreaksOff(t *testing.T) {
+	cloud, _, store := fakeS3(t)
+	must(t, store.Update(t.Context(), failed("a")))
+	cloud.Inject(fakeaws.Fault{Kind: fakeaws.CutMidBody, Action: "GetObject", Times: maxReads - 1})
+	must(t, store.Update(t.Context(), failed("b")))
+	wantRuns(t, store, "a", "b")
 }
 
 func TestFile(t *testing.T) {
