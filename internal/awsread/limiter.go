@@ -2,6 +2,7 @@ package awsread
 
 import (
 	"context"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -31,7 +32,7 @@ func (r *Reader) limiter(scope inventory.Scope, bucket tokenBucket) *limiter {
 	key := limiterKey{scope, bucket}
 	if r.limiters[key] == nil {
 		full, burst := rate.Limit(bucket.refill*r.opts.Budget), max(1, int(bucket.burst*r.opts.Budget))
-		r.limiters[key] = &limiter{tokens: rate.NewLimiter(full, burst), full: full}
+		r.limiters[key] = &limiter{tokens: rate.NewLimiter(full, burst), full: full, tick: time.Duration(float64(time.Second) / bucket.refill)}
 	}
 	return r.limiters[key]
 }
@@ -42,6 +43,8 @@ func (r *Reader) limiter(scope inventory.Scope, bucket tokenBucket) *limiter {
 type limiter struct {
 	tokens *rate.Limiter
 	full   rate.Limit
+	// tick is the time in which AWS's bucket gains a token.
+	tick time.Duration
 
 	mu     sync.Mutex
 	slowed time.Time
@@ -51,12 +54,18 @@ func (l *limiter) wait(ctx context.Context) error {
 	if l == nil {
 		return nil
 	}
-	err := l.tokens.Wait(ctx)
-	if err != nil {
+	paced := l.tokens.Tokens() < 1
+	if err := l.tokens.Wait(ctx); err != nil {
 		// Wait gives up early when the turn would come after the deadline.
 		<-ctx.Done()
+		return err
 	}
-	return err
+	if paced {
+		// An even pace can fall into step with an empty bucket's refill. It would
+		// then win every token, and never learn that others are being refused.
+		time.Sleep(rand.N(l.tick))
+	}
+	return nil
 }
 
 func (l *limiter) throttled() {
