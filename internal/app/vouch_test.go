@@ -158,7 +158,7 @@ func TestGapThatOneShardRaisesIsPosted(t *testing.T) {
 func TestFilterThatSelectsNothingSaysSo(t *testing.T) {
 	w := newWorld(t)
 	w.stored("a.tfstate").move()
-	w.run("--state", allStates, "--region", "us-east-2").says("leaves out every resource", "111111111111 us-east-1")
+	w.audit("--region", "us-east-2").want(exitClean, nil).says("leaves out every resource", "111111111111 us-east-1")
 	w.run("doctor", "--state", allStates, "--region", "us-east-2").says("FAIL  accounts and regions")
 }
 
@@ -192,6 +192,21 @@ func TestCredentialFaultsNameTheirCause(t *testing.T) {
 			t.Errorf("the process's output leaked: %s", o.stderr)
 		}
 	}
+}
+
+func TestRolesOfTheEnvironmentUseItsEndpoint(t *testing.T) {
+	w := newWorld(t)
+	w.stored("a.tfstate")
+	role := w.AddRole(fakeaws.DefaultAccount, "audit", "")
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
+	t.Setenv("AWS_CONFIG_FILE", w.file("config", "[profile base]\naws_access_key_id = a\naws_secret_access_key = b\n[default]\nsource_profile = base\nrole_arn = "+role))
+	w.audit().want(exitClean, nil)
+
+	// The fake issues nothing for a web identity, so its refusal shows where the call went.
+	t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", w.file("token", "dummy"))
+	t.Setenv("AWS_ROLE_ARN", role)
+	w.audit().fails("AWS refused to issue credentials")
 }
 
 func TestStandardInput(t *testing.T) {

@@ -16,6 +16,17 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
+// TestMain makes sure that no test can leave loopback: any request that tries goes to a closed port instead.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"HTTP_PROXY": "http://127.0.0.1:9", "HTTPS_PROXY": "http://127.0.0.1:9",
+		"NO_PROXY": "", "no_proxy": "", "AWS_EC2_METADATA_DISABLED": "true"} {
+		if err := os.Setenv(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
 // world is a fake cloud with a state bucket, and a way to run the command line against it.
 type world struct {
 	*fakeaws.Cloud
@@ -40,11 +51,16 @@ func newWorld(t *testing.T) *world {
 		t.Fatal(err)
 	}
 	t.Cleanup(w.Close)
-	// The SDK reads the process's own environment.
+	// The SDK reads the process's own environment, where a developer may have a role or an endpoint of their own.
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "AWS_") {
+			t.Setenv(name, "")
+			_ = os.Unsetenv(name)
+		}
+	}
 	for name, value := range w.Env() {
 		t.Setenv(name, value)
 	}
-	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	w.home, w.bucket = w.Region(fakeaws.DefaultAccount, "us-east-1"), w.Bucket("states", "us-east-1")
 	return w
 }

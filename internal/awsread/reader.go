@@ -174,9 +174,12 @@ func (r *Reader) load(ctx context.Context, profile, fallbackRegion string) (aws.
 	} else {
 		// The read timeout bounds the SDK's own calls for credentials, such as a web identity's.
 		client := httpClient().WithReadTimeout(4 * r.opts.CallTimeout)
+		options := []func(*config.LoadOptions) error{config.WithSharedConfigProfile(profile), config.WithHTTPClient(client),
+			config.WithDefaultRegion(fallbackRegion), config.WithCredentialsCacheOptions(renewEarly), config.WithLogger(logging.Nop{})}
 		var err error
-		cfg, err = config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(profile), config.WithHTTPClient(client),
-			config.WithDefaultRegion(fallbackRegion), config.WithCredentialsCacheOptions(renewEarly), config.WithLogger(logging.Nop{}))
+		if cfg, err = config.LoadDefaultConfig(ctx, options...); err == nil && cfg.BaseEndpoint != nil {
+			cfg, err = config.LoadDefaultConfig(ctx, append(options, rolesAt(cfg.BaseEndpoint)...)...)
+		}
 		if errors.As(err, new(config.AssumeRoleTokenProviderNotSetError)) {
 			return cfg, &Failure{Reason: ReasonCredentials, Message: "The AWS profile needs an MFA code, which enidrift does not ask for. " +
 				"Run `eval \"$(aws configure export-credentials --format env)\"` and unset AWS_PROFILE first."}
@@ -193,4 +196,24 @@ func (r *Reader) load(ctx context.Context, profile, fallbackRegion string) (aws.
 	// Session.call retries, so that every attempt is paced and counted.
 	cfg.Retryer, cfg.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
 	return cfg, nil
+}
+
+// rolesAt sends the STS calls of a profile's role or a web identity to the
+// configured endpoint. The SDK builds their client before it has read that setting.
+func rolesAt(endpoint *string) []func(*config.LoadOptions) error {
+	redirect := func(client *sts.Client) *sts.Client {
+		return sts.New(client.Options(), func(o *sts.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, endpoint) })
+	}
+	return []func(*config.LoadOptions) error{
+		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = redirect(client)
+			}
+		}),
+		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = redirect(client)
+			}
+		}),
+	}
 }
