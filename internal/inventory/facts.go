@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"net/netip"
+	"sync/atomic"
 	"time"
 )
 
@@ -32,6 +33,9 @@ type Facts struct {
 	FirstSeen map[string]bool
 
 	Hints
+
+	// Index is where the rules keep what they derive from Records and Hints, which do not change between rounds.
+	Index atomic.Value
 
 	StatesExcluded, PassedOver, APICalls int
 }
