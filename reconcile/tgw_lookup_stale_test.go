@@ -43,6 +43,12 @@ func TestTGWLookupStale(t *testing.T) {
 			tr.attachment.Delete()
 			w.expect(warning("tgw-lookup-stale", tr.attachment.ID))
 		},
+		"the subnets of that attachment are looked for in the participant's account": func(w *world) {
+			tr := newNetwork(w.other(), "10.1").transit(w.home)
+			w.store("hub", tr.gateway.Record(gatewayAddress), tr.attachment.Record("data.aws_ec2_transit_gateway_vpc_attachment.spoke").
+				With("arn", "arn:aws:ec2:"+homeRegion+":"+homeAccount+":transit-gateway-attachment/"+tr.attachment.ID))
+			w.quiet()
+		},
 		"a shared gateway's table": func(w *world) {
 			tr := w.transit(w.stranger())
 			w.store("spoke", w.anchor(), tr.table.Record(tableLookup).Without("arn"))

@@ -84,11 +84,15 @@ func (s *Store) do(ctx context.Context, req request, send func(ctx context.Conte
 			s.session.noteCredentials(s.Access, err)
 			return err
 		}
-		s.session.mu.Lock()
-		s.session.regions[s.name] = region
-		s.session.mu.Unlock()
+		s.session.noteRegion(s.name, region)
 		s.moveTo(region)
 	}
+}
+
+func (r *Reader) noteRegion(bucket, region string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.regions[bucket] = region
 }
 
 // List visits the objects whose keys start with prefix, until visit returns false.
@@ -169,10 +173,13 @@ func (r *Reader) S3Client(ctx context.Context, bucket string) (*s3.Client, error
 	r.mu.Unlock()
 	if !located {
 		// Even a denial names the region, and the caller's own call will explain any other failure.
-		_ = store.do(ctx, request{action: "s3:HeadBucket"}, func(ctx context.Context, client *s3.Client, _ func()) error {
+		err := store.do(ctx, request{action: "s3:HeadBucket"}, func(ctx context.Context, client *s3.Client, _ func()) error {
 			_, err := client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &bucket})
 			return err
 		})
+		if err == nil {
+			r.noteRegion(bucket, store.client.Load().region)
+		}
 	}
 	return s3.New(store.client.Load().Options(), func(o *s3.Options) {
 		o.Retryer = retry.NewStandard()

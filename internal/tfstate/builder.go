@@ -124,6 +124,10 @@ func (b *builder) noteScope(res resource, provider string, in *instance) invento
 	} else {
 		p.Seen = inventory.AppendNew(p.Seen, scope)
 	}
+	// An attachment's subnets are those of the VPC's owner, whomever its ARN names.
+	if owner := scope.As(account(in.get("vpc_owner_id"))); owner != scope {
+		p.Seen = inventory.AppendNew(p.Seen, owner)
+	}
 	return scope
 }
 
