@@ -110,12 +110,7 @@ type trail struct {
 
 func run(snapshot Snapshot) *audit {
 	facts := inventory.Open(snapshot)
-	ix, built := facts.Index.Load().(index)
-	if !built {
-		ix = newIndex(facts)
-		facts.Index.Store(ix)
-	}
-	a := &audit{Facts: facts, index: ix, gaps: map[inventory.Gap]bool{}, open: map[inventory.Question]bool{},
+	a := &audit{Facts: facts, index: newIndex(facts), gaps: map[inventory.Gap]bool{}, open: map[inventory.Question]bool{},
 		trails: map[string]*trail{}, trail: &trail{}, scopes: map[inventory.Scope]bool{}, otherScopes: map[inventory.Scope]bool{},
 		groups: map[string]*group{}, networks: map[string]*network{}}
 	for i := range rules {

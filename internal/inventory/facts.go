@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"net/netip"
-	"sync/atomic"
 	"time"
 )
 
@@ -33,9 +32,6 @@ type Facts struct {
 	FirstSeen map[string]bool
 
 	Hints
-
-	// Index is where the rules keep what they derive from Records and Hints, which do not change between rounds.
-	Index atomic.Value
 
 	StatesExcluded, PassedOver, APICalls int
 }
