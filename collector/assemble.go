@@ -22,6 +22,10 @@ func (c *collection) assemble() {
 		StatesExcluded: len(l.excluded), PassedOver: len(l.passedOver),
 	}
 
+	for _, src := range c.sources {
+		facts.Sources = append(facts.Sources, inventory.Source{Name: src.name, Covers: src.covers})
+	}
+
 	var readable []*candidate
 	for _, state := range l.sorted() {
 		info := state.info

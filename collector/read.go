@@ -72,7 +72,10 @@ func nothingRead(facts *inventory.Facts) error {
 		if others := len(states[message]) - 1; others > 0 {
 			where += fmt.Sprintf(" and %d more", others)
 		}
-		causes = append(causes, where+": "+message)
+		if !strings.Contains(message, " on "+where+" ") {
+			message = where + ": " + message
+		}
+		causes = append(causes, message)
 	}
 	switch n := len(causes); {
 	case n == 0:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -46,7 +47,8 @@ type doctor struct {
 	*cli
 	cfg     config.Config
 	session *awsread.Session
-	failed  int
+	// failed and skipped count checks.
+	failed, skipped int
 	// said holds the causes given so far, so that one fault is explained once.
 	said []string
 }
@@ -55,13 +57,19 @@ func (d *doctor) line(mark, subject, detail string) {
 	_, _ = fmt.Fprintf(d.Stdout, "%-4s  %s: %s\n", mark, report.Printable(subject), report.Printable(detail))
 }
 
+func (d *doctor) skip(subject, why string) {
+	d.skipped++
+	d.line("skip", subject, why)
+}
+
 // check prints a verdict: detail if err is nil, and otherwise the cause.
 func (d *doctor) check(subject, detail string, err error) {
 	if err == nil {
 		d.line("ok", subject, detail)
 		return
 	}
-	cause := err.Error()
+	// An error that stands alone elsewhere begins with its subject.
+	cause := strings.TrimPrefix(err.Error(), subject+" ")
 	if slices.Contains(d.said, cause) {
 		cause = "the same cause as above"
 	}
@@ -85,7 +93,7 @@ func (d *doctor) checkGaps(subject, detail string, gaps []inventory.Gap) {
 	case len(draft.Gaps) == 0:
 		d.check(subject, detail, nil)
 	case len(left) == 0:
-		d.line("skip", subject, "its gaps are accepted in the config")
+		d.skip(subject, "its gaps are accepted in the config")
 	}
 }
 
@@ -102,10 +110,13 @@ func (d *doctor) examine(ctx context.Context) {
 	}
 	d.examineAlerts(ctx)
 
-	if d.failed > 0 {
+	switch {
+	case d.failed > 0:
 		d.exit = exitFailed
 		_, _ = fmt.Fprintf(d.Stdout, "\nChecks that failed: %d.\n", d.failed)
-	} else {
+	case d.skipped > 0:
+		_, _ = fmt.Fprintf(d.Stdout, "\nNo check failed. Checks that were skipped: %d.\n", d.skipped)
+	default:
 		_, _ = fmt.Fprintln(d.Stdout, "\nEvery check passed.")
 	}
 }
@@ -113,7 +124,7 @@ func (d *doctor) examine(ctx context.Context) {
 // examineStates reads the sources, and returns the scopes that an audit of them would visit.
 func (d *doctor) examineStates(ctx context.Context) []inventory.Scope {
 	if len(d.cfg.States) == 0 {
-		d.line("skip", "states", "none is given; pass --state or --config to check buckets and the accounts that they lead to")
+		d.skip("states", "none is given; pass --state or --config to check buckets and the accounts that they lead to")
 		return nil
 	}
 	snapshot, err := d.readStates(ctx, d.cfg)
@@ -122,22 +133,9 @@ func (d *doctor) examineStates(ctx context.Context) []inventory.Scope {
 		return nil
 	}
 	facts := inventory.Open(snapshot)
-	gaps := facts.Gaps
-	for _, source := range d.cfg.States {
-		bucket, _, inS3 := splitS3(source.Source)
-		var own []inventory.Gap
-		gaps = slices.DeleteFunc(gaps, func(gap inventory.Gap) bool {
-			other, _, otherInS3 := splitS3(gap.State)
-			mine := gap.State == source.Source || inS3 == otherInS3 && (!inS3 || bucket == other) &&
-				!slices.ContainsFunc(d.cfg.States, func(s config.State) bool { return s.Source == gap.State })
-			if mine {
-				own = append(own, gap)
-			}
-			return mine
-		})
-		d.checkGaps(source.Source, "listed and read", own)
+	for _, source := range facts.Sources {
+		d.examineSource(facts, source)
 	}
-	d.line("", "states found", fmt.Sprint(len(facts.States)))
 
 	var scopes []inventory.Scope
 	for _, q := range reconcile.Needs(snapshot).Open {
@@ -149,6 +147,17 @@ func (d *doctor) examineStates(ctx context.Context) []inventory.Scope {
 		}
 	}
 	return scopes
+}
+
+func (d *doctor) examineSource(facts *inventory.Facts, source inventory.Source) {
+	own := map[string]bool{}
+	for name := range facts.States {
+		if source.Covers(name) {
+			own[name] = true
+		}
+	}
+	gaps := slices.DeleteFunc(slices.Clone(facts.Gaps), func(gap inventory.Gap) bool { return gap.State != source.Name && !own[gap.State] })
+	d.checkGaps(source.Name, fmt.Sprintf("listed and read; states: %d", len(own)), gaps)
 }
 
 // examineAccounts tries each permission in each scope, and in the configured accounts that no state leads to.
@@ -199,8 +208,8 @@ func (d *doctor) examineAlerts(ctx context.Context) {
 	}
 	switch {
 	case len(alerts.router.destinations) == 0:
-		d.line("skip", "Slack", "not set up; set SLACK_WEBHOOK_URL, or SLACK_BOT_TOKEN and --slack-channel")
+		d.skip("Slack", "not set up; set SLACK_WEBHOOK_URL, or SLACK_BOT_TOKEN and --slack-channel")
 	case alerts.store == nil:
-		d.line("skip", "alert memory", "not set up, so every run posts all that it finds; pass --memory")
+		d.skip("alert memory", "not set up, so every run posts all that it finds; pass --memory")
 	}
 }

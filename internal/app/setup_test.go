@@ -119,10 +119,29 @@ func TestDoctor(t *testing.T) {
 	ill("bucket does not exist", "--state", "s3://nope/")
 	ill("is not valid", "--schedule", "often")
 	w.bucket.Put("memory.json", []byte("{"))
-	ill("FAIL  alert memory")
+	ill("FAIL  alert memory: s3://states/memory.json: ")
 	w.bucket.Delete("memory.json")
 	hook.Revoke()
 	ill("FAIL")
+}
+
+func TestDoctorJudgesEachSourceOfABucket(t *testing.T) {
+	w := newWorld(t)
+	w.stored("good/a.tfstate")
+	w.stored("good/b.tfstate")
+	w.bucket.Put("bad/a.tfstate", []byte(`{"version": 4, "lineage": "l", "resources": [`))
+
+	o := w.run("doctor", "--state", "s3://states/good/", "--state", "s3://states/bad/", "--state", "s3://states/good/none/")
+	var got []string
+	for _, line := range regexp.MustCompile(`(?m)^(\w+) +(s3://\S+):`).FindAllStringSubmatch(o.stdout, -1) {
+		got = append(got, line[1]+" "+line[2])
+	}
+	if diff := cmp.Diff([]string{"ok s3://states/good/", "FAIL s3://states/bad/a.tfstate", "FAIL s3://states/good/none/"}, got); diff != "" {
+		t.Errorf("%s\n%s", diff, o.stdout)
+	}
+	o.says("states: 2", "Checks that failed: 2.")
+
+	w.run("doctor", "--state", "s3://states/good/").says("No check failed. Checks that were skipped: 1.")
 }
 
 // moduleSources returns the module's Go files that are not tests, by path from its root.

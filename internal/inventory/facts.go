@@ -12,6 +12,8 @@ type Facts struct {
 	// Homes places the IDs that Refs hold.
 	Homes map[string]Home
 	Live  Live
+	// Sources holds the places where states were looked for, in the order given.
+	Sources []Source
 	// States holds every state that was found and not excluded, by name.
 	States map[string]StateInfo
 	// Gaps holds what went wrong in finding and reading states. Answers carry their own.
@@ -34,6 +36,14 @@ type Facts struct {
 	Hints
 
 	StatesExcluded, PassedOver, APICalls int
+}
+
+// Source is a place where states were looked for.
+type Source struct {
+	// Name is the State of the gaps that its listing left.
+	Name string
+	// Covers reports whether a state of this name lies in it. Sources can overlap.
+	Covers func(state string) bool
 }
 
 // Hints is what the user, or an earlier audit, knows and states do not.
