@@ -149,9 +149,9 @@ func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now tim
 }
 
 // leftToFirstShard reports whether an alert is a gap that every shard would post. A
-// failed call can be one shard's alone, so any shard posts it if a memory stops the repeats.
+// failed call can be one shard's alone, so any shard posts it: a repeat is better than silence.
 func (a *alerter) leftToFirstShard(alert reconcile.Alert) bool {
-	return a.shard > 0 && alert.Kind == reconcile.AlertGap && alert.Gap.Account == "" && (alert.Gap.Call == "" || a.store == nil)
+	return a.shard > 0 && alert.Kind == reconcile.AlertGap && alert.Gap.Account == "" && alert.Gap.Call == ""
 }
 
 // fail posts that the audit failed outright, unless that is known already. It outlasts ctx.

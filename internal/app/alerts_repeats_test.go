@@ -100,6 +100,16 @@ func TestAlertDownloadThatFailsForSomeShards(t *testing.T) {
 	shard("0/2", true, 3)
 }
 
+func TestAlertDownloadThatFailsForALaterShardWithoutMemory(t *testing.T) {
+	w := newWorld(t)
+	w.webhook()
+	w.stored("a.tfstate")
+	w.stored("b.tfstate")
+	w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Key: "b.tfstate"})
+	w.audit("--shard=1/2")
+	w.wantPosts(1, "b.tfstate")
+}
+
 func TestAlertSilenceIsExplained(t *testing.T) {
 	r := alertWebhookRig(t)
 	r.run(alertReport("Old a"), "Title of Old")
