@@ -39,6 +39,8 @@ type Config struct {
 	Listen   string `yaml:"listen"`
 	// Pushgateway is the base URL of a Prometheus Pushgateway.
 	Pushgateway string `yaml:"pushgateway"`
+	// PushgatewayJob keeps apart the metrics of audits that share a Pushgateway; empty means "enidrift".
+	PushgatewayJob string `yaml:"pushgateway_job"`
 	// HeartbeatURL is fetched after each audit that ran to its end.
 	HeartbeatURL string `yaml:"heartbeat_url"`
 	LogFormat    string `yaml:"log_format"`

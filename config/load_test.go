@@ -51,7 +51,8 @@ func TestLoadReadsEveryKey(t *testing.T) {
 			{States: []string{"s3://tf-states/payments/**"}, Accounts: []string{"222222222222"}, Rules: []string{"tgw-*"}, Channel: "#payments", Mentions: []string{}},
 			{MinSeverity: "critical", WebhookEnv: "PAGER_WEBHOOK_URL"}}},
 		DryRun: true, Schedule: "*/15 * * * *", Listen: ":8080",
-		Pushgateway: "http://pushgateway:9091", HeartbeatURL: "https://heartbeat.example/ping/abc", LogFormat: "json", LogLevel: "debug",
+		Pushgateway: "http://pushgateway:9091", PushgatewayJob: "payments",
+		HeartbeatURL: "https://heartbeat.example/ping/abc", LogFormat: "json", LogLevel: "debug",
 	}
 
 	text := fullFile(t)

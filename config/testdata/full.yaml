@@ -74,6 +74,7 @@ dry_run: true
 schedule: "*/15 * * * *"
 listen: :8080
 pushgateway: http://pushgateway:9091
+pushgateway_job: payments
 heartbeat_url: https://heartbeat.example/ping/abc
 log_format: json
 log_level: debug

@@ -153,7 +153,7 @@ func (a *auditor) announce(ctx context.Context, succeeded bool) {
 		return
 	}
 	if a.cfg.Pushgateway != "" {
-		if err := a.metrics.Push(ctx, a.cfg.Pushgateway, a.cfg.Shard); err != nil {
+		if err := a.metrics.Push(ctx, a.cfg.Pushgateway, a.cfg.PushgatewayJob, a.cfg.Shard); err != nil {
 			a.log.Warn("metrics were not pushed", "error", err)
 		}
 	}

@@ -193,13 +193,13 @@ func TestMonitorsHearOfEachRun(t *testing.T) {
 	var requests output
 	monitor := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = requests.Write([]byte(r.URL.Path + " ")) }))
 	defer monitor.Close()
-	args := []string{"--pushgateway", monitor.URL, "--heartbeat-url", monitor.URL + "/beat"}
+	args := []string{"--pushgateway", monitor.URL, "--pushgateway-job", "payments", "--heartbeat-url", monitor.URL + "/beat"}
 
 	w.audit(args...)
 	w.stored("a.tfstate").move()
 	w.audit(append(args, "--dry-run")...)
 	w.audit(args...)
-	const push = "/metrics/job/enidrift/shard/0 "
+	const push = "/metrics/job/payments/shard/0 "
 	if got := requests.String(); got != push+push+"/beat " {
 		t.Errorf("the monitors got %q, want a push for the failed run, and a push and a ping for the last", got)
 	}

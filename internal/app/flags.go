@@ -46,6 +46,7 @@ func bind(cfg *config.Config, x *extras) *pflag.FlagSet {
 	f.BoolVar(&cfg.DryRun, "dry-run", cfg.DryRun, "show the Slack messages; send and store nothing")
 	f.StringVar(&cfg.Listen, "listen", cfg.Listen, "`address` on which the daemon serves /healthz, /readyz and /metrics")
 	f.StringVar(&cfg.Pushgateway, "pushgateway", cfg.Pushgateway, "push metrics to the Pushgateway at this `URL` after each audit")
+	f.StringVar(&cfg.PushgatewayJob, "pushgateway-job", cfg.PushgatewayJob, "push as the job of this `name`, in place of enidrift")
 	f.StringVar(&cfg.HeartbeatURL, "heartbeat-url", cfg.HeartbeatURL, "fetch this `URL` after each audit that ran and was delivered")
 	f.StringVar(&cfg.LogFormat, "log-format", cfg.LogFormat, "log `format`: text or json")
 	f.StringVar(&cfg.LogLevel, "log-level", cfg.LogLevel, "log `level`: debug, info, warn or error")

@@ -3,6 +3,7 @@
 package deploytest
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -195,8 +196,9 @@ func TestShardsAddUp(t *testing.T) {
 		t.Error("one shard did all the work")
 	}
 	// The alert on these metrics selects them by this job and these shards.
+	job := base64.RawURLEncoding.EncodeToString([]byte("enidrift/enidrift"))
 	for i := range 3 {
-		if _, ok := pushed.Load(fmt.Sprint("/metrics/job/enidrift/shard/", i)); !ok {
+		if _, ok := pushed.Load(fmt.Sprintf("/metrics/job@base64/%s/shard/%d", job, i)); !ok {
 			t.Errorf("shard %d pushed no metrics", i)
 		}
 	}

@@ -34,9 +34,9 @@ func TestNoRecentAuditAlert(t *testing.T) {
 global: {scrape_interval: 1s}
 rule_files: [%q]
 scrape_configs:
-  - job_name: enidrift/enidrift
+  - job_name: enidrift/daemon
     static_configs: [{targets: [%q]}]
-  - job_name: enidrift
+  - job_name: enidrift/enidrift
     static_configs:
       - {targets: [%q], labels: {shard: "0"}}
       - {targets: [%q], labels: {shard: "1"}}
@@ -67,12 +67,14 @@ scrape_configs:
 		after              time.Duration
 		fires              bool
 	}{
-		{"daemon", "daemon", "", 0, false},
-		{"daemon restarting", "daemon", "", 30 * time.Minute, false},
-		{"daemon gone", "daemon", "", 2 * time.Hour, true},
+		{"daemon", "daemon", "fullnameOverride: daemon", 0, false},
+		{"daemon restarting", "daemon", "fullnameOverride: daemon", 30 * time.Minute, false},
+		{"daemon gone", "daemon", "fullnameOverride: daemon", 2 * time.Hour, true},
 		{"daemon never seen", "daemon", "fullnameOverride: other", 0, true},
 		{"one shard, and those of an earlier layout", "shards", "cronjob: {shards: 1}", 0, false},
 		{"two shards", "shards", "cronjob: {shards: 2}", 0, false},
+		{"another release on the same Pushgateway", "shards", "{cronjob: {shards: 2}, fullnameOverride: other}", 0, true},
+		{"a job that the config names", "shards", "{cronjob: {shards: 2}, fullnameOverride: other, config: {pushgateway_job: enidrift/enidrift}}", 0, false},
 		{"one of three shards late", "shards", "", 0, true},
 		{"a shard never seen", "shards", "{cronjob: {shards: 5}, prometheus: {rules: {noAuditForSeconds: 1000000}}}", 0, true},
 		{"a longer limit", "shards", "prometheus: {rules: {noAuditForSeconds: 1000000}}", 0, false},

@@ -68,7 +68,7 @@ func TestFailedRunLeavesTheLastSuccessInThePushgateway(t *testing.T) {
 	} {
 		m := New()
 		m.Observe(tc.report, nil, time.Unix(100, 0), time.Second)
-		if err := m.Push(t.Context(), gateway.URL+"/", tc.shard); err != nil {
+		if err := m.Push(t.Context(), gateway.URL+"/", "", tc.shard); err != nil {
 			t.Fatal(err)
 		}
 		if got := <-requests; got != tc.want {
@@ -104,7 +104,7 @@ func TestErrorsHoldNoURL(t *testing.T) {
 		server.URL + "/secret%zz":  "not a valid",
 		"ftp://127.0.0.1/secret":   "not a valid",
 	} {
-		for _, err := range []error{Ping(t.Context(), url), New().Push(t.Context(), url, "")} {
+		for _, err := range []error{Ping(t.Context(), url), New().Push(t.Context(), url, "", "")} {
 			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") || strings.Contains(err.Error(), "127.") {
 				t.Errorf("%s: got %v, want %q", url, err, want)
 			}

@@ -25,11 +25,11 @@ const (
 
 var errBadURL = errors.New("the URL is not a valid http or https URL")
 
-// Push sends the metrics to a Pushgateway, as job "enidrift" and grouped by
-// the shard's index. The shard is "I/N", or empty for shard 0. Errors never hold the URL.
-func (m *Metrics) Push(ctx context.Context, gateway, shard string) error {
+// Push sends the metrics to a Pushgateway, grouped by job and by the shard's index.
+// An empty job is "enidrift". The shard is "I/N", or empty for shard 0. Errors never hold the URL.
+func (m *Metrics) Push(ctx context.Context, gateway, job, shard string) error {
 	index, _, _ := strings.Cut(shard, "/")
-	pusher := push.New(gateway, "enidrift").Grouping("shard", cmp.Or(index, "0")).Collector(collector{m}).Client(discreet{})
+	pusher := push.New(gateway, cmp.Or(job, "enidrift")).Grouping("shard", cmp.Or(index, "0")).Collector(collector{m}).Client(discreet{})
 	m.mu.Lock()
 	// A good run replaces the group, which drops the series of mended findings.
 	// A failed run only adds to it, which keeps the time of the last success.

@@ -9,6 +9,19 @@
 {{- default $full .Values.fullnameOverride | trunc 48 | trimSuffix "-" -}}
 {{- end -}}
 
+{{/* The release's own job label, so that another release's audits never count as its own. A PodMonitor gives the same. */}}
+{{- define "enidrift.job" -}}
+{{ .Release.Namespace }}/{{ include "enidrift.fullname" . }}
+{{- end -}}
+
+{{- define "enidrift.config" -}}
+{{- $config := deepCopy .Values.config -}}
+{{- if and $config.pushgateway (not $config.pushgateway_job) -}}
+{{- $_ := set $config "pushgateway_job" (include "enidrift.job" .) -}}
+{{- end -}}
+{{- toYaml $config -}}
+{{- end -}}
+
 {{- define "enidrift.serviceAccountName" -}}
 {{- default (include "enidrift.fullname" .) .Values.serviceAccount.name -}}
 {{- end -}}

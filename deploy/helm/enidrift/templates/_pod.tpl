@@ -5,7 +5,7 @@
 {{- $annotations := deepCopy (default dict .Values.podAnnotations) -}}
 {{- if $daemon -}}
 {{- /* The daemon reads its configuration once, so a change must replace the pod. */ -}}
-{{- $_ := set $annotations "checksum/config" (toYaml .Values.config | sha256sum) -}}
+{{- $_ := set $annotations "checksum/config" (include "enidrift.config" . | sha256sum) -}}
 {{- end -}}
 metadata:
   labels:

@@ -5,4 +5,4 @@ metadata:
   {{- include "enidrift.metadata" . | nindent 2 }}
 data:
   config.yaml: |
-    {{- toYaml .Values.config | nindent 4 }}
+    {{- include "enidrift.config" . | nindent 4 }}

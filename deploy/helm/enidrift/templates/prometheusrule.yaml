@@ -1,12 +1,13 @@
 {{- if .Values.prometheus.rules.enabled -}}
 {{- $rules := .Values.prometheus.rules -}}
-{{- $name := printf "%s/%s" .Release.Namespace (include "enidrift.fullname" .) -}}
+{{- $name := include "enidrift.job" . -}}
 {{- $shards := int .Values.cronjob.shards -}}
 {{- $seconds := int $rules.noAuditForSeconds -}}
 {{- $selector := default (printf "job=%q" $name) $rules.selector -}}
 {{- if eq .Values.mode "cronjob" -}}
+{{- $job := printf "job=%q" (default $name .Values.config.pushgateway_job) -}}
 {{- /* A Pushgateway keeps the series of shards that no longer exist. */ -}}
-{{- $selector = printf "%s, shard=~%q" (default `job="enidrift"` $rules.selector) (until $shards | join "|") -}}
+{{- $selector = printf "%s, shard=~%q" (default $job $rules.selector) (until $shards | join "|") -}}
 {{- end -}}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
