@@ -29,7 +29,7 @@ func TestMovedEndpointIsFoundPostedAndMended(t *testing.T) {
 	network := newStack(t, aws6, "stacks/privatelink")
 	network.aws("s3api", "create-bucket", "--bucket", bucket, "--region", "eu-west-1", "--create-bucket-configuration", "LocationConstraint=eu-west-1")
 	network.useBackend(bucket, "eu-west-1", "live/network.tfstate")
-	network.run("init")
+	network.init()
 	network.run("workspace", "new", "prod")
 	network.run("apply", "-auto-approve")
 	enidrift := []string{"SLACK_WEBHOOK_URL=" + slack.Slack().Channel("network").Webhook().URL(),
@@ -69,14 +69,14 @@ func TestBlindSpotAcrossTwoStates(t *testing.T) {
 resource "aws_lb_target_group" "api" { target_type = "instance" }
 resource "aws_lb_target_group_attachment" "api" { count = 0 }
 `)
-	network.run("init")
+	network.init()
 	network.run("apply", "-auto-approve")
 	edge := newStack(t, aws6, "stacks/copied-targets")
 	copyAddresses := func(addresses string) {
 		edge.write("terraform.tfvars", fmt.Sprintf("vpc_id = %q\naddresses = %s\n", network.attributes("aws_vpc", "id")[0], addresses))
 	}
 	copyAddresses(network.run("output", "-json", "endpoint_ips"))
-	edge.run("init")
+	edge.init()
 	edge.run("apply", "-auto-approve")
 	both := []string{"enidrift", "--state", network.dir, "--state", edge.dir}
 	edge.audit(nil, both...)
@@ -110,7 +110,7 @@ resource "aws_lb_target_group_attachment" "api" { count = 0 }
 func TestFailedApplyIsFoundAndMended(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, aws5, "stacks/privatelink")
-	s.run("init")
+	s.init()
 	s.run("apply", "-auto-approve")
 	s.write("terraform.tfvars", "endpoint_subnets = [2, 3]\n")
 	if r := s.try("apply", "-auto-approve"); r.code == 0 {
@@ -140,7 +140,7 @@ module "lookup" {
   look_up = var.look_up
 }
 `)
-	s.run("init")
+	s.init()
 	s.run("apply", "-auto-approve")
 	s.run("apply", "-auto-approve", "-var", "look_up=true")
 	s.audit(nil, "enidrift", "--state", "terraform.tfstate")

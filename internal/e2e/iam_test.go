@@ -54,7 +54,7 @@ func TestIAMModules(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.run("fmt", "-check", "-diff", "-recursive", "modules")
-	s.run("init")
+	s.init()
 	s.run("apply", "-auto-approve")
 	if got, want := s.run("output", "-raw", "memory"), "s3://memory/enidrift/memory.json"; got != want {
 		t.Errorf("memory = %q, want %q", got, want)

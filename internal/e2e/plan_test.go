@@ -20,7 +20,7 @@ import (
 func TestRewritesOfAMove(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, aws5, "plans/move/applied")
-	s.run("init")
+	s.init()
 	s.applyQuietPlan()
 
 	s.run("plan", "-out=plan", "-var", "moved=true")
@@ -34,7 +34,7 @@ func TestRewritesOfAMove(t *testing.T) {
 	s.useProvider(aws6)
 	s.copy("plans/move/rewritten")
 	s.requireRewrites(report)
-	s.run("init", "-upgrade")
+	s.init("-upgrade")
 	log := s.applyQuietPlan()
 
 	for _, key := range []string{`api["eni1"]`, `api["eni2"]`, `legacy["10.24.1.99"]`} {
@@ -56,7 +56,7 @@ func TestRewritesOfAMove(t *testing.T) {
 func TestRewritesOfAFirstApply(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, aws6, "plans/first/faulty")
-	s.run("init")
+	s.init()
 	if r := s.try("plan", "-out=plan"); strings.Count(r.stderr, "Invalid for_each argument") != 3 || !strings.Contains(r.stderr, "Invalid count argument") {
 		t.Fatalf("the faulty plan did not fail as expected:\n%s", r.stderr)
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -115,6 +116,21 @@ func (s *stack) write(name, content string) {
 	if err := os.WriteFile(s.path(name), []byte(content), 0o600); err != nil {
 		s.t.Fatal(err)
 	}
+}
+
+var lockedHashes = regexp.MustCompile(`hashes = \[[^\]]*\]`)
+
+// init runs init, and keeps the versions in the lock file but not the checksums it took of the local mirror.
+// With them, every later command would hash a provider of over 1 GB, which takes longer than the command.
+func (s *stack) init(args ...string) {
+	s.t.Helper()
+	s.run(append([]string{"init"}, args...)...)
+	const name = ".terraform.lock.hcl"
+	lock, err := os.ReadFile(s.path(name))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.write(name, lockedHashes.ReplaceAllString(string(lock), ""))
 }
 
 // try runs Terraform in the stack. A non-zero exit is a result, not a failure.
