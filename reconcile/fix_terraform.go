@@ -118,6 +118,7 @@ func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
 	plan := []string{"rm -f " + planFile}
 	if info.Lineage != "" {
 		plan = append(plan, fmt.Sprintf("%s state pull | grep -F %s", tool, shellescape.Quote(info.Lineage)))
+		notes = append(slices.Clone(notes), "If grep prints nothing, it stops: the folder or workspace holds another state.")
 	}
 	what, save := "Save a plan", tool+" plan -out="+planFile
 	if work.refreshOnly {

@@ -188,6 +188,7 @@ func TestFixTerraform(t *testing.T) {
 			w.equal("calls when the check objects", sh.paste(w.fix()...), want[:4])
 			sh.lineage = "another"
 			w.equal("calls of the first step in another state's folder", sh.paste(w.fix()[0]), want[:1])
+			w.equal("the step explains that stop", strings.Contains(w.fix()[0], "# If grep prints nothing"), true)
 		},
 		"the first root that matches says where and how": func(w *world) {
 			sh := w.terminal()
