@@ -97,7 +97,7 @@ func cardDetails(a reconcile.Alert, room int, withFindings bool) []block {
 		parts = append(parts, func(room int) []block { return pathTable(in.Path, room) })
 	}
 	if len(a.Findings) > 0 && (withFindings || len(in.Path) == 0) {
-		parts = append(parts, func(room int) []block { return findingList(a.Findings, room) })
+		parts = append(parts, func(room int) []block { return findingList(a.Findings, a.Incident.Cause, room) })
 	}
 	if len(in.Locations) > 0 {
 		parts = append(parts, func(room int) []block { return stateList(in.Locations, room) })
@@ -168,10 +168,15 @@ func table(path []reconcile.Hop) string {
 	return strings.TrimRight(out.String(), "\n")
 }
 
-func findingList(findings []reconcile.Finding, room int) []block {
+// findingList names only the resource of a finding whose message the card already gives as its cause.
+func findingList(findings []reconcile.Finding, cause string, room int) []block {
 	var lines []text
 	for _, f := range findings {
-		lines = append(lines, join(" ", own("•"), code(f.Rule, 40), prose(cmp.Or(f.Message, f.Resource), maxTitle)))
+		detail := f.Message
+		if detail == "" || detail == cause {
+			detail = f.Resource
+		}
+		lines = append(lines, join(" ", own("•"), code(f.Rule, 40), prose(detail, maxTitle)))
 	}
 	return list(bold(own("Findings")), lines, room, more("finding"))
 }

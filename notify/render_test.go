@@ -117,6 +117,17 @@ func TestDigestAccountsForEveryIncident(t *testing.T) {
 	}
 }
 
+func TestCauseIsNotRepeatedAsAFinding(t *testing.T) {
+	const cause, other = "Subnet subnet-0a is gone.", "The lookup now finds another subnet."
+	plain := gather([]reconcile.Alert{{Kind: reconcile.AlertNew, Incident: reconcile.Incident{Cause: cause}, Findings: []reconcile.Finding{
+		{Rule: "subnet-missing", Resource: "subnet-0a", Message: cause},
+		{Rule: "subnet-lookup-stale", Resource: "subnet-0a", Message: other},
+	}}}, "").plain()
+	if strings.Count(plain, cause) != 1 || !strings.Contains(plain, "subnet-missing subnet-0a\n") || !strings.Contains(plain, other) {
+		t.Errorf("got:\n%s", plain)
+	}
+}
+
 func TestConsoleLinks(t *testing.T) {
 	for _, tc := range [][3]string{
 		{"cn-north-1", "eni-0a", "<https://console.amazonaws.cn/ec2/home?region=cn-north-1#NetworkInterface:networkInterfaceId=eni-0a|eni-0a>"},
