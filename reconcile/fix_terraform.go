@@ -95,13 +95,13 @@ func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
 		root = roots[i]
 	}
 	tool := shellescape.Quote(cmp.Or(root.Command, info.Command, "terraform"))
-	notes := work.edits
+	notes := slices.Clone(work.edits)
 
 	var enter []string
 	if dir := cmp.Or(root.Dir, info.Dir); dir != "" {
 		enter = append(enter, "cd -- "+shellescape.Quote(dir))
 	} else {
-		notes = append(slices.Clone(notes), "Run it in the folder of that state.")
+		notes = append(notes, "Run it in the folder of that state.")
 	}
 	if workspace := cmp.Or(root.Workspace, info.Workspace); workspace != "" {
 		enter = append(enter, "export TF_WORKSPACE="+shellescape.Quote(workspace))
@@ -118,7 +118,7 @@ func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
 	plan := []string{"rm -f " + planFile}
 	if info.Lineage != "" {
 		plan = append(plan, fmt.Sprintf("%s state pull | grep -F %s", tool, shellescape.Quote(info.Lineage)))
-		notes = append(slices.Clone(notes), "If grep prints nothing, it stops: the folder or workspace holds another state.")
+		notes = append(notes, "If grep prints nothing, it stops: the folder or workspace holds another state.")
 	}
 	what, save := "Save a plan", tool+" plan -out="+planFile
 	if work.refreshOnly {
