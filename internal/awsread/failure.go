@@ -97,6 +97,8 @@ func classify(ctx context.Context, req request, err error) *Failure {
 		set(ReasonAWS, false, "failed: the bucket does not exist. Check its name.")
 	case f.status >= http.StatusMultipleChoices:
 		set(ReasonAWS, f.status >= http.StatusInternalServerError || f.code == "RequestTimeout", "failed with HTTP %d (%s).", f.status, f.code)
+	case errors.Is(err, errForeignReply):
+		set(ReasonConnection, true, "got a reply that is empty or is not from AWS. Check for a proxy on the way, and AWS_ENDPOINT_URL if it is set.")
 	case errors.Is(err, errSilent), errors.Is(err, context.DeadlineExceeded):
 		set(ReasonTimeout, true, "got no answer in time. Check the network path to AWS, or raise call_timeout.")
 	default:
@@ -129,6 +131,8 @@ func missingCredentials(cfg aws.Config, err error) *Failure {
 		message = "The AWS profile's credential_process failed. Run that command by hand to see why."
 	case refused:
 		message = fmt.Sprintf("AWS refused to issue credentials (%s). Check the trust policy of the profile's or the pod's role.", api.ErrorCode())
+	case errors.Is(err, errForeignReply):
+		message = "Credentials could not be fetched: the reply is empty or is not from AWS. Check for a proxy on the way, and AWS_ENDPOINT_URL if it is set."
 	case errors.As(err, new(*smithyhttp.RequestSendError)):
 		message = fmt.Sprintf("Credentials could not be fetched: %s. Check the network path to AWS, and AWS_ENDPOINT_URL if it is set.", connectionFault(err))
 	default:

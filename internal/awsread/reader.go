@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -171,11 +173,13 @@ func (r *Reader) load(ctx context.Context, profile, fallbackRegion string) (aws.
 	var cfg aws.Config
 	if r.opts.Config != nil && profile == "" {
 		cfg = r.opts.Config.Copy()
+		cfg.APIOptions = append(slices.Clip(cfg.APIOptions), recogniseReplies)
 	} else {
 		// The read timeout bounds the SDK's own calls for credentials, such as a web identity's.
 		client := httpClient().WithReadTimeout(4 * r.opts.CallTimeout)
 		options := []func(*config.LoadOptions) error{config.WithSharedConfigProfile(profile), config.WithHTTPClient(client),
-			config.WithDefaultRegion(fallbackRegion), config.WithCredentialsCacheOptions(renewEarly), config.WithLogger(logging.Nop{})}
+			config.WithDefaultRegion(fallbackRegion), config.WithCredentialsCacheOptions(renewEarly), config.WithLogger(logging.Nop{}),
+			config.WithAPIOptions([]func(*middleware.Stack) error{recogniseReplies})}
 		var err error
 		if cfg, err = config.LoadDefaultConfig(ctx, options...); err == nil && cfg.BaseEndpoint != nil {
 			cfg, err = config.LoadDefaultConfig(ctx, append(options, rolesAt(cfg.BaseEndpoint)...)...)

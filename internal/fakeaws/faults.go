@@ -20,15 +20,19 @@ const (
 	Hang                                // no answer until the client leaves or the cloud closes
 	LaterPagesLost                      // HTTP 500 for requests that carry a paging token
 	Expired                             // the credentials have expired
+	EmptyBody                           // HTTP 200 with no body and none of the service's headers; the call has no effect
+	ForeignBody                         // HTTP 200 with a proxy's HTML page; the call has no effect
+	Drip                                // the call takes effect, half of the answer arrives, and then white space without end
 )
 
 // FaultKinds lists every kind, for fault matrices.
 func FaultKinds() []FaultKind {
-	return []FaultKind{Denied, Throttled, ServerError, Cut, CutMidBody, Hang, LaterPagesLost, Expired}
+	return []FaultKind{Denied, Throttled, ServerError, Cut, CutMidBody, Hang, LaterPagesLost, Expired, EmptyBody, ForeignBody, Drip}
 }
 
 func (k FaultKind) String() string {
-	return [...]string{"none", "denied", "throttled", "server-error", "cut", "cut-mid-body", "hang", "later-pages-lost", "expired"}[k]
+	return [...]string{"none", "denied", "throttled", "server-error", "cut", "cut-mid-body", "hang", "later-pages-lost", "expired",
+		"empty-body", "foreign-body", "drip"}[k]
 }
 
 // Fault fails the requests that match all of its non-empty selectors.
@@ -125,6 +129,9 @@ var refusalsOf = map[string]refusals{
 		internal:  apiError{http.StatusInternalServerError, "InternalServerError", "Internal server error"},
 	},
 }
+
+// proxyPage is well-formed XML too, so an SDK decodes it as a result that lists nothing.
+const proxyPage = "<html><head><title>Sign in</title></head><body><p>Sign in to use this network.</p></body></html>\n"
 
 // refuse answers with the error that r's service gives for the fault.
 func (r *request) refuse(f Fault) reply {

@@ -164,3 +164,16 @@ func TestChangesWhileServing(t *testing.T) {
 	}
 	wg.Wait()
 }
+
+func TestRepliesThatAreNotReplies(t *testing.T) {
+	e := start(t)
+	e.Bucket(*bucketName, region).Put("key", []byte("0123456789"))
+	for kind, want := range map[fakeaws.FaultKind]string{fakeaws.EmptyBody: "", fakeaws.ForeignBody: "<html><h", fakeaws.Drip: "01234   "} {
+		remove := e.Inject(fakeaws.Fault{Kind: kind})
+		out := must(s3.NewFromConfig(e.config(owner, region)).GetObject(t.Context(), &s3.GetObjectInput{Bucket: bucketName, Key: aws.String("key")}))
+		equal(t, kind.String(), string(must(io.ReadAll(io.LimitReader(out.Body, 8)))), want)
+		equal(t, kind.String()+" has an ETag", out.ETag != nil, kind == fakeaws.Drip)
+		_ = out.Body.Close()
+		remove()
+	}
+}

@@ -84,13 +84,20 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 		c.wait(hr, nil)
 	case Cut:
 		panic(http.ErrAbortHandler)
-	case 0, CutMidBody:
+	case EmptyBody:
+		answer = reply{status: http.StatusOK}
+	case ForeignBody:
+		answer = newReply(http.StatusOK, "text/html", []byte(proxyPage))
+	case 0, CutMidBody, Drip:
 		answer = c.dispatch(r)
 	default:
 		answer = r.refuse(fault)
 	}
 
 	maps.Copy(w.Header(), answer.header)
+	if fault.Kind == Drip {
+		c.drip(w, hr, answer)
+	}
 	w.Header().Set("Content-Length", strconv.Itoa(len(answer.body)))
 	if fault.Kind == CutMidBody {
 		if len(answer.body) > 0 && hr.Method != http.MethodHead {
@@ -102,6 +109,20 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 	}
 	w.WriteHeader(answer.status)
 	_, _ = w.Write(answer.body) // A client that left is its own concern.
+}
+
+// dripInterval is shorter than any sensible limit on silence.
+const dripInterval = 50 * time.Millisecond
+
+// drip writes half of the answer, and then one space at a time. It never
+// returns: the request is aborted when the client leaves or the cloud closes.
+func (c *Cloud) drip(w http.ResponseWriter, hr *http.Request, answer reply) {
+	w.WriteHeader(answer.status)
+	for piece := answer.body[:len(answer.body)/2]; ; piece = []byte(" ") {
+		_, _ = w.Write(piece)
+		_ = http.NewResponseController(w).Flush()
+		c.wait(hr, time.After(dripInterval))
+	}
 }
 
 func (c *Cloud) currentSettings() Settings {
