@@ -15,7 +15,7 @@ func (c *collection) assemble() {
 	facts := &inventory.Facts{
 		States: make(map[string]inventory.StateInfo, len(l.byName)),
 		Gaps:   slices.Clone(l.gaps), Notices: slices.Clone(l.notices),
-		Judges:         c.judges,
+		InScope:        c.judges,
 		Partial:        l.incomplete,
 		Narrowed:       len(c.opts.Accounts)+len(c.opts.Regions) > 0 || c.opts.Shards > 1,
 		Hints:          inventory.Hints{ManagedGroups: c.opts.ManagedGroups, Networks: c.opts.Networks, Remembered: c.remembered},
@@ -56,7 +56,7 @@ func (c *collection) assemble() {
 		if l.yielded(src) {
 			searched = append(searched, src)
 		} else {
-			facts.Gaps = append(facts.Gaps, inventory.Gap{Reason: "no-states", State: src.name, Message: l.nothingIn(src)})
+			facts.Gaps = append(facts.Gaps, inventory.Gap{Reason: inventory.GapNoStates, State: src.name, Message: l.nothingIn(src)})
 		}
 	}
 	facts.Searched = vouch(searched, l.passedOver, c.opts.Exclude)

@@ -197,7 +197,7 @@ func (c *collection) settle(ctx context.Context, needs inventory.Needs) inventor
 		}
 		if try == maxRereads {
 			for _, state := range changed {
-				state.hold(inventory.Gap{Reason: "state-changing", Transient: true,
+				state.hold(inventory.Gap{Reason: inventory.GapStateChanging, Transient: true,
 					Message: "The state was rewritten each time it was read, so it was not audited."})
 			}
 			c.assemble()
@@ -212,7 +212,7 @@ func (c *collection) settle(ctx context.Context, needs inventory.Needs) inventor
 // pause waits for ConfirmAfter. It reports false if the deadline would not leave time to confirm.
 func (c *collection) pause(ctx context.Context) bool {
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < c.opts.ConfirmAfter {
-		c.facts.Notices = append(c.facts.Notices, inventory.Notice{Reason: "not-confirmed",
+		c.facts.Notices = append(c.facts.Notices, inventory.Notice{Reason: inventory.NoticeNotConfirmed,
 			Message: "The findings were not read a second time, since --timeout would have passed first."})
 		return false
 	}

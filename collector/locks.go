@@ -46,14 +46,14 @@ func (c *collection) checkLocks(ctx context.Context, l *listing) {
 		case held.Operation == "OperationTypePlan":
 		case held.Created.IsZero() || age < -maxClockSkew:
 			// Such a lock would never grow stale, so it must not be silent.
-			state.hold(inventory.Gap{Reason: "state-locked",
+			state.hold(inventory.Gap{Reason: inventory.GapStateLocked,
 				Message: "The state has a lock of unknown age, so it was not audited. If no apply is running, release it with `terraform force-unlock`."})
 		case age > c.opts.LockMaxAge:
-			l.notices = append(l.notices, inventory.Notice{Reason: "lock-stale", State: state.name, Message: fmt.Sprintf(
+			l.notices = append(l.notices, inventory.Notice{Reason: inventory.NoticeLockStale, State: state.name, Message: fmt.Sprintf(
 				"The state has been locked since %s, so it was audited anyway. If no apply is running, release it with `terraform force-unlock`.",
 				held.Created.UTC().Format("2006-01-02 15:04 MST"))})
 		default:
-			state.hold(inventory.Gap{Reason: "state-locked", Transient: true,
+			state.hold(inventory.Gap{Reason: inventory.GapStateLocked, Transient: true,
 				Message: "An apply holds the state's lock, so it was not audited. What it declares still counts as declared."})
 		}
 	}

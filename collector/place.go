@@ -51,17 +51,17 @@ func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope
 	}
 	type state = inventory.State
 	f.Endpoints = gather(states, func(s *state) []inventory.Endpoint { return s.Endpoints })
-	f.Associations = gather(states, func(s *state) []inventory.Association { return s.Associations })
+	f.SubnetAssociations = gather(states, func(s *state) []inventory.SubnetAssociation { return s.SubnetAssociations })
 	f.ENIs = gather(states, func(s *state) []inventory.ENI { return s.ENIs })
 	f.ENIAttachments = gather(states, func(s *state) []inventory.ENIAttachment { return s.ENIAttachments })
 	f.Subnets = gather(states, func(s *state) []inventory.Subnet { return s.Subnets })
 	f.SubnetLookups = gather(states, func(s *state) []inventory.SubnetLookup { return s.SubnetLookups })
 	f.Instances = gather(states, func(s *state) []inventory.Instance { return s.Instances })
-	f.Groups = gather(states, func(s *state) []inventory.Group { return s.Groups })
+	f.TargetGroups = gather(states, func(s *state) []inventory.TargetGroup { return s.TargetGroups })
 	f.Targets = gather(states, func(s *state) []inventory.Target { return s.Targets })
-	f.RouteTables = gather(states, func(s *state) []inventory.RouteTable { return s.RouteTables })
+	f.TransitRouteTables = gather(states, func(s *state) []inventory.TransitRouteTable { return s.TransitRouteTables })
 	f.TGWAttachments = gather(states, func(s *state) []inventory.TGWAttachment { return s.TGWAttachments })
-	f.Routes = gather(states, func(s *state) []inventory.Route { return s.Routes })
+	f.TransitRoutes = gather(states, func(s *state) []inventory.TransitRoute { return s.TransitRoutes })
 	f.Refs = gather(states, func(s *state) []inventory.Ref { return s.Refs })
 
 	// What others refer to is placed first. A participant's ENI or instance is
@@ -72,11 +72,13 @@ func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope
 	placeAll(p, f.ENIs, func(r *inventory.ENI) (string, inventory.Scope) {
 		return r.ID, p.ownerOf(r.Endpoint).Or(p.regionOf(r.Subnet))
 	})
-	placeAll(p, f.RouteTables, func(r *inventory.RouteTable) (string, inventory.Scope) { return r.ID, inventory.Scope{} })
+	placeAll(p, f.TransitRouteTables, func(r *inventory.TransitRouteTable) (string, inventory.Scope) { return r.ID, inventory.Scope{} })
 	placeAll(p, f.TGWAttachments, func(r *inventory.TGWAttachment) (string, inventory.Scope) { return r.ID, p.regionOf(r.Subnets...) })
-	placeAll(p, f.Associations, func(r *inventory.Association) (string, inventory.Scope) { return "", p.ownerOf(r.Endpoint, r.Subnet) })
+	placeAll(p, f.SubnetAssociations, func(r *inventory.SubnetAssociation) (string, inventory.Scope) {
+		return "", p.ownerOf(r.Endpoint, r.Subnet)
+	})
 	placeAll(p, f.ENIAttachments, func(r *inventory.ENIAttachment) (string, inventory.Scope) { return "", p.ownerOf(r.ENI, r.Instance) })
-	placeAll(p, f.Routes, func(r *inventory.Route) (string, inventory.Scope) {
+	placeAll(p, f.TransitRoutes, func(r *inventory.TransitRoute) (string, inventory.Scope) {
 		return "", p.ownerOf(r.Table).Or(p.regionOf(r.Attachment))
 	})
 	for i := range f.TGWAttachments {
@@ -187,7 +189,7 @@ func (p *placer) reportUnplaced() {
 		if len(addresses) > 1 {
 			what += fmt.Sprintf(" and %d more", len(addresses)-1)
 		}
-		p.facts.Gaps = append(p.facts.Gaps, inventory.Gap{Reason: "unplaced", State: state, Message: "Nothing says in which account and region to look for " +
+		p.facts.Gaps = append(p.facts.Gaps, inventory.Gap{Reason: inventory.GapUnplaced, State: state, Message: "Nothing says in which account and region to look for " +
 			what + ". Set account and region for this source under states in the config, or add the state that records what it refers to."})
 	}
 	slices.SortStableFunc(p.facts.Gaps, func(a, b inventory.Gap) int { return cmp.Compare(a.State, b.State) })

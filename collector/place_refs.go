@@ -17,7 +17,7 @@ func (p *placer) placeRefs() {
 	for _, i := range f.Instances {
 		p.adopt(i.Scope, i.ENI)
 	}
-	for _, a := range f.Associations {
+	for _, a := range f.SubnetAssociations {
 		p.adopt(a.Scope, a.Subnet)
 	}
 

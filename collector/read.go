@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	reasonUnreadable = "state-unreadable"
+	reasonUnreadable = inventory.GapStateUnreadable
 	// downloads is enough to hide S3's latency. Each takes little memory, since states are streamed.
 	downloads = 48
 )
@@ -164,7 +164,7 @@ func (c *collection) read(ctx context.Context, l *listing) {
 			l.passedOver[name] = true
 			delete(l.byName, name)
 			if cand.store != nil && cand.claimed() {
-				l.notices = append(l.notices, inventory.Notice{Reason: "state-empty", State: name,
+				l.notices = append(l.notices, inventory.Notice{Reason: inventory.NoticeStateEmpty, State: name,
 					Message: "The object is empty, which Terraform takes as no state. If it held one, restore an earlier version."})
 			}
 		}

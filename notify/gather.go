@@ -24,7 +24,7 @@ func gather(alerts []reconcile.Alert, note string) message {
 			open = append(open, a)
 		case a.Kind == reconcile.AlertResolved:
 			resolved = append(resolved, a)
-		case a.Kind == reconcile.AlertGap && a.Gap.Reason == "lock-stale":
+		case a.Kind == reconcile.AlertGap && a.Gap.Reason == reconcile.NoticeLockStale:
 			locks = append(locks, a)
 		case a.Kind == reconcile.AlertGap:
 			gaps = append(gaps, a)

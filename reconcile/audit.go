@@ -26,12 +26,19 @@ func Audit(snapshot Snapshot, opts Options) *Report {
 	}
 	draft.Findings = merge(draft.Findings)
 	draft.Incidents = a.incidents(kept, opts.Roots)
+	causes := map[string]string{}
+	for _, in := range draft.Incidents {
+		causes[in.ID] = in.Cause
+	}
+	for i, f := range draft.Findings {
+		draft.Findings[i].Explains = f.Message == causes[f.Incident]
+	}
 
 	for _, gap := range a.Gaps {
 		a.gaps[gap] = true
 	}
 	for gap := range a.gaps {
-		draft.Gaps = append(draft.Gaps, Gap(gap))
+		draft.Gaps = append(draft.Gaps, Gap(gap.Reported()))
 	}
 	for _, notice := range a.Notices {
 		draft.Notices = append(draft.Notices, Notice(notice))
@@ -142,9 +149,9 @@ func (a *audit) on(id string, do func()) {
 func (a *audit) judge(o *inventory.Origin, id string, check func()) {
 	switch t := a.trailOf(id); {
 	case o.Deposed:
-	case !o.Judged() || a.busy[id]:
+	case !o.Auditable() || a.busy[id]:
 		t.blind = true
-	case !a.Judges(o.Scope):
+	case !a.InScope(o.Scope):
 		t.leftOut, a.otherScopes[o.Scope] = true, true
 	default:
 		t.judged, a.scopes[o.Scope] = true, true
@@ -192,7 +199,7 @@ func locate[V any](a *audit, topic inventory.Topic[V], id string) (V, inventory.
 	}
 	if verdict == inventory.Absent && home.Guessed {
 		for _, ref := range a.refs[id] {
-			a.gap(inventory.Gap{Reason: "unplaced", State: ref.State, Account: home.Scope.Account, Region: home.Scope.Region,
+			a.gap(inventory.Gap{Reason: inventory.GapUnplaced, State: ref.State, Account: home.Scope.Account, Region: home.Scope.Region,
 				Message: id + " came from a remote state, and no audited state says " +
 					"which account and region it is in. Add the state that records it with --state."})
 		}
@@ -217,7 +224,7 @@ func (a *audit) holdUnconfirmed() {
 			return false
 		}
 		f.trail.blind = true
-		a.gaps[inventory.Gap{Reason: "unconfirmed", Account: f.Account, Region: f.Region, Transient: true,
+		a.gaps[inventory.Gap{Reason: inventory.GapUnconfirmed, Account: f.Account, Region: f.Region, Transient: true,
 			Message: f.cause.id + " changed while findings were being confirmed. The next audit will judge it."}] = true
 		return true
 	})
@@ -232,7 +239,7 @@ func (a *audit) nothingSelected() Notice {
 	if places = inventory.Sorted(places); len(places) > 5 {
 		places = append(places[:5], "others")
 	}
-	return Notice{Reason: "nothing-selected",
+	return Notice{Reason: inventory.NoticeNothingSelected,
 		Message: "Nothing was checked: --account, --region or --shard leaves out every resource. They are in " + series(places) + "."}
 }
 

@@ -41,7 +41,8 @@ func finish(r Report, ignores *ignorer) *Report {
 	})
 	r.Notices = slices.Compact(r.Notices)
 
-	r.Findings = notNil(r.Findings)
+	r.Findings, r.NotVerified, r.SkippedChecks = notNil(r.Findings), notNil(r.NotVerified), notNil(r.SkippedChecks)
+	r.Applies = completeSteps(r.Applies)
 	r.Summary.Findings, r.Summary.Gaps = len(r.Findings), len(r.Gaps)
 	r.Summary.Ignored = ignores.count(r.Findings)
 	return &r
@@ -99,7 +100,12 @@ func withFindings(incidents []Incident, findings []Finding) []Incident {
 			in.Locations = append(in.Locations, f.Locations...)
 		}
 		in.Locations = sortedLocations(in.Locations)
-		in.Fix, in.Path, in.Chain = notNil(in.Fix), notNil(in.Path), notNil(in.Chain)
+		if in.Steps = completeSteps(in.Steps); len(in.Fix) == 0 {
+			for _, step := range in.Steps {
+				in.Fix = append(in.Fix, step.String())
+			}
+		}
+		in.Fix, in.Paths, in.Path, in.Chain = notNil(in.Fix), notNil(in.Paths), notNil(in.Path), notNil(in.Chain)
 		kept = append(kept, in)
 	}
 	slices.SortFunc(kept, func(a, b Incident) int {
@@ -107,6 +113,16 @@ func withFindings(incidents []Incident, findings []Finding) []Incident {
 			cmp.Compare(a.Region, b.Region), cmp.Compare(a.Title, b.Title), cmp.Compare(a.ID, b.ID))
 	})
 	return kept
+}
+
+// completeSteps returns a copy in which no list is nil.
+func completeSteps(steps []Step) []Step {
+	complete := make([]Step, len(steps))
+	for i, step := range steps {
+		step.Notes, step.Commands = notNil(step.Notes), notNil(step.Commands)
+		complete[i] = step
+	}
+	return complete
 }
 
 func compareLocations(a, b Location) int {

@@ -68,7 +68,7 @@ type coverage struct {
 }
 
 func (a *audit) coverage(ignores *ignorer) *coverage {
-	c := &coverage{states: a.States, judges: a.Judges, searched: a.Searched, accepted: ignores.accepted,
+	c := &coverage{states: a.States, judges: a.InScope, searched: a.Searched, accepted: ignores.accepted,
 		blind: map[string]bool{}, groups: map[string]bool{}, reached: map[inventory.Scope]bool{},
 		failing: map[inventory.Scope]bool{}, open: map[Gap]bool{}, places: map[string]inventory.StateInfo{}, answered: map[Gap]bool{}}
 	for _, info := range a.States {
@@ -89,7 +89,7 @@ func (a *audit) coverage(ignores *ignorer) *coverage {
 		}
 	}
 	for gap := range a.gaps {
-		c.open[gapIdentity(Gap(gap))] = true
+		c.open[gapIdentity(Gap(gap.Reported()))] = true
 	}
 	for _, arn := range slices.Sorted(maps.Keys(a.groups)) {
 		g := a.groups[arn]
@@ -126,6 +126,13 @@ func (c *coverage) read(state string) bool {
 		return info.Audited && info.Identity == state
 	}
 	return c.searched(place)
+}
+
+// exists reports whether the run found the state with this identity.
+func (c *coverage) exists(state string) bool {
+	place, _, _ := strings.Cut(state, inventory.LineageMark)
+	_, named := c.states[state]
+	return named || c.places[place].Identity == state
 }
 
 func (c *coverage) Checked(f Finding) bool {

@@ -13,15 +13,18 @@ import (
 
 // fix returns an incident's steps: look, restore traffic, then mend the states.
 // Each step is safe to paste alone, and all are safe to paste together.
-func (a *audit) fix(findings []*finding, groups []*group, roots []Root) []string {
-	var steps []string
+func (a *audit) fix(findings []*finding, groups []*group, roots []Root) []Step {
+	var steps []Step
 	for _, f := range findings {
 		if f.advice != "" {
 			var commands []string
 			if f.command != nil {
 				commands = append(commands, awsCommand(f.scope, f.command...))
 			}
-			steps = inventory.AppendNew(steps, step(f.advice, f.scope, f.Locations[0].State, nil, commands...))
+			look := step(StepInspect, f.advice, f.scope, f.Locations[0].State, nil, commands...)
+			if !slices.ContainsFunc(steps, func(s Step) bool { return s.String() == look.String() }) {
+				steps = append(steps, look)
+			}
 		}
 	}
 	for _, g := range groups {
@@ -33,16 +36,8 @@ func (a *audit) fix(findings []*finding, groups []*group, roots []Root) []string
 	return steps
 }
 
-// step writes a comment that says what to do and where, then notes, then commands that stop at the first failure.
-func step(what string, scope inventory.Scope, state string, notes []string, commands ...string) string {
-	lines := []string{"# " + what + ".", fmt.Sprintf("# Account %s, region %s, state %s", scope.Account, scope.Region, shellWord(state))}
-	for _, note := range notes {
-		lines = append(lines, "# "+note)
-	}
-	if len(commands) > 0 {
-		lines = append(lines, strings.Join(commands, " &&\n"))
-	}
-	return strings.Join(lines, "\n")
+func step(kind StepKind, what string, scope inventory.Scope, state string, notes []string, commands ...string) Step {
+	return Step{Kind: kind, Summary: what, Account: scope.Account, Region: scope.Region, State: state, Notes: notes, Commands: commands}
 }
 
 func awsCommand(scope inventory.Scope, args ...string) string {
@@ -86,7 +81,7 @@ func toRegister(g *group, findings []*finding) []*target {
 	return slices.CompactFunc(targets, func(a, b *target) bool { return compareTargets(a, b) == 0 })
 }
 
-func groupSteps(g *group, findings []*finding) []string {
+func groupSteps(g *group, findings []*finding) []Step {
 	register := toRegister(g, findings)
 	var remove, strays []*target
 	var state string
@@ -110,9 +105,9 @@ func groupSteps(g *group, findings []*finding) []string {
 		keep = slices.DeleteFunc(slices.Clone(g.targets), func(t *target) bool { return !t.serving() || slices.Contains(strays, t) })
 	}
 	name := shellWord(g.name)
-	var steps []string
+	var steps []Step
 	add := func(what string, commands ...string) {
-		steps = append(steps, step(what, g.scope, state, nil, commands...))
+		steps = append(steps, step(StepAWS, what, g.scope, state, nil, commands...))
 	}
 
 	switch {

@@ -88,7 +88,7 @@ func targetedOnlyElsewhere(groups []*group, state string) bool {
 const planFile = "enidrift.tfplan"
 
 // terraformSteps saves a plan, and applies it in a second step so that it can be read between.
-func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
+func (a *audit) terraformSteps(work *stateWork, roots []Root) []Step {
 	info := a.States[work.state]
 	var root Root
 	if i := slices.IndexFunc(roots, func(r Root) bool { return inventory.MatchState(r.State, work.state) }); i >= 0 {
@@ -125,9 +125,9 @@ func (a *audit) terraformSteps(work *stateWork, roots []Root) []string {
 		what, save = "Save a plan that records the change and alters nothing in AWS", save+" -refresh-only"
 	}
 	plan = append(plan, save)
-	return []string{
-		step(what, work.scope, work.state, notes, within(plan...)),
-		step("Read that plan, then check and apply it", work.scope, work.state, nil,
+	return []Step{
+		step(StepPlan, what, work.scope, work.state, notes, within(plan...)),
+		step(StepApply, "Read that plan, then check and apply it", work.scope, work.state, nil,
 			within(tool+" show -json "+planFile+" | enidrift plan -", tool+" apply "+planFile)),
 	}
 }

@@ -20,7 +20,7 @@ type group struct {
 	scope     inventory.Scope
 	presence  inventory.Presence
 	// live and targets are set only if the group and its targets were both read.
-	live    *inventory.LiveGroup
+	live    *inventory.LiveTargetGroup
 	targets []*target
 	// fronts lists the endpoints whose addresses its targets are or were.
 	fronts []endpointRef
@@ -72,23 +72,23 @@ func (a *audit) group(arn string) *group {
 	if g := a.groups[arn]; g != nil {
 		return g
 	}
-	g := &group{arn: arn, name: inventory.GroupName(arn), scope: inventory.ScopeOfARN(arn)}
+	g := &group{arn: arn, name: inventory.TargetGroupName(arn), scope: inventory.ScopeOfARN(arn)}
 	a.groups[arn] = g
 	for _, record := range a.groupRecords[arn] {
-		if record.Judged() {
+		if record.Auditable() {
 			g.origins = append(g.origins, &record.Origin)
 		}
 	}
 	recorded := len(g.origins) > 0
 	for _, ref := range a.refs[arn] {
 		g.busy = g.busy || ref.Locked
-		if !recorded && ref.Judged() {
+		if !recorded && ref.Auditable() {
 			g.origins = append(g.origins, &ref.Origin)
 		}
 	}
 
-	var live *inventory.LiveGroup
-	if live, g.presence = ask(a, inventory.Groups, g.scope, arn); g.presence != inventory.Present {
+	var live *inventory.LiveTargetGroup
+	if live, g.presence = ask(a, inventory.TargetGroups, g.scope, arn); g.presence != inventory.Present {
 		return g
 	}
 	registered, presence := ask(a, inventory.Health, g.scope, arn)
@@ -127,7 +127,7 @@ func (g *group) pair(declared []*inventory.Target, registered []inventory.LiveTa
 	for _, d := range declared {
 		t := get(d.ID, d.Port)
 		t.declared = true
-		if d.Judged() {
+		if d.Auditable() {
 			t.declarations, g.declarations = append(t.declarations, d), append(g.declarations, d)
 		}
 	}
@@ -155,7 +155,7 @@ func (a *audit) handFilled(g *group) bool {
 		slices.ContainsFunc(a.ManagedGroups, func(glob string) bool {
 			return doublestar.MatchUnvalidated(glob, g.name) || doublestar.MatchUnvalidated(glob, g.arn)
 		}) ||
-		slices.ContainsFunc(a.groupRecords[g.arn], func(r *inventory.Group) bool { return byController(r.TagKeys) }) {
+		slices.ContainsFunc(a.groupRecords[g.arn], func(r *inventory.TargetGroup) bool { return byController(r.TagKeys) }) {
 		return false
 	}
 	keys, presence := ask(a, inventory.TagKeys, g.scope, g.arn)

@@ -33,7 +33,7 @@ func newIgnorer(opts Options) *ignorer {
 	today := opts.Now.UTC().Format(time.DateOnly)
 	for _, rule := range opts.Ignores {
 		if rule.Expires != "" && rule.Expires < today {
-			ig.expired = append(ig.expired, Notice{Reason: "ignore-expired",
+			ig.expired = append(ig.expired, Notice{Reason: inventory.NoticeIgnoreExpired,
 				Message: fmt.Sprintf("The ignore for %s expired on %s and no longer applies. Remove or renew it.", rule.describe(), rule.Expires)})
 			continue
 		}
@@ -65,7 +65,7 @@ func (r *activeIgnore) matchesPlace(state, account, region string) bool {
 }
 
 func (r *activeIgnore) matchesFinding(f Finding, at Location) bool {
-	names := func(id string) bool { return id == r.Resource || inventory.GroupName(id) == r.Resource }
+	names := func(id string) bool { return id == r.Resource || inventory.TargetGroupName(id) == r.Resource }
 	return r.Gap == "" && cmp.Or(r.Rule, f.Rule) == f.Rule && r.matchesPlace(at.State, f.Account, f.Region) &&
 		(r.address == nil || r.address.MatchString(at.Address)) &&
 		(r.Resource == "" || names(f.Resource) || slices.ContainsFunc(f.Related, names))
@@ -126,7 +126,7 @@ func (ig *ignorer) notices() []Notice {
 	notices := ig.expired
 	for _, rule := range ig.rules {
 		if ig.complete && !rule.used && !strings.HasPrefix(rule.Rule, "plan-") {
-			notices = append(notices, Notice{Reason: "ignore-unused",
+			notices = append(notices, Notice{Reason: inventory.NoticeIgnoreUnused,
 				Message: fmt.Sprintf("The ignore for %s matched nothing. Remove it if the drift is mended.", rule.describe())})
 		}
 	}

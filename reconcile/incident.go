@@ -39,7 +39,7 @@ func (a *audit) incidents(findings []*finding, roots []Root) []Incident {
 
 		in := Incident{ID: id, Title: lead.title, Cause: cmp.Or(lead.why, lead.message), Impact: impact(lead, involved),
 			Account: lead.cause.scope.Account, Region: lead.cause.scope.Region, Resource: lead.cause.id,
-			Path: a.path(lead.cause, involved, own), Fix: a.fix(own, involved, roots)}
+			Path: a.path(lead.cause, involved, own), Steps: a.fix(own, involved, roots)}
 		for _, record := range a.endpoints[lead.cause.id] {
 			in.Locations = append(in.Locations, Location{record.State, record.Address})
 		}

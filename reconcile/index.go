@@ -13,7 +13,7 @@ import (
 // index joins the records of all states by AWS identity.
 type index struct {
 	endpoints    map[string][]*inventory.Endpoint
-	associations map[string][]*inventory.Association
+	associations map[string][]*inventory.SubnetAssociation
 	// endpointsOfVPC and endpointsOfSubnet list placed endpoints, by ID. The first
 	// ends with those that are known only from an ENI's description.
 	endpointsOfVPC    map[string][]endpointRef
@@ -34,7 +34,7 @@ type index struct {
 	instances     map[string]*inventory.Instance
 	instanceOfENI map[string]*inventory.Instance
 	enisOfSubnet  map[string][]string
-	groupRecords  map[string][]*inventory.Group
+	groupRecords  map[string][]*inventory.TargetGroup
 	declared      map[string][]*inventory.Target
 	filled        map[string]bool
 	// transitOwners places the attachments and the managed route tables of transit gateways.
@@ -87,8 +87,8 @@ func groupBy[T any](records []T, key func(*T) string) map[string][]*T {
 func newIndex(f *inventory.Facts) index {
 	ix := index{
 		endpoints:    groupBy(f.Endpoints, func(e *inventory.Endpoint) string { return e.ID }),
-		associations: groupBy(f.Associations, func(a *inventory.Association) string { return a.Endpoint }),
-		groupRecords: groupBy(f.Groups, func(g *inventory.Group) string { return g.ARN }),
+		associations: groupBy(f.SubnetAssociations, func(a *inventory.SubnetAssociation) string { return a.Endpoint }),
+		groupRecords: groupBy(f.TargetGroups, func(g *inventory.TargetGroup) string { return g.ARN }),
 		declared:     groupBy(f.Targets, func(t *inventory.Target) string { return t.Group }),
 		refs:         groupBy(f.Refs, func(r *inventory.Ref) string { return r.ID }),
 
@@ -104,11 +104,11 @@ func newIndex(f *inventory.Facts) index {
 		ix.subnets[s.ID] = s
 		ix.noteRecord(&s.Origin, s.ID)
 	}
-	for i := range f.Groups {
-		ix.noteManaged(&f.Groups[i].Origin, f.Groups[i].ARN)
+	for i := range f.TargetGroups {
+		ix.noteManaged(&f.TargetGroups[i].Origin, f.TargetGroups[i].ARN)
 	}
-	for i := range f.Associations {
-		ix.noteBusy(&f.Associations[i].Origin, f.Associations[i].Endpoint)
+	for i := range f.SubnetAssociations {
+		ix.noteBusy(&f.SubnetAssociations[i].Origin, f.SubnetAssociations[i].Endpoint)
 	}
 	for i := range f.ENIAttachments {
 		ix.noteBusy(&f.ENIAttachments[i].Origin, f.ENIAttachments[i].ENI)
@@ -127,7 +127,7 @@ func newIndex(f *inventory.Facts) index {
 	for _, arn := range f.Filled {
 		ix.filled[arn] = true
 	}
-	for _, t := range f.RouteTables {
+	for _, t := range f.TransitRouteTables {
 		if !t.Data && t.Scope.Complete() {
 			ix.transitOwners[t.ID] = t.Scope
 		}

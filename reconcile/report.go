@@ -7,6 +7,9 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/enidrift/enidrift/internal/inventory"
 )
 
 // Severity says how urgent a finding is.
@@ -37,6 +40,15 @@ type Report struct {
 	Gaps          []Gap      `json:"gaps"`
 	// Notices need attention but are neither drift nor gaps: a stale lock, an expired ignore.
 	Notices []Notice `json:"notices"`
+	// NotVerified lists what the audit has no means to judge, and SkippedChecks the optional checks that did not run.
+	NotVerified   []Unverified   `json:"not_verified"`
+	SkippedChecks []SkippedCheck `json:"skipped_checks"`
+	// Applies is set if several incidents need Terraform to run. It has one plan and one apply for each
+	// state, in order, and takes the place of the incidents' own steps of those two kinds.
+	Applies []Step `json:"applies"`
+
+	// Paths lists every path, healthy or not, with the broken ones first. It is not part of the JSON report.
+	Paths []Path `json:"-"`
 
 	// Coverage tells alert memory what this run can vouch for.
 	Coverage Coverage `json:"-"`
@@ -62,6 +74,9 @@ type Summary struct {
 	PassedOver int `json:"passed_over"`
 	// TargetsNotVerified counts targets outside their group's VPC that nothing ties to another.
 	TargetsNotVerified int `json:"targets_not_verified"`
+	// Paths counts the paths that were followed. PathsDown counts those that are in use and broken for a reason other than drift.
+	Paths     int `json:"paths"`
+	PathsDown int `json:"paths_down"`
 }
 
 // Incident gathers the findings that share one cause.
@@ -73,19 +88,39 @@ type Incident struct {
 	// Cause says what happened, and Impact what it does to traffic or to the next apply.
 	Cause  string `json:"cause"`
 	Impact string `json:"impact"`
-	// Fix lists steps in order. In an audit each is a shell comment, mostly
-	// followed by a command. In a plan check each is a comment and HCL.
-	Fix []string `json:"fix"`
+	// Steps fix the incident, in order. Fix holds the same steps as text: in an audit each is a
+	// shell comment, mostly followed by a command, and in a plan check a comment and HCL.
+	Steps []Step   `json:"steps"`
+	Fix   []string `json:"fix"`
 	// Account, Region and Resource name the AWS resource at the root of the incident.
 	Account  string `json:"account"`
 	Region   string `json:"region"`
 	Resource string `json:"resource"`
 	// Locations lists where Terraform records the resources involved.
 	Locations []Location `json:"locations"`
-	// Path lists the targets and endpoint ENIs of the groups involved.
+	// Paths lists the paths that the incident lies on, with the broken ones first.
+	Paths []Path `json:"paths"`
+	// Path is a view of those paths: their targets and endpoint ENIs, as recorded and as they are now.
 	Path []Hop `json:"path"`
 	// Chain leads from cause to effect in Terraform addresses. Only plan checks set it.
 	Chain []string `json:"chain"`
+	// Change says who caused the incident. It is nil unless CloudTrail was searched.
+	Change *Change `json:"change,omitempty"`
+}
+
+// Change is the outcome of searching CloudTrail for the call that caused an incident.
+type Change struct {
+	// Call is the event's name, such as "ModifyVpcEndpoint". It is empty if none was found.
+	Call string    `json:"call"`
+	Time time.Time `json:"time,omitzero"`
+	// Identity is who made the call. Part of it is chosen by the caller.
+	Identity string `json:"identity"`
+	// Via is "console", "CLI" or "Terraform", or empty for anything else.
+	Via string `json:"via"`
+	// CutShort is set if the search ended before it had read every event.
+	CutShort bool `json:"cut_short"`
+	// Lookup is a shell command that searches by hand. It is set if no call was found.
+	Lookup string `json:"lookup"`
 }
 
 // Hop is one address on the path from a target group to an endpoint.
@@ -134,6 +169,8 @@ type Finding struct {
 	Related []string `json:"related"`
 	// Locations lists every place that holds the value at fault.
 	Locations []Location `json:"locations"`
+	// Explains is set if the incident's Cause and Impact already say all that Message says.
+	Explains bool `json:"-"`
 }
 
 // Gap is something that could not be checked. It is neither a finding nor an all-clear.
@@ -150,6 +187,12 @@ type Gap struct {
 	Transient bool `json:"transient"`
 }
 
+// The reasons of the notices that are posted as alerts.
+const (
+	NoticeLockStale         = inventory.NoticeLockStale
+	NoticeCheckNotPermitted = inventory.NoticeCheckNotPermitted
+)
+
 // Notice is a remark about the run itself.
 type Notice struct {
 	Reason  string `json:"reason"`
@@ -157,9 +200,19 @@ type Notice struct {
 	State   string `json:"state"`
 }
 
+// Family says what a rule looks at.
+type Family string
+
+// Audit rules compare states with AWS, and plan rules check a plan.
+const (
+	FamilyAudit Family = "audit"
+	FamilyPlan  Family = "plan"
+)
+
 // Rule documents one rule.
 type Rule struct {
-	ID string `json:"id"`
+	ID     string `json:"id"`
+	Family Family `json:"family"`
 	// Severity is the rule's usual severity.
 	Severity Severity `json:"severity"`
 	// Fires, Quiet and Fix say in a sentence or two when the rule fires, when it does not, and what to do.

@@ -41,6 +41,7 @@ func Rules() []Rule {
 	all := make([]Rule, len(rules))
 	for i, r := range rules {
 		all[i] = r.Rule
+		all[i].Family = FamilyAudit
 	}
 	return all
 }

@@ -39,7 +39,7 @@ func checkSubnetLookupStale(a *audit) {
 				}
 			}
 			if lookup.Guessed && slices.ContainsFunc(lookup.Filters, func(f inventory.Filter) bool { return strings.HasPrefix(f.Name, "tag") }) {
-				a.gap(inventory.Gap{Reason: "unplaced", State: lookup.State, Account: lookup.Scope.Account, Region: lookup.Scope.Region,
+				a.gap(inventory.Gap{Reason: inventory.GapUnplaced, State: lookup.State, Account: lookup.Scope.Account, Region: lookup.Scope.Region,
 					Message: lookup.Address + " filters by tags, which differ between " +
 						"accounts, and its state does not show which account asked. Set account for this source under states in the config."})
 				return

@@ -41,7 +41,7 @@ func checkTargetGroupEmpty(a *audit) {
 // hasStaleENIs reports whether a state that holds the group records an ENI that the endpoint no longer has.
 func (a *audit) hasStaleENIs(endpoint endpointRef, g *group) bool {
 	return slices.ContainsFunc(a.endpoints[endpoint.id], func(record *inventory.Endpoint) bool {
-		if !record.Judged() || !slices.ContainsFunc(g.origins, func(o *inventory.Origin) bool { return o.State == record.State }) {
+		if !record.Auditable() || !slices.ContainsFunc(g.origins, func(o *inventory.Origin) bool { return o.State == record.State }) {
 			return false
 		}
 		live, presence := a.endpoint(endpoint.cause)

@@ -25,8 +25,8 @@ func checkTGWLookupStale(a *audit) {
 			message: fmt.Sprintf("A lookup found %s, which %s.", id, message),
 			remedy:  remedy{apply: true, edit: "Check what " + shellWord(o.Address) + " asks for: the plan uses its new answer."}})
 	}
-	for i := range a.RouteTables {
-		record := &a.RouteTables[i]
+	for i := range a.TransitRouteTables {
+		record := &a.TransitRouteTables[i]
 		if !record.Data {
 			continue
 		}

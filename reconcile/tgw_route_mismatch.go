@@ -20,15 +20,15 @@ var tgwRouteMismatch = rule{
 }
 
 func checkTGWRouteMismatch(a *audit) {
-	for i := range a.Routes {
-		record := &a.Routes[i]
+	for i := range a.TransitRoutes {
+		record := &a.TransitRoutes[i]
 		destination := record.Destination.String()
 		a.judge(&record.Origin, record.Table, func() {
 			_, owner, tablePresence := a.routeTable(record.Scope, record.Table, a.ownerOfRoute(record))
-			var live *inventory.LiveRoute
+			var live *inventory.LiveTransitRoute
 			presence := tablePresence
 			if presence == inventory.Present {
-				live, presence = askWithin(a, inventory.Routes, owner, record.Table, destination)
+				live, presence = askWithin(a, inventory.TransitRoutes, owner, record.Table, destination)
 			}
 			if !presence.Known() {
 				return

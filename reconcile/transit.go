@@ -9,12 +9,12 @@ import (
 // routeTable looks for a route table, and returns the scope that saw it. Only
 // a gateway's owner sees its tables, so a miss counts only in the account that
 // findOwner names. That account is "" if it cannot be told.
-func (a *audit) routeTable(scope inventory.Scope, id string, findOwner func() (string, inventory.Presence)) (*inventory.LiveRouteTable, inventory.Scope, inventory.Presence) {
+func (a *audit) routeTable(scope inventory.Scope, id string, findOwner func() (string, inventory.Presence)) (*inventory.LiveTransitRouteTable, inventory.Scope, inventory.Presence) {
 	if owner, recorded := a.transitOwners[id]; recorded {
-		live, presence := ask(a, inventory.RouteTables, owner, id)
+		live, presence := ask(a, inventory.TransitRouteTables, owner, id)
 		return live, owner, presence
 	}
-	live, presence := ask(a, inventory.RouteTables, scope, id)
+	live, presence := ask(a, inventory.TransitRouteTables, scope, id)
 	if presence != inventory.Absent {
 		return live, scope, presence
 	}
@@ -24,12 +24,12 @@ func (a *audit) routeTable(scope inventory.Scope, id string, findOwner func() (s
 	case !presence.Known():
 		return nil, scope, presence
 	case owner == "":
-		a.gap(inventory.Gap{Reason: "route-table-invisible", Account: scope.Account, Region: scope.Region,
+		a.gap(inventory.Gap{Reason: inventory.GapRouteTableInvisible, Account: scope.Account, Region: scope.Region,
 			Message: "This account cannot see route table " + id + ". Either it is gone, or the gateway is shared and only its owner can. " +
 				"Audit the state that manages the gateway too."})
 		return nil, scope, inventory.Unknown
 	}
-	live, presence = ask(a, inventory.RouteTables, scope.As(owner), id)
+	live, presence = ask(a, inventory.TransitRouteTables, scope.As(owner), id)
 	return live, scope.As(owner), presence
 }
 
@@ -49,7 +49,7 @@ func (a *audit) ownerOfGateway(scope inventory.Scope, gateway string) func() (st
 }
 
 // ownerOfRoute finds the owner of a route's gateway through its table's record, or through its attachment.
-func (a *audit) ownerOfRoute(route *inventory.Route) func() (string, inventory.Presence) {
+func (a *audit) ownerOfRoute(route *inventory.TransitRoute) func() (string, inventory.Presence) {
 	if gateway := a.gatewayOfTable[route.Table]; gateway != "" || route.Attachment == "" {
 		return a.ownerOfGateway(route.Scope, gateway)
 	}

@@ -299,7 +299,7 @@ func alertsOf(report *reconcile.Report, withLocks bool) []reconcile.Alert {
 		alerts = append(alerts, reconcile.Alert{Kind: reconcile.AlertGap, Gap: g})
 	}
 	for _, n := range report.Notices {
-		if withLocks && n.Reason == "lock-stale" {
+		if withLocks && n.Reason == reconcile.NoticeLockStale {
 			alerts = append(alerts, reconcile.Alert{Kind: reconcile.AlertGap, Gap: reconcile.Gap{Reason: n.Reason, Message: n.Message, State: n.State}})
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/preflight"
 	"github.com/enidrift/enidrift/reconcile"
 )
@@ -92,7 +93,7 @@ func TestDocsNameEachKeyAndGapReason(t *testing.T) {
 	walk(reflect.TypeFor[config.Config]())
 
 	page = readFile(t, root+"docs/report.md")
-	for _, reason := range gapReasons {
+	for _, reason := range inventory.GapReasonNames() {
 		if !strings.Contains(page, "`"+reason+"`") {
 			t.Errorf("docs/report.md does not name the gap reason %s", reason)
 		}

@@ -82,7 +82,7 @@ func (d *doctor) checkGaps(subject, detail string, gaps []inventory.Gap) {
 	var draft reconcile.Report
 	for _, gap := range gaps {
 		if !gap.Transient {
-			draft.Gaps = append(draft.Gaps, reconcile.Gap(gap))
+			draft.Gaps = append(draft.Gaps, reconcile.Gap(gap.Reported()))
 		}
 	}
 	left := reconcile.Compose(draft, reconcileOptions(d.cfg, time.Now())).Gaps
@@ -142,7 +142,7 @@ func (d *doctor) examineStates(ctx context.Context) []inventory.Scope {
 		scopes = inventory.AppendNew(scopes, q.Scope)
 	}
 	for _, notice := range reconcile.Audit(snapshot, reconcile.Options{}).Notices {
-		if notice.Reason == "nothing-selected" {
+		if notice.Reason == inventory.NoticeNothingSelected {
 			d.check("accounts and regions", "", errors.New(notice.Message))
 		}
 	}

@@ -108,8 +108,8 @@ func (c *cli) addStates(ctx context.Context, cfg config.Config, in *preflight.In
 	}
 	for _, gap := range facts.Gaps {
 		// A plan is compared by ID, wherever in AWS that lives.
-		if gap.Reason != "unplaced" {
-			in.Gaps = append(in.Gaps, reconcile.Gap(gap))
+		if gap.Reason != inventory.GapUnplaced {
+			in.Gaps = append(in.Gaps, reconcile.Gap(gap.Reported()))
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/preflight"
 	"github.com/enidrift/enidrift/reconcile"
 )
@@ -22,13 +23,6 @@ func ruleIDs() []string {
 		ids = append(ids, rule.ID)
 	}
 	return ids
-}
-
-// gapReasons lists every reason that a gap can have.
-var gapReasons = []string{
-	"access-denied", "account-unreachable", "aws-error", "connection-failed", "credentials", "hidden-eni", "no-states",
-	"plan-errored", "plan-undecided", "route-table-invisible", "state-changing", "state-locked", "state-unreadable",
-	"throttled", "timeout", "unconfirmed", "unplaced",
 }
 
 // checkKnown refuses a name that is not among the choices. An empty name is none.
@@ -47,6 +41,7 @@ const listRules = "`enidrift rules` lists the rules"
 // checkNames catches misspelt rules and gap reasons, which would otherwise match nothing in silence.
 func checkNames(cfg config.Config) error {
 	var errs []error
+	gapReasons := inventory.GapReasonNames()
 	for i, ignore := range cfg.Ignore {
 		errs = append(errs, checkKnown(fmt.Sprintf("ignore[%d]: the rule", i), ignore.Rule, ruleIDs(), listRules),
 			checkKnown(fmt.Sprintf("ignore[%d]: the gap reason", i), ignore.Gap, append([]string{"*"}, gapReasons...),

@@ -41,22 +41,22 @@ const (
 )
 
 var sources = map[inventory.Kind]source{
-	inventory.Endpoints.Kind:      {describeEndpoints, (*batch).endpoints, probeID("vpce-")},
-	inventory.ENIs.Kind:           {describeENIs, (*batch).enis, probeID("eni-")},
-	inventory.Holders.Kind:        {describeENIs, (*batch).holders, nil},
-	inventory.Subnets.Kind:        {describeSubnets, (*batch).subnets, probeID("subnet-")},
-	inventory.SubnetSearches.Kind: {describeSubnets, (*batch).subnetSearches, nil},
-	inventory.VPCs.Kind:           {describeVPCs, (*batch).vpcs, probeID("vpc-")},
-	inventory.Instances.Kind:      {describeInstances, (*batch).instances, probeID("i-")},
-	inventory.GatewayOwners.Kind:  {describeGateways, (*batch).gateways, probeID("tgw-")},
-	inventory.RouteTables.Kind:    {describeRouteTables, (*batch).routeTables, probeID("tgw-rtb-")},
-	inventory.TGWAttachments.Kind: {describeAttachments, (*batch).attachments, probeID("tgw-attach-")},
-	inventory.VPCAttachments.Kind: {describeVPCAttachments, (*batch).vpcAttachments, probeID("tgw-attach-")},
-	inventory.Routes.Kind:         {searchRoutes, (*batch).routes, probeRoute},
-	inventory.Groups.Kind:         {describeGroups, (*batch).groups, probeARN("targetgroup")},
-	inventory.Health.Kind:         {describeHealth, (*batch).health, probeARN("targetgroup")},
-	inventory.TagKeys.Kind:        {describeTags, (*batch).tagKeys, probeARN("targetgroup")},
-	inventory.BalancerZones.Kind:  {describeBalancers, (*batch).balancerZones, probeARN("loadbalancer/net")},
+	inventory.Endpoints.Kind:          {describeEndpoints, (*batch).endpoints, probeID("vpce-")},
+	inventory.ENIs.Kind:               {describeENIs, (*batch).enis, probeID("eni-")},
+	inventory.Holders.Kind:            {describeENIs, (*batch).holders, nil},
+	inventory.Subnets.Kind:            {describeSubnets, (*batch).subnets, probeID("subnet-")},
+	inventory.SubnetSearches.Kind:     {describeSubnets, (*batch).subnetSearches, nil},
+	inventory.VPCs.Kind:               {describeVPCs, (*batch).vpcs, probeID("vpc-")},
+	inventory.Instances.Kind:          {describeInstances, (*batch).instances, probeID("i-")},
+	inventory.GatewayOwners.Kind:      {describeGateways, (*batch).gateways, probeID("tgw-")},
+	inventory.TransitRouteTables.Kind: {describeRouteTables, (*batch).routeTables, probeID("tgw-rtb-")},
+	inventory.TGWAttachments.Kind:     {describeAttachments, (*batch).attachments, probeID("tgw-attach-")},
+	inventory.VPCAttachments.Kind:     {describeVPCAttachments, (*batch).vpcAttachments, probeID("tgw-attach-")},
+	inventory.TransitRoutes.Kind:      {searchRoutes, (*batch).routes, probeRoute},
+	inventory.TargetGroups.Kind:       {describeGroups, (*batch).groups, probeARN("targetgroup")},
+	inventory.Health.Kind:             {describeHealth, (*batch).health, probeARN("targetgroup")},
+	inventory.TagKeys.Kind:            {describeTags, (*batch).tagKeys, probeARN("targetgroup")},
+	inventory.BalancerZones.Kind:      {describeBalancers, (*batch).balancerZones, probeARN("loadbalancer/net")},
 }
 
 // Actions lists the IAM actions that auditing an account takes.

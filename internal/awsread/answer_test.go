@@ -108,9 +108,9 @@ func TestOneMissingGroupFailsNoOther(t *testing.T) {
 			group.Delete()
 		}
 	}
-	r.want(r.ask(inventory.Groups.Kind, "", arns...), 44, 1, 0)
+	r.want(r.ask(inventory.TargetGroups.Kind, "", arns...), 44, 1, 0)
 	r.wantCalls("DescribeTargetGroups", 2)
-	r.want(r.ask(inventory.Groups.Kind, "", arns[:20]...), 19, 1, 0)
+	r.want(r.ask(inventory.TargetGroups.Kind, "", arns[:20]...), 19, 1, 0)
 	r.want(r.ask(inventory.TagKeys.Kind, "", arns...), 44, 1, 0)
 	r.want(r.ask(inventory.Health.Kind, "", arns[:5]...), 4, 1, 0)
 }
@@ -124,7 +124,7 @@ func TestRoutesPastACutListAreStillFound(t *testing.T) {
 	}
 	for _, unpaged := range []bool{false, true} {
 		r.Set(func(s *fakeaws.Settings) { s.PageSize, s.UnpagedRouteSearch = 2, unpaged })
-		r.want(r.ask(inventory.Routes.Kind, table.ID, destinations...), 5, 1, 0)
+		r.want(r.ask(inventory.TransitRoutes.Kind, table.ID, destinations...), 5, 1, 0)
 	}
 }
 

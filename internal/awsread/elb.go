@@ -49,7 +49,7 @@ func (b *batch) groups(ctx context.Context) {
 				return nil, err
 			}
 			for _, g := range out.TargetGroups {
-				found[aws.ToString(g.TargetGroupArn)] = inventory.Groups.Found(&inventory.LiveGroup{
+				found[aws.ToString(g.TargetGroupArn)] = inventory.TargetGroups.Found(&inventory.LiveTargetGroup{
 					ARN: aws.ToString(g.TargetGroupArn), VPC: aws.ToString(g.VpcId), Type: lower(g.TargetType), Port: int(aws.ToInt32(g.Port)),
 					IPv6: lower(g.IpAddressType) == "ipv6", HealthChecks: g.HealthCheckEnabled == nil || *g.HealthCheckEnabled,
 					Balancers: inventory.Sorted(g.LoadBalancerArns)})

@@ -16,23 +16,25 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/enidrift/enidrift/internal/inventory"
 )
 
 // The classes of failure. They are also the reasons of gaps.
 const (
-	ReasonDenied      = "access-denied"
-	ReasonCredentials = "credentials"
-	ReasonThrottled   = "throttled"
-	ReasonTimeout     = "timeout"
-	ReasonConnection  = "connection-failed"
-	ReasonAWS         = "aws-error"
-	ReasonUnreachable = "account-unreachable"
+	ReasonDenied      = inventory.GapAccessDenied
+	ReasonCredentials = inventory.GapCredentials
+	ReasonThrottled   = inventory.GapThrottled
+	ReasonTimeout     = inventory.GapTimeout
+	ReasonConnection  = inventory.GapConnectionFailed
+	ReasonAWS         = inventory.GapAWSError
+	ReasonUnreachable = inventory.GapAccountUnreachable
 )
 
 // Failure is a call that did not succeed. Its Message is made of this
 // package's words and AWS's error code, since AWS's own text can echo a request.
 type Failure struct {
-	Reason  string
+	Reason  inventory.GapReason
 	Call    string
 	Message string
 
@@ -78,7 +80,7 @@ func classify(ctx context.Context, req request, err error) *Failure {
 	if req.on != "" {
 		what += " on " + req.on
 	}
-	set := func(reason string, retryable bool, format string, args ...any) {
+	set := func(reason inventory.GapReason, retryable bool, format string, args ...any) {
 		f.Reason, f.retryable, f.Message = reason, retryable, what+" "+fmt.Sprintf(format, args...)
 	}
 

@@ -38,7 +38,7 @@ func (b *batch) routeTables(ctx context.Context) {
 			func(out *ec2.DescribeTransitGatewayRouteTablesOutput) *string {
 				for _, t := range out.TransitGatewayRouteTables {
 					if !deleted(t.State) {
-						found[aws.ToString(t.TransitGatewayRouteTableId)] = inventory.RouteTables.Found(&inventory.LiveRouteTable{
+						found[aws.ToString(t.TransitGatewayRouteTableId)] = inventory.TransitRouteTables.Found(&inventory.LiveTransitRouteTable{
 							DefaultAssociation: aws.ToBool(t.DefaultAssociationRouteTable), DefaultPropagation: aws.ToBool(t.DefaultPropagationRouteTable)})
 					}
 				}
@@ -107,11 +107,11 @@ func (b *batch) searchRoutes(ctx context.Context, table string, found answers, f
 		},
 		func(out *ec2.SearchTransitGatewayRoutesOutput) *string {
 			for _, r := range slices.DeleteFunc(out.Routes, func(r types.TransitGatewayRoute) bool { return deleted(r.State) }) {
-				route := &inventory.LiveRoute{Blackhole: lower(r.State) == "blackhole"}
+				route := &inventory.LiveTransitRoute{Blackhole: lower(r.State) == "blackhole"}
 				for _, a := range r.TransitGatewayAttachments {
 					route.Attachments = append(route.Attachments, aws.ToString(a.TransitGatewayAttachmentId))
 				}
-				found[prefix(r.DestinationCidrBlock).String()] = inventory.Routes.Found(route)
+				found[prefix(r.DestinationCidrBlock).String()] = inventory.TransitRoutes.Found(route)
 			}
 			cut = aws.ToBool(out.AdditionalRoutesAvailable)
 			return out.NextToken

@@ -19,9 +19,12 @@ type Facts struct {
 	// Gaps holds what went wrong in finding and reading states. Answers carry their own.
 	Gaps    []Gap
 	Notices []Notice
+	// NotVerified holds what was found in reading states that cannot be judged.
+	NotVerified []Unverified
+	Checks      Checks
 
-	// Judges reports whether a scope is this run's to audit.
-	Judges func(Scope) bool
+	// InScope reports whether a scope is this run's to audit.
+	InScope func(Scope) bool
 	// Searched reports whether a name is that of a source that was listed in
 	// full and held states, or the name or place of a state that such a source would have found.
 	Searched func(name string) bool
@@ -67,18 +70,24 @@ type StateInfo struct {
 	// read. It is the state's place, which for a local one is absolute and
 	// followed by LineageMark and its lineage.
 	Identity string
+	// LockedSince is when the apply that holds the state's lock took it, or the zero time.
+	LockedSince time.Time
+	// LockOverdue is set if that lock is too old to excuse a dead path.
+	LockOverdue bool
 	// Workspace, Dir and Command are what the state and its location tell of how it is applied.
 	Workspace, Dir, Command string
 }
 
-// Gap has the fields of the report's gap.
-type Gap struct {
-	Reason, Message, State, Account, Region, Call string
-	Transient                                     bool
+// Unverified is something that the audit has no means to judge.
+type Unverified struct {
+	// Resource is its AWS ID, address or DNS name.
+	Resource string
+	// Message says what it is and why it cannot be judged. Advice names the setting that would verify it.
+	Message, Advice string
+	Scope           Scope
+	// State and Address say where Terraform records it.
+	State, Address string
 }
-
-// Notice has the fields of the report's notice.
-type Notice struct{ Reason, Message, State string }
 
 // Network says which VPC holds the addresses of a CIDR.
 type Network struct {
@@ -113,7 +122,7 @@ func Seal(facts *Facts) Sealed { return Sealed{facts} }
 // Open unwraps facts. The zero Sealed holds none.
 func Open(s Sealed) *Facts {
 	if s.facts == nil {
-		return &Facts{Judges: func(Scope) bool { return false }, Searched: func(string) bool { return false }}
+		return &Facts{InScope: func(Scope) bool { return false }, Searched: func(string) bool { return false }}
 	}
 	return s.facts
 }

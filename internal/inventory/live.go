@@ -26,36 +26,40 @@ func (p Presence) Known() bool { return p == Absent || p == Present }
 type Kind string
 
 // Topic is a Kind together with the type of its answers.
-type Topic[V any] struct{ Kind Kind }
+type Topic[V any] struct {
+	Kind Kind
+	// Check is the optional check that its call belongs to, if any.
+	Check Check
+}
 
 // The questions that AWS can be asked. The key is an ID or ARN unless noted.
 var (
-	Endpoints = Topic[*LiveEndpoint]{"endpoint"}
-	ENIs      = Topic[*LiveENI]{"eni"}
+	Endpoints = Topic[*LiveEndpoint]{Kind: "endpoint"}
+	ENIs      = Topic[*LiveENI]{Kind: "eni"}
 	// Holders finds the ENI that has an address (the key) within a VPC.
-	Holders = Topic[*LiveENI]{"holder"}
-	Subnets = Topic[*LiveSubnet]{"subnet"}
+	Holders = Topic[*LiveENI]{Kind: "holder"}
+	Subnets = Topic[*LiveSubnet]{Kind: "subnet"}
 	// SubnetSearches finds the sorted IDs of the subnets that match a SearchKey.
-	SubnetSearches = Topic[[]string]{"subnet search"}
-	VPCs           = Topic[*LiveVPC]{"vpc"}
-	Instances      = Topic[*LiveInstance]{"instance"}
+	SubnetSearches = Topic[[]string]{Kind: "subnet search"}
+	VPCs           = Topic[*LiveVPC]{Kind: "vpc"}
+	Instances      = Topic[*LiveInstance]{Kind: "instance"}
 
-	Groups = Topic[*LiveGroup]{"group"}
+	TargetGroups = Topic[*LiveTargetGroup]{Kind: "group"}
 	// Health lists a group's targets.
-	Health = Topic[[]LiveTarget]{"health"}
+	Health = Topic[[]LiveTarget]{Kind: "health"}
 	// TagKeys lists the keys of a group's tags.
-	TagKeys = Topic[[]string]{"tags"}
+	TagKeys = Topic[[]string]{Kind: "tags"}
 	// BalancerZones lists the zones that a load balancer serves.
-	BalancerZones = Topic[[]BalancerZone]{"load balancer"}
+	BalancerZones = Topic[[]BalancerZone]{Kind: "load balancer"}
 
 	// GatewayOwners gives the account that owns a transit gateway.
-	GatewayOwners  = Topic[string]{"transit gateway"}
-	RouteTables    = Topic[*LiveRouteTable]{"route table"}
-	TGWAttachments = Topic[*LiveTGWAttachment]{"attachment"}
+	GatewayOwners      = Topic[string]{Kind: "transit gateway"}
+	TransitRouteTables = Topic[*LiveTransitRouteTable]{Kind: "route table"}
+	TGWAttachments     = Topic[*LiveTGWAttachment]{Kind: "attachment"}
 	// VPCAttachments is TGWAttachments with subnets, for VPC attachments only.
-	VPCAttachments = Topic[*LiveTGWAttachment]{"vpc attachment"}
-	// Routes finds the static route to a CIDR (the key) within a route table.
-	Routes = Topic[*LiveRoute]{"route"}
+	VPCAttachments = Topic[*LiveTGWAttachment]{Kind: "vpc attachment"}
+	// TransitRoutes finds the static route to a CIDR (the key) within a route table.
+	TransitRoutes = Topic[*LiveTransitRoute]{Kind: "route"}
 )
 
 // Question asks about one thing, as one account sees it in one region.
@@ -150,8 +154,8 @@ type LiveVPC struct {
 // LiveInstance is an instance that has not been terminated.
 type LiveInstance struct{ State string }
 
-// LiveGroup is a target group.
-type LiveGroup struct {
+// LiveTargetGroup is a target group.
+type LiveTargetGroup struct {
 	ARN, VPC string
 	// Type is "ip", "instance", "lambda" or "alb".
 	Type         string
@@ -171,8 +175,8 @@ type LiveTarget struct {
 // BalancerZone is a zone that a load balancer serves.
 type BalancerZone struct{ Name, Subnet string }
 
-// LiveRouteTable is a transit gateway route table that has not been deleted.
-type LiveRouteTable struct{ DefaultAssociation, DefaultPropagation bool }
+// LiveTransitRouteTable is a transit gateway route table that has not been deleted.
+type LiveTransitRouteTable struct{ DefaultAssociation, DefaultPropagation bool }
 
 // LiveTGWAttachment is a transit gateway attachment in any state.
 type LiveTGWAttachment struct {
@@ -180,8 +184,8 @@ type LiveTGWAttachment struct {
 	Subnets             []string
 }
 
-// LiveRoute is a static transit gateway route.
-type LiveRoute struct {
+// LiveTransitRoute is a static transit gateway route.
+type LiveTransitRoute struct {
 	Blackhole   bool
 	Attachments []string
 }

@@ -23,26 +23,26 @@ type Origin struct {
 // Where returns the Origin that a record embeds.
 func (o *Origin) Where() *Origin { return o }
 
-// Judged reports whether the record is expected to match AWS. Records that
+// Auditable reports whether the record is expected to match AWS. Records that
 // are not still count as declared.
-func (o *Origin) Judged() bool { return !o.Deposed && !o.Locked && o.Scope.Complete() }
+func (o *Origin) Auditable() bool { return !o.Deposed && !o.Locked && o.Scope.Complete() }
 
 // Records holds all that is audited of one state or, once placed, of all states.
 // A nil slice or pointer within a record is an attribute that the state lacks.
 type Records struct {
-	Endpoints      []Endpoint
-	Associations   []Association
-	ENIs           []ENI
-	ENIAttachments []ENIAttachment
-	Subnets        []Subnet
-	SubnetLookups  []SubnetLookup
-	Instances      []Instance
-	Groups         []Group
-	Targets        []Target
-	RouteTables    []RouteTable
-	TGWAttachments []TGWAttachment
-	Routes         []Route
-	Refs           []Ref
+	Endpoints          []Endpoint
+	SubnetAssociations []SubnetAssociation
+	ENIs               []ENI
+	ENIAttachments     []ENIAttachment
+	Subnets            []Subnet
+	SubnetLookups      []SubnetLookup
+	Instances          []Instance
+	TargetGroups       []TargetGroup
+	Targets            []Target
+	TransitRouteTables []TransitRouteTable
+	TGWAttachments     []TGWAttachment
+	TransitRoutes      []TransitRoute
+	Refs               []Ref
 	// Filled lists ARNs of groups that the state hands to ECS, Auto Scaling or a controller.
 	Filled []string
 }
@@ -62,8 +62,8 @@ type SubnetAddress struct {
 	Address netip.Addr
 }
 
-// Association adds a subnet to an endpoint.
-type Association struct {
+// SubnetAssociation adds a subnet to an endpoint.
+type SubnetAssociation struct {
 	Origin
 	Endpoint, Subnet string
 }
@@ -144,8 +144,8 @@ type Instance struct {
 	Address         netip.Addr
 }
 
-// Group is a recorded target group.
-type Group struct {
+// TargetGroup is a recorded target group.
+type TargetGroup struct {
 	Origin
 	ARN     string
 	TagKeys []string
@@ -161,8 +161,8 @@ type Target struct {
 	Derived bool
 }
 
-// RouteTable is a recorded transit gateway route table, or a gateway's note of its default one.
-type RouteTable struct {
+// TransitRouteTable is a recorded transit gateway route table, or a gateway's note of its default one.
+type TransitRouteTable struct {
 	Origin
 	ID, Gateway                            string
 	DefaultAssociation, DefaultPropagation bool
@@ -178,8 +178,8 @@ type TGWAttachment struct {
 	Asker string
 }
 
-// Route is a recorded static transit gateway route.
-type Route struct {
+// TransitRoute is a recorded static transit gateway route.
+type TransitRoute struct {
 	Origin
 	Table, Attachment string
 	Destination       netip.Prefix

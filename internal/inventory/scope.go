@@ -62,8 +62,8 @@ func ScopeOfARN(arn string) Scope {
 	return scope
 }
 
-// GroupName returns the name within a target group's ARN.
-func GroupName(arn string) string {
+// TargetGroupName returns the name within a target group's ARN.
+func TargetGroupName(arn string) string {
 	_, rest, _ := strings.Cut(arn, ":targetgroup/")
 	name, _, _ := strings.Cut(rest, "/")
 	return cmp.Or(name, arn)

@@ -171,7 +171,7 @@ func (m *model) findOwnStates() map[string]bool {
 	for _, e := range m.others.Endpoints {
 		note(e.Origin, e.ID)
 	}
-	for _, g := range m.others.Groups {
+	for _, g := range m.others.TargetGroups {
 		note(g.Origin, g.ARN)
 	}
 	for _, t := range m.others.Targets {

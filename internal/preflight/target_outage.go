@@ -64,7 +64,7 @@ func (m *model) turnoverOf(old []*instance) (turnover, bool) {
 	if len(t.fresh) == 0 {
 		return t, false
 	}
-	t.name = "the target group " + m.show(inventory.GroupName(t.arn))[0]
+	t.name = "the target group " + m.show(inventory.TargetGroupName(t.arn))[0]
 	if group != nil {
 		t.name = group.String()
 	}
@@ -132,7 +132,7 @@ func (m *model) replacement(t turnover, leaving []*instance) problem {
 	sample := leaving[0]
 	p := problem{root: subject{t.name, inventory.ScopeOfARN(t.arn)}, at: m.locations(leaving...),
 		expected: "a registered target throughout the apply", chain: []string{sample.Resource(), t.name}}
-	if m.plan.Sensitive(t.arn) || m.plan.Sensitive(inventory.GroupName(t.arn)) {
+	if m.plan.Sensitive(t.arn) || m.plan.Sensitive(inventory.TargetGroupName(t.arn)) {
 		p.about = []string{sample.Resource()}
 	} else {
 		p.root.id, p.about, p.related = t.arn, []string{t.arn}, []string{t.arn}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -28,6 +29,12 @@ func TestSchemaHasTheFieldsOfTheTypes(t *testing.T) {
 		if s.Ref != nil {
 			s = s.Ref
 		}
+		if goType.Kind() == reflect.Pointer {
+			goType = goType.Elem()
+		}
+		if goType == reflect.TypeFor[time.Time]() {
+			goType = reflect.TypeFor[string]()
+		}
 		want := map[reflect.Kind]string{reflect.Struct: "object", reflect.Slice: "array", reflect.Bool: "boolean", reflect.Int: "integer", reflect.String: "string"}[goType.Kind()]
 		if !slices.Equal(s.Types.ToStrings(), []string{want}) {
 			t.Fatalf("%s is %v, and %v in Go", s.Location, s.Types, goType)
@@ -38,7 +45,7 @@ func TestSchemaHasTheFieldsOfTheTypes(t *testing.T) {
 		case "object":
 			fields := map[string]reflect.Type{}
 			for field := range goType.Fields() {
-				if name := field.Tag.Get("json"); field.IsExported() && name != "-" {
+				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() && name != "-" {
 					fields[name] = field.Type
 				}
 			}

@@ -71,8 +71,8 @@ func keep[T any](list *[]T, record T, identity ...string) bool {
 }
 
 func (r *recording) association() bool {
-	a := inventory.Association{Origin: r.origin, Endpoint: r.id("vpc_endpoint_id", "vpce-"), Subnet: r.id("subnet_id", "subnet-")}
-	return keep(&r.state.Associations, a, a.Endpoint, a.Subnet)
+	a := inventory.SubnetAssociation{Origin: r.origin, Endpoint: r.id("vpc_endpoint_id", "vpce-"), Subnet: r.id("subnet_id", "subnet-")}
+	return keep(&r.state.SubnetAssociations, a, a.Endpoint, a.Subnet)
 }
 
 func (r *recording) eni() bool {
@@ -188,13 +188,13 @@ func wholeGroupARN(text string) string {
 }
 
 func (r *recording) group() bool {
-	g := inventory.Group{Origin: r.origin, ARN: r.intern(wholeGroupARN(cmp.Or(r.get("arn"), r.get("id"))))}
+	g := inventory.TargetGroup{Origin: r.origin, ARN: r.intern(wholeGroupARN(cmp.Or(r.get("arn"), r.get("id"))))}
 	g.Scope = inventory.ScopeOfARN(g.ARN)
 	for _, tag := range r.byKey("tags") {
 		g.TagKeys = append(g.TagKeys, r.intern(tag.path))
 	}
 	r.ref(inventory.Owned, g.ARN)
-	return keep(&r.state.Groups, g, g.ARN)
+	return keep(&r.state.TargetGroups, g, g.ARN)
 }
 
 var targetShape = regexp.MustCompile(`^((i|eni)-[0-9a-z]+|arn:aws[\w:/.$-]+)$`)
@@ -213,25 +213,25 @@ func (r *recording) target() bool {
 // gateway notes the gateway's default route tables, which places the routes in them.
 func (r *recording) gateway() bool {
 	for _, attribute := range []string{"association_default_route_table_id", "propagation_default_route_table_id"} {
-		table := inventory.RouteTable{Origin: r.origin, ID: r.id(attribute, "tgw-rtb-"), Gateway: r.id("id", "tgw-")}
+		table := inventory.TransitRouteTable{Origin: r.origin, ID: r.id(attribute, "tgw-rtb-"), Gateway: r.id("id", "tgw-")}
 		table.Data = false
-		keep(&r.state.RouteTables, table, table.ID)
+		keep(&r.state.TransitRouteTables, table, table.ID)
 	}
 	return true
 }
 
 func (r *recording) routeTable() bool {
-	t := inventory.RouteTable{Origin: r.origin, ID: r.id("id", "tgw-rtb-"), Gateway: r.id("transit_gateway_id", "tgw-"),
+	t := inventory.TransitRouteTable{Origin: r.origin, ID: r.id("id", "tgw-rtb-"), Gateway: r.id("transit_gateway_id", "tgw-"),
 		DefaultAssociation: r.get("default_association_route_table") == "true",
 		DefaultPropagation: r.get("default_propagation_route_table") == "true"}
-	return keep(&r.state.RouteTables, t, t.ID)
+	return keep(&r.state.TransitRouteTables, t, t.ID)
 }
 
 func (r *recording) route() bool {
-	route := inventory.Route{Origin: r.origin, Table: r.id("transit_gateway_route_table_id", "tgw-rtb-"),
+	route := inventory.TransitRoute{Origin: r.origin, Table: r.id("transit_gateway_route_table_id", "tgw-rtb-"),
 		Attachment: r.id("transit_gateway_attachment_id", "tgw-attach-"), Destination: r.prefix("destination_cidr_block"),
 		Blackhole: r.get("blackhole") == "true"}
-	return route.Destination.IsValid() && keep(&r.state.Routes, route, route.Table)
+	return route.Destination.IsValid() && keep(&r.state.TransitRoutes, route, route.Table)
 }
 
 func (r *recording) tgwAttachment() bool {

@@ -44,7 +44,7 @@ var recordCases = []struct{ name, state, want string }{
 		resourceV4("aws_alb_target_group_attachment.api",
 			`{"index_key": 0, "attributes": {"target_group_arn": "$GROUP", "target_id": "2001:DB8:0::1", "port": null}}`,
 			`{"index_key": 1, "attributes": {"target_group_arn": "$GROUP", "target_id": "i-1", "port": 8080}, "dependencies": ["aws_instance.web"]}`)), `
-		Groups aws_alb_target_group.api Provider=AWS Scope=111122223333/eu-west-1 ARN=$GROUP TagKeys=[b, elbv2.k8s.aws/cluster]
+		TargetGroups aws_alb_target_group.api Provider=AWS Scope=111122223333/eu-west-1 ARN=$GROUP TagKeys=[b, elbv2.k8s.aws/cluster]
 		Refs aws_alb_target_group.api Provider=AWS ID=$GROUP Kind=owned
 		Refs aws_alb_target_group_attachment.api[0] Provider=AWS ID=$GROUP
 		Refs aws_alb_target_group_attachment.api[1] Provider=AWS ID=$GROUP
@@ -122,7 +122,7 @@ var recordCases = []struct{ name, state, want string }{
 	{"associations and attachments", stateV4(
 		resourceV4("aws_vpc_endpoint_subnet_association.a", withAttributes(`"vpc_endpoint_id": "vpce-1", "subnet_id": "subnet-1"`)),
 		resourceV4("aws_network_interface_attachment.a", withAttributes(`"network_interface_id": "eni-1", "instance_id": "i-1", "device_index": 2`))), `
-		Associations aws_vpc_endpoint_subnet_association.a Provider=AWS Endpoint=vpce-1 Subnet=subnet-1
+		SubnetAssociations aws_vpc_endpoint_subnet_association.a Provider=AWS Endpoint=vpce-1 Subnet=subnet-1
 		ENIAttachments aws_network_interface_attachment.a Provider=AWS ENI=eni-1 Instance=i-1 Device=2 Source=1`},
 
 	{"format 3", `{"version": 3, "serial": 1, "modules": [{"path": ["root", "a", "b"],
