@@ -38,8 +38,8 @@ func (a *audit) eachEndpoint(check func(claim endpointClaim, live *inventory.Liv
 	for i := range a.Endpoints {
 		visit(endpointClaim{&a.Endpoints[i].Origin, a.Endpoints[i].ID, &a.Endpoints[i]})
 	}
-	for i := range a.Associations {
-		visit(endpointClaim{&a.Associations[i].Origin, a.Associations[i].Endpoint, nil})
+	for i := range a.SubnetAssociations {
+		visit(endpointClaim{&a.SubnetAssociations[i].Origin, a.SubnetAssociations[i].Endpoint, nil})
 	}
 }
 
@@ -59,7 +59,7 @@ func (a *audit) associatedSubnets(live *inventory.LiveEndpoint) []string {
 func (a *audit) endpointENI(endpoint cause, id string) (*inventory.LiveENI, inventory.Presence) {
 	eni, presence := ask(a, inventory.ENIs, endpoint.scope, id)
 	if presence == inventory.Absent {
-		a.gap(inventory.Gap{Reason: "hidden-eni", Account: endpoint.scope.Account, Region: endpoint.scope.Region,
+		a.gap(inventory.Gap{Reason: inventory.GapHiddenENI, Account: endpoint.scope.Account, Region: endpoint.scope.Region,
 			Message: "An endpoint lists ENIs that ec2:DescribeNetworkInterfaces does not return, so addresses in its VPC cannot be judged. " +
 				"Make managed resources visible in this account."})
 		return nil, inventory.Unknown
@@ -94,7 +94,7 @@ func (a *audit) mayHide(eni string) []cause {
 		return nil
 	}
 	var endpoints []cause
-	for _, association := range a.Associations {
+	for _, association := range a.SubnetAssociations {
 		if slices.Contains(a.Homes[eni].Candidates, association.Scope) {
 			endpoints = append(endpoints, cause{association.Endpoint, association.Scope})
 		}
@@ -107,7 +107,9 @@ type network struct {
 	holders map[netip.Addr]endpointHolder
 	// complete is set if every ENI of those endpoints could be seen.
 	complete bool
-	trail    *trail
+	// pending is set while AWS has yet to be asked about some of them.
+	pending bool
+	trail   *trail
 }
 
 type endpointHolder struct {
@@ -133,14 +135,14 @@ func (a *audit) network(vpc string) *network {
 
 func (a *audit) addToNetwork(n *network, ref endpointRef) {
 	live, presence := a.endpoint(ref.cause)
-	n.complete = n.complete && presence.Known()
+	n.complete, n.pending = n.complete && presence.Known(), n.pending || presence == inventory.Unasked
 	if live == nil {
 		return
 	}
 	for _, id := range live.ENIs {
-		eni, _ := a.endpointENI(ref.cause, id)
+		eni, presence := a.endpointENI(ref.cause, id)
 		if eni == nil {
-			n.complete = false
+			n.complete, n.pending = false, n.pending || presence == inventory.Unasked
 			continue
 		}
 		for _, addr := range slices.Concat(eni.IPv4, eni.IPv6) {

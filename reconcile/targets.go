@@ -105,7 +105,7 @@ func (a *audit) placeAddress(g *group, addr netip.Addr) placement {
 		held, scope, presence = a.holder(scope, vpc, addr)
 		// Only the config can name a VPC that never had the address.
 		if presence == inventory.Absent && !a.contains(scope, vpc, addr) && len(a.formersIn(g, vpc, addr)) == 0 {
-			a.gap(inventory.Gap{Reason: "unplaced", Account: scope.Account, Region: scope.Region, Message: "The config maps targets of " + g.name +
+			a.gap(inventory.Gap{Reason: inventory.GapUnplaced, Account: scope.Account, Region: scope.Region, Message: "The config maps targets of " + g.name +
 				" to " + vpc + ", but this account and region have no such VPC with those addresses. Correct that entry under networks."})
 			return p
 		}
@@ -178,6 +178,11 @@ func (a *audit) holder(scope inventory.Scope, vpc string, addr netip.Addr) (endp
 	n := a.network(vpc)
 	if held, ok := n.holders[addr]; ok {
 		return held, held.endpoint.scope, inventory.Present
+	}
+	if n.pending {
+		// An answer that the endpoints then made needless would not be read again to confirm a finding.
+		a.trail.blind = true
+		return endpointHolder{}, scope, inventory.Unasked
 	}
 	eni, presence := askWithin(a, inventory.Holders, scope, vpc, addr.String())
 	if presence != inventory.Absent {
