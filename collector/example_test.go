@@ -3,12 +3,16 @@ package collector_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"log"
+	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
 	"github.com/enidrift/enidrift/collector"
+	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/fakeaws"
 	"github.com/enidrift/enidrift/notify"
 	"github.com/enidrift/enidrift/reconcile"
@@ -16,11 +20,14 @@ import (
 
 // audit is all that a program needs to embed enidrift. With a nil awsConfig,
 // credentials are found as in every AWS tool.
-func audit(ctx context.Context, awsConfig *aws.Config, source, webhookURL string) error {
-	states, err := collector.New(collector.Options{
-		Sources: []collector.Source{{Location: source}},
-		AWS:     collector.AWS{Config: awsConfig},
-	})
+func audit(ctx context.Context, awsConfig *aws.Config, configFile io.Reader, webhookURL string) error {
+	cfg, err := config.Load(configFile)
+	if err != nil {
+		return err
+	}
+	opts := collector.OptionsFrom(cfg)
+	opts.AWS.Config = awsConfig
+	states, err := collector.New(opts)
 	if err != nil {
 		return err
 	}
@@ -29,7 +36,7 @@ func audit(ctx context.Context, awsConfig *aws.Config, source, webhookURL string
 		return err
 	}
 
-	report := reconcile.Audit(snapshot, reconcile.Options{})
+	report := reconcile.Audit(snapshot, collector.AuditOptionsFrom(cfg, time.Now()))
 	for _, incident := range report.Incidents {
 		fmt.Println(incident.Severity, incident.Impact)
 	}
@@ -43,7 +50,7 @@ func audit(ctx context.Context, awsConfig *aws.Config, source, webhookURL string
 	return slack.Post(ctx, report)
 }
 
-// Collect, judge and notify. A fake on loopback stands in for AWS and Slack.
+// Collect, compare and notify. A fake on loopback stands in for AWS and Slack.
 func Example() {
 	cloud := fakeaws.New()
 	if err := cloud.Start(); err != nil {
@@ -59,7 +66,8 @@ func Example() {
 	eni.Delete()
 
 	awsConfig := &aws.Config{Region: "us-east-1", BaseEndpoint: &cloud.URL, Credentials: credentials.NewStaticCredentialsProvider("dummy", "dummy", "")}
-	if err := audit(context.Background(), awsConfig, source, cloud.Slack().Channel("network").Webhook().URL()); err != nil {
+	configFile := strings.NewReader("states: [" + source + "]")
+	if err := audit(context.Background(), awsConfig, configFile, cloud.Slack().Channel("network").Webhook().URL()); err != nil {
 		fmt.Println(err)
 	}
 	fmt.Println("Slack messages:", len(cloud.Slack().Messages()))

@@ -16,7 +16,7 @@ import (
 var mayImport = map[string][]string{
 	"cmd/enidrift":       {"app"},
 	"config":             {},
-	"collector":          {"inventory", "tfstate", "awsread", "reconcile", "rules", "source", "config"},
+	"collector":          {"config", "source", "inventory", "tfstate", "awsread", "reconcile", "rules", "source", "config"},
 	"internal/source":    {"inventory", "awsread"},
 	"internal/iampolicy": {"config", "inventory", "awsread", "source"},
 	"internal/present":   {"reconcile"},

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"io"
-	"net/netip"
 	"strings"
 	"time"
 
@@ -16,42 +15,16 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-func awsOptions(cfg config.Config) collector.AWS {
-	opts := collector.AWS{RoleName: cfg.RoleName, ExternalID: cfg.ExternalID, Budget: cfg.APIBudget, CallTimeout: cfg.CallTimeout,
-		Accounts: map[string]collector.Access{}, Buckets: map[string]collector.Bucket{}}
-	for _, account := range cfg.Accounts {
-		opts.Accounts[account.ID] = collector.Access(account.Access)
-	}
-	for _, b := range cfg.Buckets {
-		opts.Buckets[b.Name] = collector.Bucket{Access: collector.Access(b.Access), Region: b.Region, LockTable: b.LockTable, WorkspaceKeyPrefix: b.WorkspaceKeyPrefix}
-	}
-	return opts
-}
+func awsOptions(cfg config.Config) collector.AWS { return collector.OptionsFrom(cfg).AWS }
 
 func collectorOptions(cfg config.Config, aws collector.AWS, stdin io.Reader) collector.Options {
-	opts := collector.Options{Stdin: stdin, Exclude: cfg.Exclude, Accounts: cfg.Only.Accounts, Regions: cfg.Only.Regions, AWS: aws,
-		ManagedGroups: cfg.ManagedGroups, LockMaxAge: cfg.LockMaxAge, ConfirmAfter: cfg.ConfirmAfter}
-	opts.Shard, opts.Shards = cfg.ShardOf()
-	for _, state := range cfg.States {
-		opts.Sources = append(opts.Sources, collector.Source{Location: state.Source, Account: state.Account, Region: state.Region})
-	}
-	for _, n := range cfg.Networks {
-		// Validate has checked the CIDR.
-		cidr, _ := netip.ParsePrefix(n.CIDR)
-		opts.Networks = append(opts.Networks, collector.Network{CIDR: cidr, VPC: n.VPC, Account: n.Account, Region: n.Region})
-	}
+	opts := collector.OptionsFrom(cfg)
+	opts.AWS, opts.Stdin = aws, stdin
 	return opts
 }
 
 func reconcileOptions(cfg config.Config, now time.Time) reconcile.Options {
-	opts := reconcile.Options{Now: now}
-	for _, ignore := range cfg.Ignore {
-		opts.Ignores = append(opts.Ignores, reconcile.Ignore(ignore))
-	}
-	for _, root := range cfg.Terraform {
-		opts.Roots = append(opts.Roots, reconcile.Root(root))
-	}
-	return opts
+	return collector.AuditOptionsFrom(cfg, now)
 }
 
 // splitS3 splits s3://bucket/key. ok is false for anything else.
