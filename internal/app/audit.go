@@ -12,6 +12,7 @@ import (
 
 	"github.com/enidrift/enidrift/collector"
 	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/alerting"
 	"github.com/enidrift/enidrift/internal/metrics"
 	"github.com/enidrift/enidrift/reconcile"
 )
@@ -30,7 +31,7 @@ type auditor struct {
 	*cli
 	cfg     config.Config
 	log     *slog.Logger
-	alerts  *alerter
+	alerts  *alerting.Dispatcher
 	metrics *metrics.Metrics
 
 	options   collector.Options
@@ -48,7 +49,7 @@ func (c *cli) newAuditor(cfg config.Config, aws collector.AWS) (*auditor, error)
 	if a.collector, err = collector.New(a.options); err != nil {
 		return nil, err
 	}
-	a.alerts, err = newAlerter(cfg, c.Env, openMemory(cfg, aws), &a.preview, a.log)
+	a.alerts, err = alerting.New(cfg, c.Env, openMemory(cfg, aws), &a.preview, a.log)
 	return a, err
 }
 
@@ -70,14 +71,14 @@ func (a *auditor) run(ctx context.Context) (*reconcile.Report, error) {
 	}
 
 	if err != nil {
-		if postErr := a.alerts.fail(ctx, err, start); postErr != nil && postErr.Error() != err.Error() {
+		if postErr := a.alerts.Fail(ctx, err, start); postErr != nil && postErr.Error() != err.Error() {
 			a.log.Error("the failure could not be posted or recorded", "error", postErr)
 		}
 	} else {
 		a.logResult(result, time.Since(start))
 		delivery, cancel := context.WithTimeout(ctx, deliveryTimeout)
 		defer cancel()
-		err = errors.Join(a.writeReport(result, a.cfg.Format, false), a.alerts.deliver(delivery, result, start))
+		err = errors.Join(a.writeReport(result, a.cfg.Format, false), a.alerts.Deliver(delivery, result, start))
 	}
 	if a.preview.Len() > 0 {
 		_, _ = fmt.Fprintf(a.previewOutput(a.cfg.Format), "\n%s", &a.preview)
@@ -92,7 +93,7 @@ func (a *auditor) run(ctx context.Context) (*reconcile.Report, error) {
 // audit collects and judges. Neither a panic nor a read that ignores its deadline gets past it.
 func (a *auditor) audit(ctx context.Context, now time.Time) (*reconcile.Report, error) {
 	defer a.progress.clear()
-	remembered := a.alerts.addresses(ctx)
+	remembered := a.alerts.Addresses(ctx)
 	bounded, cancel := context.WithTimeout(ctx, a.cfg.Timeout)
 	defer cancel()
 

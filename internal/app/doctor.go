@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/alerting"
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/report"
@@ -198,18 +199,18 @@ func (d *doctor) examineAccounts(ctx context.Context, scopes []inventory.Scope, 
 }
 
 func (d *doctor) examineAlerts(ctx context.Context) {
-	alerts, err := newAlerter(d.cfg, d.Env, openMemory(d.cfg, awsOptions(d.cfg)), d.Stdout, d.newLogger(d.cfg))
+	alerts, err := alerting.New(d.cfg, d.Env, openMemory(d.cfg, awsOptions(d.cfg)), d.Stdout, d.newLogger(d.cfg))
 	if err != nil {
 		d.check("Slack", "", err)
 		return
 	}
-	for _, check := range alerts.check(ctx) {
+	for _, check := range alerts.Check(ctx) {
 		d.check(check.Label, "works", check.Err)
 	}
 	switch {
-	case len(alerts.router.destinations) == 0:
+	case !alerts.HasDestination():
 		d.skip("Slack", "not set up; set SLACK_WEBHOOK_URL, or SLACK_BOT_TOKEN and --slack-channel")
-	case alerts.store == nil:
+	case !alerts.HasMemory():
 		d.skip("alert memory", "not set up, so every run posts all that it finds; pass --memory")
 	}
 }

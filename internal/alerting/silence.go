@@ -1,4 +1,4 @@
-package app
+package alerting
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 )
 
 // explain says why a destination did not hear of incidents that are routed to it.
-func (a *alerter) explain(to *alertDestination, silence memory.Silence) {
+func (a *Dispatcher) explain(to *destination, silence memory.Silence) {
 	if silence.Held > 0 {
 		until := silence.HeldUntil.UTC().Format(time.RFC3339)
 		a.notPosted(to.label, silence.Held, "held by alerts.grace until "+until+", since a state was just written")
@@ -20,7 +20,7 @@ func (a *alerter) explain(to *alertDestination, silence memory.Silence) {
 }
 
 // explainMinor counts the incidents that no destination takes, for their severity.
-func (a *alerter) explainMinor(seen []reconcile.Alert) {
+func (a *Dispatcher) explainMinor(seen []reconcile.Alert) {
 	n := 0
 	for _, alert := range seen {
 		if !a.router.fallback.matches(alert) && len(a.router.match(alert)) == 0 {
@@ -32,7 +32,7 @@ func (a *alerter) explainMinor(seen []reconcile.Alert) {
 	}
 }
 
-func (a *alerter) notPosted(destination string, incidents int, reason string) {
+func (a *Dispatcher) notPosted(destination string, incidents int, reason string) {
 	a.log.Info("not posted", "destination", destination, "incidents", incidents, "reason", reason)
 	if !a.dryRun {
 		return

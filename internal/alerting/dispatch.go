@@ -1,4 +1,5 @@
-package app
+// Package alerting tells each Slack destination the news of an audit, by the configured routes and the alert memory.
+package alerting
 
 import (
 	"context"
@@ -19,19 +20,19 @@ import (
 )
 
 const (
-	// alertMemoryTimeout bounds one use of the memory, so that a hung store leaves time to post.
-	alertMemoryTimeout = 30 * time.Second
-	// alertFailureTimeout bounds the posting of a failed run, whose own time may be up.
-	alertFailureTimeout = 90 * time.Second
-	// alertStopTimeout is how long posting a failure, or recording, goes on once the run is told to stop.
-	alertStopTimeout = 5 * time.Second
+	// memoryTimeout bounds one use of the memory, so that a hung store leaves time to post.
+	memoryTimeout = 30 * time.Second
+	// failureTimeout bounds the posting of a failed run, whose own time may be up.
+	failureTimeout = 90 * time.Second
+	// stopTimeout is how long posting a failure, or recording, goes on once the run is told to stop.
+	stopTimeout = 5 * time.Second
 
-	alertMemoryNote = "Alert memory is not working, so enidrift may repeat itself and miss the end of an incident. Run `enidrift doctor` to see why."
+	memoryNote = "Alert memory is not working, so enidrift may repeat itself and miss the end of an incident. Run `enidrift doctor` to see why."
 )
 
-// alerter tells each destination what it has yet to hear: it decides, sends, and then records.
-type alerter struct {
-	router *alertRouter
+// Dispatcher tells each destination what it has yet to hear: it decides, sends, and then records.
+type Dispatcher struct {
+	router *router
 	// store is nil without memory.
 	store   memory.Store
 	pace    config.Alerts
@@ -54,19 +55,19 @@ type alerter struct {
 	warned map[string]bool
 }
 
-// newAlerter makes no request. It writes to preview only in a dry run.
-func newAlerter(cfg config.Config, env func(string) string, store memory.Store, preview io.Writer, log *slog.Logger) (*alerter, error) {
-	router, err := newAlertRouter(cfg, env, preview)
+// New makes no request. It writes to preview only in a dry run.
+func New(cfg config.Config, env func(string) string, store memory.Store, preview io.Writer, log *slog.Logger) (*Dispatcher, error) {
+	router, err := newRouter(cfg, env, preview)
 	if err != nil {
 		return nil, err
 	}
-	a := &alerter{router: router, store: store, pace: cfg.Alerts, dryRun: cfg.DryRun, preview: preview, log: log,
-		run: alertRunName(cfg), unsaved: map[string]time.Time{}, warned: map[string]bool{}}
+	a := &Dispatcher{router: router, store: store, pace: cfg.Alerts, dryRun: cfg.DryRun, preview: preview, log: log,
+		run: runName(cfg), unsaved: map[string]time.Time{}, warned: map[string]bool{}}
 	a.shard, a.shards = cfg.ShardOf()
 	return a, nil
 }
 
-func alertRunName(cfg config.Config) string {
+func runName(cfg config.Config) string {
 	var sources, parts []string
 	for _, state := range cfg.States {
 		sources = append(sources, state.Source)
@@ -83,13 +84,13 @@ func alertRunName(cfg config.Config) string {
 	return strings.Join(parts, "; ")
 }
 
-// addresses returns the remembered addresses for the audit that is about to run.
+// Addresses returns the remembered addresses for the audit that is about to run.
 // If it cannot read them, that audit resolves nothing.
-func (a *alerter) addresses(ctx context.Context) []reconcile.EndpointAddress {
+func (a *Dispatcher) Addresses(ctx context.Context) []reconcile.EndpointAddress {
 	if a.store == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, alertMemoryTimeout)
+	ctx, cancel := context.WithTimeout(ctx, memoryTimeout)
 	defer cancel()
 	m, err := a.store.Load(ctx)
 	if err != nil {
@@ -102,10 +103,10 @@ func (a *alerter) addresses(ctx context.Context) []reconcile.EndpointAddress {
 	return slices.Clone(m.Addresses)
 }
 
-// deliver posts a report's news. now is when the audit began, which lets the
+// Deliver posts a report's news. now is when the audit began, which lets the
 // memory tell an overtaken run from a newer one. Neither a broken memory nor a
 // broken destination keeps the other destinations from hearing.
-func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now time.Time) error {
+func (a *Dispatcher) Deliver(ctx context.Context, report *reconcile.Report, now time.Time) error {
 	run := memory.Run{Name: a.run, Now: now, Coverage: report.Coverage, Seen: slices.DeleteFunc(alertsOf(report, a.store != nil), a.leftToFirstShard),
 		Shard: a.shard, Shards: a.shards, RemindAfter: a.pace.RemindAfter, Grace: a.pace.Grace}
 	a.mu.Lock()
@@ -119,8 +120,8 @@ func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now tim
 		a.log.Warn("incidents match no route and are not posted; set slack.channel or SLACK_WEBHOOK_URL to hear of them", "incidents", n)
 	}
 
-	news := map[*alertDestination][]reconcile.Alert{}
-	silences := map[*alertDestination]memory.Silence{}
+	news := map[*destination][]reconcile.Alert{}
+	silences := map[*destination]memory.Silence{}
 	decide := func(m *memory.Memory) {
 		for _, to := range a.router.destinations {
 			run.Routed = func(alert reconcile.Alert) bool { return a.router.reaches(to, alert) }
@@ -150,16 +151,16 @@ func (a *alerter) deliver(ctx context.Context, report *reconcile.Report, now tim
 
 // leftToFirstShard reports whether an alert is a gap that every shard would post. A
 // failed call can be one shard's alone, so any shard posts it: a repeat is better than silence.
-func (a *alerter) leftToFirstShard(alert reconcile.Alert) bool {
+func (a *Dispatcher) leftToFirstShard(alert reconcile.Alert) bool {
 	return a.shard > 0 && alert.Kind == reconcile.AlertGap && alert.Gap.Account == "" && alert.Gap.Call == ""
 }
 
-// fail posts that the audit failed outright, unless that is known already. It outlasts ctx.
-func (a *alerter) fail(ctx context.Context, cause error, now time.Time) error {
+// Fail posts that the audit failed outright, unless that is known already. It outlasts ctx.
+func (a *Dispatcher) Fail(ctx context.Context, cause error, now time.Time) error {
 	if len(a.router.destinations) == 0 {
 		return nil
 	}
-	ctx, cancel := outlast(ctx, alertFailureTimeout)
+	ctx, cancel := outlast(ctx, failureTimeout)
 	defer cancel()
 	a.mu.Lock()
 	unsaved := maps.Clone(a.unsaved)
@@ -183,12 +184,12 @@ func (a *alerter) fail(ctx context.Context, cause error, now time.Time) error {
 	return errors.Join(errs...)
 }
 
-// outlast returns a context that ends after timeout, or alertStopTimeout after ctx if that is sooner.
+// outlast returns a context that ends after timeout, or stopTimeout after ctx if that is sooner.
 func outlast(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	stop := context.AfterFunc(ctx, func() {
 		select {
-		case <-time.After(alertStopTimeout):
+		case <-time.After(stopTimeout):
 			cancel()
 		case <-longer.Done():
 		}
@@ -196,7 +197,7 @@ func outlast(ctx context.Context, timeout time.Duration) (context.Context, conte
 	return longer, func() { stop(); cancel() }
 }
 
-func (a *alerter) recordFailures(m *memory.Memory, told map[string]time.Time) {
+func (a *Dispatcher) recordFailures(m *memory.Memory, told map[string]time.Time) {
 	for destination, at := range told {
 		m.Record(destination, []reconcile.Alert{{Kind: reconcile.AlertFailed, Run: a.run}}, true, memory.Run{Now: at})
 	}
@@ -204,9 +205,9 @@ func (a *alerter) recordFailures(m *memory.Memory, told map[string]time.Time) {
 
 // update applies change to the memory, and returns the result even if it could
 // not be stored. If the memory cannot be read, change is applied to an empty one.
-func (a *alerter) update(ctx context.Context, change func(*memory.Memory)) (result *memory.Memory, err error) {
+func (a *Dispatcher) update(ctx context.Context, change func(*memory.Memory)) (result *memory.Memory, err error) {
 	if a.store != nil {
-		bounded, cancel := context.WithTimeout(ctx, alertMemoryTimeout)
+		bounded, cancel := context.WithTimeout(ctx, memoryTimeout)
 		defer cancel()
 		if !a.dryRun {
 			err = a.store.Update(bounded, func(m *memory.Memory) { result = m; change(m) })
@@ -229,7 +230,7 @@ func (a *alerter) update(ctx context.Context, change func(*memory.Memory)) (resu
 
 // note returns what to tell a destination of the memory. A failure is noted beside all
 // news, since that may be a repeat, and is news itself until this process has posted it.
-func (a *alerter) note(to *alertDestination, alerts []reconcile.Alert, memoryErr error) string {
+func (a *Dispatcher) note(to *destination, alerts []reconcile.Alert, memoryErr error) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if memoryErr == nil {
@@ -238,13 +239,13 @@ func (a *alerter) note(to *alertDestination, alerts []reconcile.Alert, memoryErr
 	}
 	if slices.ContainsFunc(alerts, func(alert reconcile.Alert) bool { return alert.Kind != reconcile.AlertIgnored }) ||
 		!a.warned[to.key] && a.router.reaches(to, reconcile.Alert{Kind: reconcile.AlertFailed}) {
-		return alertMemoryNote
+		return memoryNote
 	}
 	return ""
 }
 
 // send reports whether all messages arrived. If the memory works, it records each as soon as it has.
-func (a *alerter) send(ctx context.Context, to *alertDestination, alerts []reconcile.Alert, run memory.Run, memoryErr error) (bool, error) {
+func (a *Dispatcher) send(ctx context.Context, to *destination, alerts []reconcile.Alert, run memory.Run, memoryErr error) (bool, error) {
 	remembers := a.store != nil && memoryErr == nil
 	batch := notify.Batch{Alerts: alerts, Threaded: remembers, Note: a.note(to, alerts, memoryErr)}
 	if len(batch.Alerts) == 0 && batch.Note == "" {
@@ -276,11 +277,11 @@ func (a *alerter) send(ctx context.Context, to *alertDestination, alerts []recon
 }
 
 // record outlasts ctx, so that a run that is told to stop does not repeat what it has just sent.
-func (a *alerter) record(ctx context.Context, to *alertDestination, alerts []reconcile.Alert, whole bool, run memory.Run) error {
+func (a *Dispatcher) record(ctx context.Context, to *destination, alerts []reconcile.Alert, whole bool, run memory.Run) error {
 	if a.dryRun {
 		return nil
 	}
-	ctx, cancel := outlast(ctx, alertMemoryTimeout)
+	ctx, cancel := outlast(ctx, memoryTimeout)
 	defer cancel()
 	return a.store.Update(ctx, func(m *memory.Memory) { m.Record(to.key, alerts, whole, run) })
 }
@@ -311,22 +312,28 @@ type blindCoverage struct{ reconcile.Coverage }
 
 func (blindCoverage) Checked(reconcile.Finding) bool { return false }
 
-// alertCheck is the verdict on one destination or on the memory. Err is nil if all is well.
-type alertCheck struct {
+// CheckResult is the verdict on one destination or on the memory. Err is nil if all is well.
+type CheckResult struct {
 	Label string
 	Err   error
 }
 
-// check verifies the memory and each destination. It posts and stores nothing.
-func (a *alerter) check(ctx context.Context) []alertCheck {
-	var checks []alertCheck
+// Check verifies the memory and each destination. It posts and stores nothing.
+func (a *Dispatcher) Check(ctx context.Context) []CheckResult {
+	var checks []CheckResult
 	if a.store != nil {
-		checks = append(checks, alertCheck{"alert memory", a.store.Check(ctx)})
+		checks = append(checks, CheckResult{"alert memory", a.store.Check(ctx)})
 	}
 	for _, to := range a.router.destinations {
 		if !a.dryRun {
-			checks = append(checks, alertCheck{to.label, to.slack.Check(ctx)})
+			checks = append(checks, CheckResult{to.label, to.slack.Check(ctx)})
 		}
 	}
 	return checks
 }
+
+// HasDestination reports whether any channel or webhook is set up.
+func (a *Dispatcher) HasDestination() bool { return len(a.router.destinations) > 0 }
+
+// HasMemory reports whether alerts are remembered from one run to the next.
+func (a *Dispatcher) HasMemory() bool { return a.store != nil }

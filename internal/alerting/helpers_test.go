@@ -1,4 +1,4 @@
-package app
+package alerting
 
 import (
 	"bytes"
@@ -14,8 +14,8 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// alertRig runs a fresh alerter for every audit, as a CronJob does, against a fake Slack.
-type alertRig struct {
+// rig runs a fresh Dispatcher for every audit, as a CronJob does, against a fake Slack.
+type rig struct {
 	t     *testing.T
 	cloud *fakeaws.Cloud
 	slack *fakeaws.Slack
@@ -28,34 +28,34 @@ type alertRig struct {
 	read         int
 }
 
-func alertWebhookRig(t *testing.T) *alertRig {
+func webhookRig(t *testing.T) *rig {
 	t.Helper()
 	cloud := fakeaws.New()
 	if err := cloud.Start(); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(cloud.Close)
-	r := &alertRig{t: t, cloud: cloud, slack: cloud.Slack(), cfg: config.Default(), store: memory.NewInProcess(),
+	r := &rig{t: t, cloud: cloud, slack: cloud.Slack(), cfg: config.Default(), store: memory.NewInProcess(),
 		now: time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC)}
 	r.cfg.States = []config.State{{Source: "s3://states/"}}
 	r.env = map[string]string{"SLACK_API_URL": r.slack.APIURL(), "SLACK_WEBHOOK_URL": r.slack.Channel("ops").Webhook().URL() + "\n"}
 	return r
 }
 
-func alertBotRig(t *testing.T) *alertRig {
+func botRig(t *testing.T) *rig {
 	t.Helper()
-	r := alertWebhookRig(t)
+	r := webhookRig(t)
 	r.env = map[string]string{"SLACK_API_URL": r.slack.APIURL(), "SLACK_BOT_TOKEN": fakeaws.SlackToken + "\n"}
 	r.cfg.Slack.Channel = "#ops"
 	return r
 }
 
-func (r *alertRig) build() (*alerter, error) {
+func (r *rig) build() (*Dispatcher, error) {
 	log := slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	return newAlerter(r.cfg, func(name string) string { return r.env[name] }, r.store, &r.preview, log)
+	return New(r.cfg, func(name string) string { return r.env[name] }, r.store, &r.preview, log)
 }
 
-func (r *alertRig) alerter() *alerter {
+func (r *rig) dispatcher() *Dispatcher {
 	r.t.Helper()
 	a, err := r.build()
 	if err != nil {
@@ -65,16 +65,16 @@ func (r *alertRig) alerter() *alerter {
 }
 
 // try delivers a report a minute after the last.
-func (r *alertRig) try(report *reconcile.Report) error {
+func (r *rig) try(report *reconcile.Report) error {
 	r.t.Helper()
 	r.now = r.now.Add(time.Minute)
-	a := r.alerter()
-	a.addresses(r.t.Context())
-	return a.deliver(r.t.Context(), report, r.now)
+	a := r.dispatcher()
+	a.Addresses(r.t.Context())
+	return a.Deliver(r.t.Context(), report, r.now)
 }
 
 // run delivers a report, and expects one new message for each of want, holding it.
-func (r *alertRig) run(report *reconcile.Report, want ...string) []fakeaws.Message {
+func (r *rig) run(report *reconcile.Report, want ...string) []fakeaws.Message {
 	r.t.Helper()
 	if err := r.try(report); err != nil {
 		r.t.Fatal(err)
@@ -82,7 +82,7 @@ func (r *alertRig) run(report *reconcile.Report, want ...string) []fakeaws.Messa
 	return r.expect(want...)
 }
 
-func (r *alertRig) expect(want ...string) []fakeaws.Message {
+func (r *rig) expect(want ...string) []fakeaws.Message {
 	r.t.Helper()
 	got := r.slack.Messages()[r.read:]
 	r.read += len(got)
@@ -99,15 +99,15 @@ func (r *alertRig) expect(want ...string) []fakeaws.Message {
 	return got
 }
 
-func alertWantError(t *testing.T, err error, want string) {
+func wantError(t *testing.T, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Fatalf("want an error holding %q, got %v", want, err)
 	}
 }
 
-// alertCoverage vouches for all but what it is told to miss.
-type alertCoverage struct {
+// coverage vouches for all but what it is told to miss.
+type coverage struct {
 	// missed holds accounts, states and resources.
 	missed    []string
 	accepted  []string
@@ -115,30 +115,30 @@ type alertCoverage struct {
 	addresses []reconcile.EndpointAddress
 }
 
-func (c alertCoverage) Checked(f reconcile.Finding) bool {
+func (c coverage) Checked(f reconcile.Finding) bool {
 	return !slices.Contains(c.missed, f.Account) && !slices.Contains(c.missed, f.Resource) &&
 		!slices.ContainsFunc(f.Locations, func(at reconcile.Location) bool { return slices.Contains(c.missed, at.State) })
 }
 
-func (c alertCoverage) Closed(g reconcile.Gap) bool {
+func (c coverage) Closed(g reconcile.Gap) bool {
 	return !slices.Contains(c.missed, g.Account) && !slices.Contains(c.missed, g.State)
 }
-func (c alertCoverage) Accepted(fingerprint string) bool {
+func (c coverage) Accepted(fingerprint string) bool {
 	return slices.Contains(c.accepted, fingerprint)
 }
-func (c alertCoverage) Identity(state string) string           { return state }
-func (c alertCoverage) Modified(string) time.Time              { return c.modified }
-func (c alertCoverage) Addresses() []reconcile.EndpointAddress { return c.addresses }
+func (c coverage) Identity(state string) string           { return state }
+func (c coverage) Modified(string) time.Time              { return c.modified }
+func (c coverage) Addresses() []reconcile.EndpointAddress { return c.addresses }
 
-// alertReport makes an incident of each "ID finding finding…". A finding that
+// reportOf makes an incident of each "ID finding finding…". A finding that
 // ends in ! is critical and one that ends in ? is info. A word that begins with
 // @ names a state, and one that begins with = the account.
-func alertReport(incidents ...string) *reconcile.Report {
-	report := &reconcile.Report{Coverage: alertCoverage{}}
+func reportOf(incidents ...string) *reconcile.Report {
+	report := &reconcile.Report{Coverage: coverage{}}
 	for _, spec := range incidents {
 		words := strings.Fields(spec)
 		in := reconcile.Incident{ID: words[0], Title: "Title of " + words[0], Cause: "The cause", Impact: "The impact",
-			Fix: []string{"# Mend it\nmend " + words[0]}, Account: "111", Region: "eu-west-1", Resource: "vpce-0abc"}
+			Fix: []string{"# Fix it\nfix " + words[0]}, Account: "111", Region: "eu-west-1", Resource: "vpce-0abc"}
 		var findings []reconcile.Finding
 		for _, word := range words[1:] {
 			if state, ok := strings.CutPrefix(word, "@"); ok {
@@ -166,11 +166,11 @@ func alertReport(incidents ...string) *reconcile.Report {
 	return report
 }
 
-func alertWith(c alertCoverage, report *reconcile.Report, gaps ...reconcile.Gap) *reconcile.Report {
+func with(c coverage, report *reconcile.Report, gaps ...reconcile.Gap) *reconcile.Report {
 	report.Coverage, report.Gaps = c, gaps
 	return report
 }
 
-func alertMissing(what string, incidents ...string) *reconcile.Report {
-	return alertWith(alertCoverage{missed: []string{what}}, alertReport(incidents...))
+func missing(what string, incidents ...string) *reconcile.Report {
+	return with(coverage{missed: []string{what}}, reportOf(incidents...))
 }

@@ -1,4 +1,4 @@
-package app
+package alerting
 
 import (
 	"errors"
@@ -10,9 +10,9 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-func alertRoutedRig(t *testing.T) (*alertRig, *fakeaws.Webhook) {
+func routedRig(t *testing.T) (*rig, *fakeaws.Webhook) {
 	t.Helper()
-	r := alertWebhookRig(t)
+	r := webhookRig(t)
 	pager := r.slack.Channel("pager").Webhook()
 	r.slack.Channel("pay")
 	r.env["SLACK_BOT_TOKEN"], r.env["PAGER_HOOK"] = fakeaws.SlackToken, pager.URL()
@@ -26,63 +26,63 @@ func alertRoutedRig(t *testing.T) (*alertRig, *fakeaws.Webhook) {
 	return r, pager
 }
 
-func TestAlertRoutes(t *testing.T) {
-	r, _ := alertRoutedRig(t)
+func TestRoutes(t *testing.T) {
+	r, _ := routedRig(t)
 	r.store = nil
-	r.run(alertReport("A a"), "#ops")
-	r.run(alertReport("A a @other @s3://states/pay/eu/x =222"), "#pay")
-	r.run(alertReport("A a? =222"))
-	r.run(alertReport("A tgw-route? =333"), "#pay")
-	r.run(alertReport("A tgw-route"), "#ops")
-	if m := r.run(alertReport("A a! @s3://states/pay/x"), "<!subteam^S0ONCALL>", "<!here>"); strings.Contains(m[0].Content(), "<!here>") {
+	r.run(reportOf("A a"), "#ops")
+	r.run(reportOf("A a @other @s3://states/pay/eu/x =222"), "#pay")
+	r.run(reportOf("A a? =222"))
+	r.run(reportOf("A tgw-route? =333"), "#pay")
+	r.run(reportOf("A tgw-route"), "#ops")
+	if m := r.run(reportOf("A a! @s3://states/pay/x"), "<!subteam^S0ONCALL>", "<!here>"); strings.Contains(m[0].Content(), "<!here>") {
 		t.Error("a route with mentions of its own got the general ones")
 	}
-	if m := r.run(alertReport("A a! =222"), "#pager", "#pay"); strings.Contains(m[1].Content(), "<!") {
+	if m := r.run(reportOf("A a! =222"), "#pager", "#pay"); strings.Contains(m[1].Content(), "<!") {
 		t.Error("a route with an empty list of mentions pinged")
 	}
 	gap := func(account string) *reconcile.Report {
-		return alertWith(alertCoverage{}, alertReport(), reconcile.Gap{Reason: "access-denied", Account: account})
+		return with(coverage{}, reportOf(), reconcile.Gap{Reason: "access-denied", Account: account})
 	}
 	r.run(gap("222"), "#pay")
 	r.run(gap("333"), "#ops")
 
 	delete(r.env, "SLACK_WEBHOOK_URL")
 	r.run(gap("333"), "#pager", "#pay")
-	r.run(alertReport("A a"))
+	r.run(reportOf("A a"))
 	if !strings.Contains(r.log.String(), "match no route") {
 		t.Errorf("an incident went nowhere in silence: %s", &r.log)
 	}
-	if err := r.alerter().fail(t.Context(), errors.New("no state"), r.now); err != nil {
+	if err := r.dispatcher().Fail(t.Context(), errors.New("no state"), r.now); err != nil {
 		t.Fatal(err)
 	}
 	r.expect("#pager", "#pay")
 }
 
-func TestAlertRoutesMatchStatesAsExcludeDoes(t *testing.T) {
-	r, _ := alertRoutedRig(t)
+func TestRoutesMatchStatesAsExcludeDoes(t *testing.T) {
+	r, _ := routedRig(t)
 	r.store = nil
 	for glob, want := range map[string]string{"pay/**": "#pay", "s3://states/pay/": "#pay", "pay": "#pay", "*.tfstate": "#pay", "pay/*": "#ops"} {
 		r.cfg.Slack.Routes = []config.Route{{States: []string{glob}, Channel: "#pay"}}
-		r.run(alertReport("A a @s3://states/pay/eu/x.tfstate"), want)
+		r.run(reportOf("A a @s3://states/pay/eu/x.tfstate"), want)
 	}
 }
 
-func TestAlertEveryDestinationThatHeardHearsTheEnd(t *testing.T) {
-	r, _ := alertRoutedRig(t)
-	r.run(alertReport("A a"), "#ops")
-	r.run(alertReport("A a b!"), "#pager")
-	r.run(alertReport("A a"))
-	r.run(alertReport(), "#ops ✅ Resolved", "#pager ✅ Resolved")
+func TestEveryDestinationThatHeardHearsTheEnd(t *testing.T) {
+	r, _ := routedRig(t)
+	r.run(reportOf("A a"), "#ops")
+	r.run(reportOf("A a b!"), "#pager")
+	r.run(reportOf("A a"))
+	r.run(reportOf(), "#ops ✅ Resolved", "#pager ✅ Resolved")
 }
 
-func TestAlertBrokenDestinationLeavesTheOthersAlone(t *testing.T) {
-	r, pager := alertRoutedRig(t)
+func TestBrokenDestinationLeavesTheOthersAlone(t *testing.T) {
+	r, pager := routedRig(t)
 	pager.Revoke()
-	err := r.try(alertReport("A a! =222"))
-	alertWantError(t, err, "PAGER_HOOK: cannot post to Slack webhook: the webhook was revoked")
+	err := r.try(reportOf("A a! =222"))
+	wantError(t, err, "PAGER_HOOK: cannot post to Slack webhook: the webhook was revoked")
 	r.expect("#pay", "#pay")
 
-	checks := r.alerter().check(t.Context())
+	checks := r.dispatcher().Check(t.Context())
 	if len(checks) != 4 {
 		t.Fatalf("got %v", checks)
 	}
@@ -96,10 +96,10 @@ func TestAlertBrokenDestinationLeavesTheOthersAlone(t *testing.T) {
 	}
 
 	r.env["PAGER_HOOK"] = r.slack.Channel("pager").Webhook().URL()
-	r.run(alertReport("A a! =222"), "#pager")
+	r.run(reportOf("A a! =222"), "#pager")
 }
 
-func TestAlertHalfASetting(t *testing.T) {
+func TestHalfASetting(t *testing.T) {
 	const hook = "http://127.0.0.1:1/services/secret"
 	route := func(r config.Route) config.Slack { return config.Slack{Routes: []config.Route{r}} }
 	for want, given := range map[string]struct {
@@ -115,9 +115,9 @@ func TestAlertHalfASetting(t *testing.T) {
 		"SLACK_WEBHOOK_URL: the Slack":        {env: map[string]string{"SLACK_WEBHOOK_URL": "services/secret"}},
 		`cannot mention "alice"`:              {config.Slack{Mentions: []string{"alice"}}, map[string]string{"SLACK_WEBHOOK_URL": hook}},
 	} {
-		r := &alertRig{t: t, cfg: config.Config{Slack: given.slack}, env: given.env}
+		r := &rig{t: t, cfg: config.Config{Slack: given.slack}, env: given.env}
 		_, err := r.build()
-		alertWantError(t, err, want)
+		wantError(t, err, want)
 		if strings.Contains(err.Error(), "secret") {
 			t.Errorf("a secret shows in %v", err)
 		}

@@ -1,4 +1,4 @@
-package app
+package alerting
 
 import (
 	"cmp"
@@ -17,8 +17,8 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// alertDestination is a channel or a webhook, however many routes lead to it.
-type alertDestination struct {
+// destination is a channel or a webhook, however many routes lead to it.
+type destination struct {
 	// key is its name in the memory, and label its name for people.
 	key, label string
 	// variable is the environment variable that holds a webhook's URL.
@@ -26,30 +26,30 @@ type alertDestination struct {
 	slack    *notify.Slack
 }
 
-type alertRoute struct {
+type route struct {
 	config.Route
 	// least is the route's own least severity, or else the general one.
 	least reconcile.Severity
-	to    *alertDestination
+	to    *destination
 }
 
-// alertRouter says which destinations hear of an alert.
-type alertRouter struct {
-	destinations []*alertDestination
-	routes       []alertRoute
+// router says which destinations hear of an alert.
+type router struct {
+	destinations []*destination
+	routes       []route
 	// fallback takes what no route matches. Its destination is nil if there is no default.
-	fallback alertRoute
+	fallback route
 	secrets  []string
 }
 
-func newAlertRouter(cfg config.Config, env func(string) string, preview io.Writer) (*alertRouter, error) {
+func newRouter(cfg config.Config, env func(string) string, preview io.Writer) (*router, error) {
 	get := func(name string) string { return strings.TrimSpace(env(name)) }
 	base := notify.Options{Token: get("SLACK_BOT_TOKEN"), APIURL: get("SLACK_API_URL"), DryRun: cfg.DryRun}
 	if cfg.DryRun {
 		base.Preview = preview
 	}
 	least := reconcile.Severity(cmp.Or(cfg.Slack.MinSeverity, string(reconcile.Warning)))
-	r := &alertRouter{fallback: alertRoute{Route: config.Route{Mentions: cfg.Slack.Mentions}, least: least},
+	r := &router{fallback: route{Route: config.Route{Mentions: cfg.Slack.Mentions}, least: least},
 		secrets: []string{base.Token, get("SLACK_WEBHOOK_URL")}}
 
 	var err error
@@ -60,52 +60,52 @@ func newAlertRouter(cfg config.Config, env func(string) string, preview io.Write
 		r.fallback.to, err = r.webhook(base, "SLACK_WEBHOOK_URL", get("SLACK_WEBHOOK_URL"))
 	case len(cfg.Slack.Routes) > 0:
 	case cfg.DryRun:
-		r.fallback.to, err = r.add(base, alertDestination{key: memory.Key("none"), label: "Slack"})
+		r.fallback.to, err = r.add(base, destination{key: memory.Key("none"), label: "Slack"})
 	case base.Token != "":
 		err = errors.New("SLACK_BOT_TOKEN is set, but no channel is: pass --slack-channel, or set slack.channel in the configuration")
 	}
 	if err == nil {
-		err = checkAlertMentions(cfg.Slack.Mentions)
+		err = checkMentions(cfg.Slack.Mentions)
 	}
 	if err != nil {
 		return nil, err
 	}
 
 	for i, given := range cfg.Slack.Routes {
-		route := alertRoute{Route: given, least: cmp.Or(reconcile.Severity(given.MinSeverity), least)}
-		if route.Mentions == nil {
-			route.Mentions = cfg.Slack.Mentions
+		rt := route{Route: given, least: cmp.Or(reconcile.Severity(given.MinSeverity), least)}
+		if rt.Mentions == nil {
+			rt.Mentions = cfg.Slack.Mentions
 		}
 		switch {
-		case (route.Channel == "") == (route.WebhookEnv == ""):
+		case (rt.Channel == "") == (rt.WebhookEnv == ""):
 			err = errors.New("give it either a channel or a webhook_env")
-		case route.Channel != "":
-			route.to, err = r.channel(base, route.Channel)
+		case rt.Channel != "":
+			rt.to, err = r.channel(base, rt.Channel)
 		default:
-			route.to, err = r.webhook(base, route.WebhookEnv, get(route.WebhookEnv))
+			rt.to, err = r.webhook(base, rt.WebhookEnv, get(rt.WebhookEnv))
 		}
-		if err = cmp.Or(err, checkAlertMentions(route.Mentions)); err != nil {
+		if err = cmp.Or(err, checkMentions(rt.Mentions)); err != nil {
 			return nil, fmt.Errorf("slack.routes[%d]: %w", i, err)
 		}
-		r.routes = append(r.routes, route)
+		r.routes = append(r.routes, rt)
 	}
 	return r, nil
 }
 
-func checkAlertMentions(mentions []string) error {
+func checkMentions(mentions []string) error {
 	_, err := notify.New(notify.Options{Mentions: mentions, DryRun: true})
 	return err
 }
 
-func (r *alertRouter) channel(opts notify.Options, channel string) (*alertDestination, error) {
+func (r *router) channel(opts notify.Options, channel string) (*destination, error) {
 	if opts.Token == "" && !opts.DryRun {
 		return nil, fmt.Errorf("the Slack channel %q needs a bot token: set SLACK_BOT_TOKEN, or remove the channel and use a webhook", channel)
 	}
 	opts.Channel = channel
-	return r.add(opts, alertDestination{key: memory.Key("channel", strings.TrimPrefix(channel, "#")), label: "Slack channel " + channel})
+	return r.add(opts, destination{key: memory.Key("channel", strings.TrimPrefix(channel, "#")), label: "Slack channel " + channel})
 }
 
-func (r *alertRouter) webhook(opts notify.Options, variable, url string) (*alertDestination, error) {
+func (r *router) webhook(opts notify.Options, variable, url string) (*destination, error) {
 	if strings.Contains(variable, "/") {
 		return nil, errors.New("webhook_env takes the name of an environment variable: put the URL in one, and name it here")
 	}
@@ -114,15 +114,15 @@ func (r *alertRouter) webhook(opts notify.Options, variable, url string) (*alert
 	}
 	r.secrets = append(r.secrets, url)
 	opts.WebhookURL = cmp.Or(url, variable)
-	to, err := r.add(opts, alertDestination{key: memory.Key("webhook", opts.WebhookURL), label: "Slack webhook in " + variable, variable: variable})
+	to, err := r.add(opts, destination{key: memory.Key("webhook", opts.WebhookURL), label: "Slack webhook in " + variable, variable: variable})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", variable, err)
 	}
 	return to, nil
 }
 
-func (r *alertRouter) add(opts notify.Options, to alertDestination) (_ *alertDestination, err error) {
-	if i := slices.IndexFunc(r.destinations, func(d *alertDestination) bool { return d.key == to.key }); i >= 0 {
+func (r *router) add(opts notify.Options, to destination) (_ *destination, err error) {
+	if i := slices.IndexFunc(r.destinations, func(d *destination) bool { return d.key == to.key }); i >= 0 {
 		return r.destinations[i], nil
 	}
 	if to.slack, err = notify.New(opts); err != nil {
@@ -133,18 +133,18 @@ func (r *alertRouter) add(opts notify.Options, to alertDestination) (_ *alertDes
 }
 
 // match returns the routes that an alert takes.
-func (r *alertRouter) match(a reconcile.Alert) []alertRoute {
-	var taken []alertRoute
-	for _, route := range r.routes {
-		if route.matches(a) {
-			taken = append(taken, route)
+func (r *router) match(a reconcile.Alert) []route {
+	var taken []route
+	for _, rt := range r.routes {
+		if rt.matches(a) {
+			taken = append(taken, rt)
 		}
 	}
 	switch {
 	case len(taken) > 0:
 		return taken
 	case r.fallback.to != nil && r.fallback.matches(a):
-		return []alertRoute{r.fallback}
+		return []route{r.fallback}
 	case a.Kind == reconcile.AlertGap || a.Kind == reconcile.AlertFailed:
 		// Somebody has to learn that the silence is no all-clear.
 		return r.routes
@@ -152,22 +152,22 @@ func (r *alertRouter) match(a reconcile.Alert) []alertRoute {
 	return nil
 }
 
-func (r *alertRouter) reaches(to *alertDestination, a reconcile.Alert) bool {
-	return slices.ContainsFunc(r.match(a), func(route alertRoute) bool { return route.to == to })
+func (r *router) reaches(to *destination, a reconcile.Alert) bool {
+	return slices.ContainsFunc(r.match(a), func(rt route) bool { return rt.to == to })
 }
 
-func (r *alertRouter) mentions(to *alertDestination, a reconcile.Alert) []string {
+func (r *router) mentions(to *destination, a reconcile.Alert) []string {
 	var mentions []string
-	for _, route := range r.match(a) {
-		if route.to == to {
-			mentions = append(mentions, route.Mentions...)
+	for _, rt := range r.match(a) {
+		if rt.to == to {
+			mentions = append(mentions, rt.Mentions...)
 		}
 	}
 	return mentions
 }
 
 // unrouted counts the incidents that go nowhere for want of a default destination.
-func (r *alertRouter) unrouted(alerts []reconcile.Alert) (n int) {
+func (r *router) unrouted(alerts []reconcile.Alert) (n int) {
 	for _, a := range alerts {
 		if len(r.routes) > 0 && r.fallback.matches(a) && len(r.match(a)) == 0 {
 			n++
@@ -176,7 +176,7 @@ func (r *alertRouter) unrouted(alerts []reconcile.Alert) (n int) {
 	return n
 }
 
-func (r *alertRouter) redact(s string) string {
+func (r *router) redact(s string) string {
 	for _, secret := range r.secrets {
 		if secret != "" {
 			s = strings.ReplaceAll(s, secret, "[secret]")
@@ -187,7 +187,7 @@ func (r *alertRouter) redact(s string) string {
 
 // matches tests each selector against the whole incident. A gap or a failed run
 // has no rule, and passes any least severity but a route's own "critical".
-func (r alertRoute) matches(a reconcile.Alert) bool {
+func (r route) matches(a reconcile.Alert) bool {
 	var states, accounts, rules []string
 	if a.Kind == reconcile.AlertGap || a.Kind == reconcile.AlertFailed {
 		if r.MinSeverity == string(reconcile.Critical) {
@@ -206,12 +206,12 @@ func (r alertRoute) matches(a reconcile.Alert) bool {
 			accounts, rules = append(accounts, f.Account), append(rules, f.Rule)
 		}
 	}
-	return alertSelects(r.States, states, inventory.MatchState) &&
-		alertSelects(r.Accounts, accounts, doublestar.MatchUnvalidated) && alertSelects(r.Rules, rules, doublestar.MatchUnvalidated)
+	return selects(r.States, states, inventory.MatchState) &&
+		selects(r.Accounts, accounts, doublestar.MatchUnvalidated) && selects(r.Rules, rules, doublestar.MatchUnvalidated)
 }
 
-// alertSelects reports whether there are no globs, or one matches one of the values.
-func alertSelects(globs, values []string, match func(glob, value string) bool) bool {
+// selects reports whether there are no globs, or one matches one of the values.
+func selects(globs, values []string, match func(glob, value string) bool) bool {
 	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool {
 		return slices.ContainsFunc(values, func(v string) bool { return v != "" && match(glob, v) })
 	})
