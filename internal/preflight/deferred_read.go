@@ -37,7 +37,7 @@ func checkDeferredRead(m *model) []problem {
 			title:    "The read of " + lookup + " is deferred, so " + address + " cannot be planned",
 			impact:   "Terraform cannot plan " + address + ": Invalid " + s.block.Repeat + " argument.",
 			expected: "a lookup that is read while planning", actual: "deferred to the apply",
-			chain: chainOf(lookup, s.through, address), fix: m.undefer(s, d)}
+			chain: nonEmpty(lookup, s.through, address), fix: m.undefer(s, d)}
 		if m.plan.Incomplete && !m.plan.Errored {
 			p.impact = "This plan leaves out " + address + ", so it takes a second apply."
 		}
@@ -100,7 +100,7 @@ func (m *model) pendingAmong(blocks []*block, module modulePath) *instance {
 	return nil
 }
 
-func (m *model) undefer(s stall, d deferral) []string {
+func (m *model) undefer(s stall, d deferral) []step {
 	if e := m.endpointBehind(s.on.block, s.module); e != nil && !e.Data {
 		return m.rewriteFor(e).steps(s.block, s.module)
 	}
@@ -111,17 +111,17 @@ func (m *model) undefer(s stall, d deferral) []string {
 				rest = append(rest, entry.Name+entry.Key)
 			}
 		}
-		comment := "Take " + d.entry.Name + " out of depends_on, so that the lookup is read while planning. " +
-			"Order the resources that need it by a reference, or by a depends_on of their own."
-		return []string{step(d.holder.Parent, comment, hclOf(d.holder, "depends_on = ["+strings.Join(rest, ", ")+"]"))}
+		remove := edit(d.holder.Parent, "Take "+d.entry.Name+" out of depends_on, so that the lookup is read while planning",
+			"Order the resources that need it by a reference, or by a depends_on of their own.")
+		return []step{remove.with(hclOf(d.holder, "depends_on = ["+strings.Join(rest, ", ")+"]"))}
 	}
 	repeat := "count = 2"
 	if s.block.Repeat == "for_each" {
 		repeat = `for_each = toset(["first", "second"])`
 	}
-	comment := "Write the instances you need into the configuration, and use " + s.on.Local() + " only in arguments."
+	summary, note := "Write the instances you need into the configuration, and use "+s.on.Local()+" only in arguments", ""
 	if slices.ContainsFunc(m.beside(s.block, s.module), func(in *instance) bool { return !in.Data }) {
-		comment += " Keep the existing ones with moved blocks."
+		note = "Keep the existing ones with moved blocks."
 	}
-	return []string{step(s.block.Parent, comment, hclOf(s.block, repeat))}
+	return []step{edit(s.block.Parent, summary, note).with(hclOf(s.block, repeat))}
 }

@@ -148,12 +148,16 @@ func run(t *testing.T, cases []testCase) {
 			var said []string
 			for _, in := range report.Incidents {
 				said = append(append(said, in.Cause, in.Impact, strings.Join(in.Chain, " > ")), in.Fix...)
-				if in.Title == "" || in.Impact == "" || len(in.Chain) == 0 || len(in.Fix) == 0 ||
-					!all(in.Fix, func(step string) bool { return strings.HasPrefix(step, "# ") }) {
+				if in.Title == "" || in.Impact == "" || len(in.Chain) == 0 || len(in.Steps) == 0 || len(in.Fix) != len(in.Steps) {
 					t.Errorf("incomplete incident: %+v", in)
 				}
-				if !slices.ContainsFunc(report.FindingsOf(in.ID), func(f reconcile.Finding) bool { return strings.Contains(f.Message, in.Cause) }) {
+				if !slices.ContainsFunc(report.FindingsOf(in.ID), func(f reconcile.Finding) bool { return f.Explains }) {
 					t.Errorf("no finding gives the cause %q", in.Cause)
+				}
+				for _, f := range report.FindingsOf(in.ID) {
+					if impact, ok := strings.CutPrefix(f.Message, in.Cause+" "); f.Explains != (ok && strings.Contains(in.Impact, impact)) {
+						t.Errorf("Explains is %v for %q", f.Explains, f.Message)
+					}
 				}
 			}
 			for _, text := range tc.says {

@@ -92,11 +92,11 @@ func (m *model) eniAsTarget(b *block, module modulePath, wrong []*instance, from
 		p.at = m.locations(wrong...)
 	}
 
-	comment := "Register the ENI's address, in a group whose target_type is \"ip\"."
+	summary, note := "Register the ENI's address, in a group whose target_type is \"ip\"", ""
 	if from != nil {
 		origin := m.addressNear(from.block, module)
 		p.cause = origin + " gives ENI IDs in " + from.attribute + ", and " + address + " takes its target_id straight from there" + by(through) + "."
-		p.chain = chainOf(origin, through, address)
+		p.chain = nonEmpty(origin, through, address)
 		e := m.endpointBehind(from.block, module)
 		if from.block.Type == endpointType {
 			e = likeliest(m.instancesOf(*from, module), nil)
@@ -106,16 +106,16 @@ func (m *model) eniAsTarget(b *block, module modulePath, wrong []*instance, from
 			return p
 		}
 		if attribute := addressAttribute(b, *from); attribute != "" {
-			p.fix = []string{step(b.Parent, comment, hclOf(b, "target_id = "+attribute))}
+			p.fix = []step{edit(b.Parent, summary).with(hclOf(b, "target_id = "+attribute))}
 			return p
 		}
 	}
 	lookup := &block{Data: true, Type: eniType, Name: b.Name}
 	key := map[string]string{"count": "[count.index]", "for_each": "[each.key]"}[b.Repeat]
 	if key != "" {
-		comment += " Give the lookup the same " + b.Repeat + "."
+		note = "Give the lookup the same " + b.Repeat + "."
 	}
-	p.fix = []string{step(b.Parent, comment+" ENI_ID stands for the present target_id.",
+	p.fix = []step{edit(b.Parent, summary, note, "ENI_ID stands for the present target_id.").with(
 		hclOf(lookup, "id = ENI_ID"), hclOf(b, "target_id = data."+eniType+"."+b.Name+key+".private_ip"))}
 	return p
 }

@@ -75,7 +75,7 @@ type model struct {
 	moves  map[*instance]*move
 	feeds  map[*instance]feed
 	stalls []stall
-	gaps   []reconcile.Gap
+	gaps   []inventory.Gap
 }
 
 func newModel(in Input) *model {

@@ -67,7 +67,7 @@ func (m *model) usesNullID(b *block, argument string, lookup *instance) (problem
 		cause:    name + " is not read until the apply, but its id is planned as null rather than unknown, and the " + argument + " of " + address + " is made from it" + by(through) + ".",
 		impact:   "The value changes during the apply, which then fails: Provider produced inconsistent final plan.",
 		expected: "an id that is unknown until the apply", actual: "null",
-		chain: chainOf(name, through, address), fix: []string{m.avoidNullID(b, argument, lookup)}}
+		chain: nonEmpty(name, through, address), fix: []step{m.avoidNullID(b, argument, lookup)}}
 	if origin := m.pendingSource(m.prerequisites(lookup.block), lookup.Module); origin != nil {
 		p.cause, p.chain = describeChange(origin)+", so "+p.cause, append([]string{origin.String()}, p.chain...)
 	}
@@ -77,7 +77,7 @@ func (m *model) usesNullID(b *block, argument string, lookup *instance) (problem
 	return p, true
 }
 
-func (m *model) avoidNullID(b *block, argument string, lookup *instance) string {
+func (m *model) avoidNullID(b *block, argument string, lookup *instance) step {
 	if lookup.Type == "aws_ec2_transit_gateway_route_table" {
 		attribute := "association_default_route_table_id"
 		for _, f := range lookup.after.Filters {
@@ -87,14 +87,14 @@ func (m *model) avoidNullID(b *block, argument string, lookup *instance) string 
 		}
 		for _, s := range m.prerequisites(lookup.block).sources {
 			if s.block.Type == "aws_ec2_transit_gateway" && s.block.Parent == b.Parent {
-				return step(b.Parent, "Take the default route table from the gateway, and drop "+lookup.Local()+".",
+				return edit(b.Parent, "Take the default route table from the gateway, and drop "+lookup.Local()).with(
 					hclOf(b, argument+" = "+s.block.Local+s.key+"."+attribute))
 			}
 		}
 	}
 	if !strings.HasPrefix(lookup.Type, "aws_") {
-		return step(b.Parent, "Take the "+argument+" of "+b.Local+" from the resource that "+lookup.Local()+" finds, or upgrade its provider.")
+		return edit(b.Parent, "Take the "+argument+" of "+b.Local+" from the resource that "+lookup.Local()+" finds, or upgrade its provider")
 	}
-	return step(nil, "Upgrade to an AWS provider that plans the id as unknown.",
+	return edit(nil, "Upgrade to an AWS provider that plans the id as unknown").with(
 		nest("terraform", nest("required_providers", `aws = { source = "hashicorp/aws", version = ">= 5.38" }`)))
 }

@@ -4,7 +4,6 @@ package preflight
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/tfstate"
@@ -36,6 +35,7 @@ func Rules() []reconcile.Rule {
 	docs := make([]reconcile.Rule, len(rules))
 	for i, r := range rules {
 		docs[i] = r.Rule
+		docs[i].Family = reconcile.FamilyPlan
 	}
 	return docs
 }
@@ -51,7 +51,8 @@ type problem struct {
 	at                   []reconcile.Location
 	title, cause, impact string
 	expected, actual     string
-	related, chain, fix  []string
+	related, chain       []string
+	fix                  []step
 	// failsPlan is set if the problem is a reason why planning failed.
 	failsPlan bool
 }
@@ -66,35 +67,37 @@ type subject struct {
 func Check(in Input, opts reconcile.Options) *reconcile.Report {
 	m := newModel(in)
 	draft := reconcile.Report{Summary: in.Summary}
-	incidents := map[subject]*reconcile.Incident{}
-	explains := map[string]bool{}
+	incidents := map[subject]*incident{}
+	failsPlan := map[string]bool{}
 	for _, r := range rules {
 		for _, p := range r.check(m) {
 			finding := m.finding(r.Rule, p)
-			draft.Findings = append(draft.Findings, finding)
-			explains[finding.Fingerprint] = explains[finding.Fingerprint] || p.failsPlan
+			failsPlan[finding.Fingerprint] = failsPlan[finding.Fingerprint] || p.failsPlan
 			if incidents[p.root] == nil {
-				incidents[p.root] = &reconcile.Incident{ID: finding.Incident, Title: p.title, Cause: p.cause,
-					Account: finding.Account, Region: finding.Region, Resource: finding.Resource}
+				incidents[p.root] = newIncident(finding, p)
 			}
-			extend(incidents[p.root], p)
+			finding.Explains = incidents[p.root].add(p)
+			draft.Findings = append(draft.Findings, finding)
 		}
 	}
-	for _, incident := range incidents {
-		draft.Incidents = append(draft.Incidents, *incident)
+	for _, in := range incidents {
+		draft.Incidents = append(draft.Incidents, in.Incident)
 	}
-	draft.Gaps = slices.Concat(in.Gaps, m.gaps)
+	draft.Gaps = slices.Clone(in.Gaps)
+	for _, gap := range m.gaps {
+		draft.Gaps = append(draft.Gaps, reconcile.Gap(gap.Reported()))
+	}
 	if in.Plan.Incomplete && !in.Plan.Errored {
-		draft.Notices = []reconcile.Notice{{Reason: "plan-incomplete", State: in.Name,
+		draft.Notices = []reconcile.Notice{{Reason: inventory.NoticePlanIncomplete, State: in.Name,
 			Message: "The plan leaves out part of the configuration, as -target does. What it leaves out is taken to stay as it is."}}
 	}
 
 	// Ignores can remove the explanation, so only the composed report tells whether one is left.
 	report := reconcile.Compose(draft, opts)
-	if in.Plan.Errored && !slices.ContainsFunc(report.Findings, func(f reconcile.Finding) bool { return explains[f.Fingerprint] }) {
-		draft.Gaps = append(draft.Gaps, reconcile.Gap{Reason: "plan-errored", State: in.Name,
+	if in.Plan.Errored && !slices.ContainsFunc(report.Findings, func(f reconcile.Finding) bool { return failsPlan[f.Fingerprint] }) {
+		draft.Gaps = append(draft.Gaps, reconcile.Gap{Reason: inventory.GapPlanErrored.String(), State: in.Name,
 			Message: "Planning failed for a reason that no rule explains, so part of the configuration is unchecked. " +
-				"Plan JSON does not hold the error: mend what `terraform plan` printed, and check again."})
+				"Plan JSON does not hold the error: fix what `terraform plan` printed, and check again."})
 		report = reconcile.Compose(draft, opts)
 	}
 	m.hideKeys(report)
@@ -120,16 +123,4 @@ func (m *model) finding(r reconcile.Rule, p problem) reconcile.Finding {
 		f.Region = region
 	}
 	return f
-}
-
-// extend adds what a problem has to say to its incident.
-func extend(incident *reconcile.Incident, p problem) {
-	if !strings.Contains(incident.Impact, p.impact) {
-		incident.Impact = strings.TrimSpace(incident.Impact + " " + p.impact)
-	}
-	incident.Fix = inventory.AppendNew(incident.Fix, p.fix...)
-	// A chain is one line of cause, so it is only ever lengthened.
-	if chain := slices.Compact(p.chain); len(chain) > len(incident.Chain) && slices.Equal(chain[:len(incident.Chain)], incident.Chain) {
-		incident.Chain = chain
-	}
 }

@@ -83,7 +83,7 @@ func TestEachRuleHasItsFiles(t *testing.T) {
 				t.Error(err)
 			}
 		}
-		if r.Severity.Rank() == 0 || r.Fires == "" || r.Quiet == "" || r.Fix == "" {
+		if r.Family != reconcile.FamilyPlan || r.Severity.Rank() == 0 || r.Fires == "" || r.Quiet == "" || r.Fix == "" {
 			t.Errorf("%s is not fully documented", r.ID)
 		}
 	}

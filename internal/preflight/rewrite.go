@@ -8,14 +8,6 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// step writes one step of a fix: a comment, then HCL. The HCL shows only what changes in a block.
-func step(module *block, comment string, hcl ...string) string {
-	if module != nil {
-		comment = "In " + module.Address + ": " + strings.ToLower(comment[:1]) + comment[1:]
-	}
-	return strings.Join(append([]string{"# " + comment}, hcl...), "\n")
-}
-
 // hclOf writes a block's header around some lines.
 func hclOf(b *block, lines ...string) string {
 	header := fmt.Sprintf("resource %q %q", b.Type, b.Name)
@@ -104,31 +96,31 @@ func (r endpointRewrite) table(b *block, suffix string) (name, remark string) {
 	if b.Parent == r.endpoint.block.Parent {
 		return "local." + name, ""
 	}
-	return "var." + name, " Pass local." + name + " to this module, by an output or variable."
+	return "var." + name, "Pass local." + name + " to this module, by an output or variable."
 }
 
-func (r endpointRewrite) subnetsStep() string {
+func (r endpointRewrite) subnetsStep() step {
 	lines := make([]string, len(r.slots))
 	for i, s := range r.slots {
 		lines[i] = s.key + " = " + s.subnet
 	}
 	e := r.endpoint
-	comment := "List the endpoint's subnets under keys that never change."
+	note := ""
 	if e.after.IsUnknown("subnet_ids") {
-		comment += " The plan does not say which it uses: keep those, one for each zone."
+		note = "The plan does not say which it uses: keep those, one for each zone."
 	}
-	return step(e.block.Parent, comment,
+	return edit(e.block.Parent, "List the endpoint's subnets under keys that never change", note).with(
 		nest("locals", nest(e.Name+"_subnets =", lines...)), hclOf(e.block, "subnet_ids = values(local."+e.Name+"_subnets)"))
 }
 
 // pinned returns the steps that give the endpoint fixed addresses and register those as the targets of an attachment.
-func (r endpointRewrite) pinned(attachment *block, existing []*instance) []string {
+func (r endpointRewrite) pinned(attachment *block, existing []*instance) []step {
 	e := r.endpoint
 	lines := make([]string, len(r.slots))
 	for i, s := range r.slots {
 		lines[i] = s.key + " = " + s.address
 	}
-	pin := step(e.block.Parent, "Pin a free address in each subnet, so that the plan knows it (AWS provider 5.54 or later).",
+	pin := edit(e.block.Parent, "Pin a free address in each subnet, so that the plan knows it (AWS provider 5.54 or later)").with(
 		nest("locals", nest(e.Name+"_addresses =", lines...)),
 		hclOf(e.block, nest(`dynamic "subnet_configuration"`, "for_each = local."+e.Name+"_addresses",
 			nest("content", "subnet_id = local."+e.Name+"_subnets[subnet_configuration.key]", "ipv4      = subnet_configuration.value"))))
@@ -138,9 +130,9 @@ func (r endpointRewrite) pinned(attachment *block, existing []*instance) []strin
 	if remark != "" {
 		body = []string{"for_each  = " + addresses, "target_id = each.value", createFirst}
 	}
-	comment := "Register those addresses, each before the one it replaces goes. Drop " + dropped(attachment) + "the ENI lookup." + remark
-	return []string{r.subnetsStep(), pin,
-		step(attachment.Parent, comment, append([]string{hclOf(attachment, body...)}, r.moves(attachment, existing)...)...)}
+	register := edit(attachment.Parent, "Register those addresses, each before the one it replaces goes", "Drop "+dropped(attachment)+"the ENI lookup.", remark)
+	return []step{r.subnetsStep(), pin,
+		register.with(append([]string{hclOf(attachment, body...)}, r.moves(attachment, existing)...)...)}
 }
 
 func dropped(b *block) string {
@@ -172,7 +164,7 @@ func (r endpointRewrite) moves(attachment *block, existing []*instance) []string
 }
 
 // bySubnet returns the steps that find each ENI by its subnet, for a lookup or for a resource that takes an ENI's ID.
-func (r endpointRewrite) bySubnet(user *block) []string {
+func (r endpointRewrite) bySubnet(user *block) []step {
 	e := r.endpoint
 	subnets, remark := r.table(user, "_subnets")
 	id := e.Local() + e.Key + ".id"
@@ -187,20 +179,20 @@ func (r endpointRewrite) bySubnet(user *block) []string {
 		nest("filter", `name   = "description"`, `values = ["VPC Endpoint Interface ${`+id+`}"]`),
 		nest("filter", `name   = "subnet-id"`, "values = [each.value]")}
 	if lookup == user {
-		return []string{r.subnetsStep(),
-			step(user.Parent, "Find each ENI by its subnet, once the endpoint has changed. Drop "+dropped(user)+"id."+remark, hclOf(lookup, lines...))}
+		return []step{r.subnetsStep(),
+			edit(user.Parent, "Find each ENI by its subnet, once the endpoint has changed", "Drop "+dropped(user)+"id.", remark).with(hclOf(lookup, lines...))}
 	}
-	return []string{r.subnetsStep(),
-		step(user.Parent, "Find each ENI by its subnet, once the endpoint has changed."+remark, hclOf(lookup, lines...)),
-		step(user.Parent, "Repeat over the same keys, and take the ENI's ID from "+lookup.Local+"[each.key].id.", hclOf(user, "for_each = "+subnets))}
+	return []step{r.subnetsStep(),
+		edit(user.Parent, "Find each ENI by its subnet, once the endpoint has changed", remark).with(hclOf(lookup, lines...)),
+		edit(user.Parent, "Repeat over the same keys, and take the ENI's ID from "+lookup.Local+"[each.key].id").with(hclOf(user, "for_each = "+subnets))}
 }
 
 // steps rewrites a block that hangs on the endpoint's ENIs. A lookup that only serves targets goes with them.
-func (r endpointRewrite) steps(user *block, module modulePath) []string {
+func (r endpointRewrite) steps(user *block, module modulePath) []step {
 	if kindOf(user.Type) == attachmentType {
 		return r.pinned(user, r.m.beside(user, module))
 	}
-	var steps []string
+	var steps []step
 	for _, attachment := range r.m.attachmentsFedBy(user, module) {
 		steps = inventory.AppendNew(steps, r.pinned(attachment, r.m.beside(attachment, module))...)
 	}

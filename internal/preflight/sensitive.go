@@ -51,6 +51,12 @@ func (m *model) hideKeys(r *reconcile.Report) {
 		in := &r.Incidents[i]
 		hide(&in.Resource, &in.Title, &in.Cause, &in.Impact)
 		hideIn(in.Locations)
+		for j := range in.Steps {
+			hide(&in.Steps[j].Summary, &in.Steps[j].Code)
+			for k := range in.Steps[j].Notes {
+				hide(&in.Steps[j].Notes[k])
+			}
+		}
 		for _, list := range [][]string{in.Fix, in.Chain} {
 			for j := range list {
 				hide(&list[j])

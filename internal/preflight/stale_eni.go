@@ -150,7 +150,7 @@ func (m *model) pointsAt(t inventory.Target, mv *move) bool {
 		return ours
 	}
 	if contested {
-		m.gaps = append(m.gaps, reconcile.Gap{Reason: "plan-undecided", State: t.State, Message: fmt.Sprintf(
+		m.gaps = append(m.gaps, inventory.Gap{Reason: inventory.GapPlanUndecided, State: t.State, Message: fmt.Sprintf(
 			"%s, and %s targets an address that both it and something in another VPC hold. Nothing says which is meant.", mv.describe(), t.Address)})
 	}
 	return !contested
@@ -164,7 +164,7 @@ func (m *model) broken(mv *move, uses []use) (broken []use, exact bool) {
 		if mv.count(undecided) > 0 {
 			why = "its new subnets are unknown until the apply; create the subnets in an apply of their own, and check the next plan"
 		}
-		m.gaps = append(m.gaps, reconcile.Gap{Reason: "plan-undecided", State: doubtful[0].at.State, Message: fmt.Sprintf(
+		m.gaps = append(m.gaps, inventory.Gap{Reason: inventory.GapPlanUndecided, State: doubtful[0].at.State, Message: fmt.Sprintf(
 			"%s, which may delete an ENI that %s uses, but %s.", mv.describe(), doubtful[0].at.Address, why)})
 	}
 	return filter(uses, func(u use) bool { return slices.Contains(gone, u.value) }), exact
@@ -218,7 +218,7 @@ func (m *model) staleInPlan(mv *move, uses []use, exact bool) problem {
 	}
 
 	if !mv.endpoint.remains() {
-		p.fix = []string{step(nil, "Remove "+prose(names)+" in the same change, or point "+plural(len(names), "it", "them")+" at another endpoint first.")}
+		p.fix = []step{edit(nil, "Remove "+prose(names)+" in the same change, or point "+plural(len(names), "it", "them")+" at another endpoint first")}
 		return p
 	}
 	rewrite := m.rewriteFor(mv.endpoint)
@@ -239,7 +239,7 @@ func (m *model) staleInState(mv *move, uses []use, exact bool) problem {
 	p.cause += fmt.Sprintf("%s in %s %s the old %s.", prose(names), state, plural(len(names), "holds", "hold"), listed(p.related, exact))
 	p.impact = state + " is left pointing at what is gone, and this apply does not change it."
 	p.chain = append(p.chain, names[0]+" in "+state)
-	p.fix = []string{step(nil, "Update "+prose(names)+" and apply "+state+" straight after this plan. "+
+	p.fix = []step{edit(nil, "Update "+prose(names)+" and apply "+state+" straight after this plan",
 		"To keep traffic flowing, add the new subnets first, move that state over, then remove the old ones.")}
 	return p
 }

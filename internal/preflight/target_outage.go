@@ -142,7 +142,7 @@ func (m *model) replacement(t turnover, leaving []*instance) problem {
 	if t.endpoint != nil && t.endpoint.pending() {
 		lookup := m.addressNear(t.lookup, sample.Module)
 		p.root = m.subjectOf(t.endpoint)
-		p.chain = chainOf(t.endpoint.String(), lookup, sample.Resource(), t.name)
+		p.chain = nonEmpty(t.endpoint.String(), lookup, sample.Resource(), t.name)
 		p.cause = m.moveOf(t.endpoint).describe() + ", so "
 		if lookup != "" && unknown {
 			p.cause += lookup + " is not read until the apply, so the targets are unknown and "
@@ -187,12 +187,12 @@ func (m *model) outage(t turnover) problem {
 }
 
 // registerFirst orders new targets before old ones. Terraform does that only within one address, hence the moves.
-func registerFirst(old, fresh []*instance) string {
+func registerFirst(old, fresh []*instance) step {
 	b := old[0].block
 	gone := filter(old, func(in *instance) bool { return in.action == tfstate.Delete })
 	added := filter(fresh, func(in *instance) bool { return in.action == tfstate.Create && in.Resource() == old[0].Resource() })
 	if len(gone) == len(old) && len(added) == 0 {
-		return step(b.Parent, "Keep "+b.Local+" until the new targets are healthy, and remove it in a later apply.")
+		return edit(b.Parent, "Keep "+b.Local+" until the new targets are healthy, and remove it in a later apply")
 	}
 	hcl := []string{hclOf(b, createFirst)}
 	move := func(from, to *instance) {
@@ -207,8 +207,8 @@ func registerFirst(old, fresh []*instance) string {
 	for len(gone) > 0 && len(added) > 0 {
 		move(gone[0], added[0])
 	}
-	return step(b.Parent, "Register each new target before the old one goes. This is safe only where the two differ, "+
-		"so first make known in the plan any target that stays.", hcl...)
+	return edit(b.Parent, "Register each new target before the old one goes", "This is safe only where the two differ, "+
+		"so first make known in the plan any target that stays.").with(hcl...)
 }
 
 func (m *model) selfReplacement(t turnover, lost []*instance, allGo bool) problem {
@@ -228,7 +228,7 @@ func (m *model) selfReplacement(t turnover, lost []*instance, allGo bool) proble
 		}
 	}
 	if p.fix == nil {
-		p.fix = []string{step(lost[0].block.Parent, "Apply a second time to register the targets again. To stop it recurring, give "+
+		p.fix = []step{edit(lost[0].block.Parent, "Apply a second time to register the targets again", "To stop it recurring, give "+
 			lost[0].Local()+" a for_each under which a target that stays keeps its key.")}
 	}
 	return p

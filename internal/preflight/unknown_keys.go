@@ -96,6 +96,6 @@ func (m *model) keyedByENIs(s stall, because string) problem {
 		title:    fmt.Sprintf("The %s of %s hangs on the ENIs of %s", s.block.Repeat, address, s.on),
 		cause:    fmt.Sprintf("%sthe %s of %s hangs on that set%s.", because, s.block.Repeat, address, by(s.through)),
 		expected: "keys that are known before the apply", actual: s.on.String() + "." + eniSet,
-		chain: chainOf(s.on.String(), s.through, address),
+		chain: nonEmpty(s.on.String(), s.through, address),
 		fix:   m.rewriteFor(s.on).steps(s.block, s.module)}
 }

@@ -212,11 +212,11 @@ func (m *model) lookupProblem(b *block, module modulePath, subnets []*instance, 
 		title:    address + " can run before " + subnet + " exists",
 		cause:    "This plan creates " + prose(names) + ", " + address + " asks for " + plural(len(names), "it", "them") + ", and " + why + ".",
 		expected: "a dependency on " + subnet, actual: "none",
-		chain: []string{subnet, address}, fix: []string{orderAfter(b, subnets[0].block)}}
+		chain: []string{subnet, address}, fix: []step{orderAfter(b, subnets[0].block)}}
 }
 
 // orderAfter writes the depends_on in the innermost module that holds both blocks.
-func orderAfter(lookup, subnet *block) string {
+func orderAfter(lookup, subnet *block) step {
 	for later := lookup; later != nil; later = later.Parent {
 		for earlier := subnet; earlier != nil; earlier = earlier.Parent {
 			if later.Parent != earlier.Parent {
@@ -226,12 +226,12 @@ func orderAfter(lookup, subnet *block) string {
 			for _, ref := range later.DependsOn {
 				list = append(list, ref.Name+ref.Key)
 			}
-			comment := "Order the lookup after the subnets. Better still, drop it and take the IDs from " + earlier.Local + "."
+			summary, note := "Order the lookup after the subnets", "Better still, drop it and take the IDs from "+earlier.Local+"."
 			if later.IsModule() {
-				comment = "Order the module after the subnets. That defers all its lookups, so better still, pass it the IDs from " + earlier.Local + "."
+				summary, note = "Order the module after the subnets", "That defers all its lookups, so better still, pass it the IDs from "+earlier.Local+"."
 			}
-			return step(later.Parent, comment, hclOf(later, "depends_on = ["+strings.Join(append(list, earlier.Local), ", ")+"]"))
+			return edit(later.Parent, summary, note).with(hclOf(later, "depends_on = ["+strings.Join(append(list, earlier.Local), ", ")+"]"))
 		}
 	}
-	return step(lookup.Parent, "Make "+lookup.Local+" depend on "+subnet.Address+".")
+	return edit(lookup.Parent, "Make "+lookup.Local+" depend on "+subnet.Address)
 }

@@ -52,9 +52,8 @@ func describeChange(in *instance) string {
 	return in.String() + " has a pending change"
 }
 
-// chainOf lists the links that are not empty.
-func chainOf(links ...string) []string {
-	return filter(links, func(link string) bool { return link != "" })
+func nonEmpty(texts ...string) []string {
+	return filter(texts, func(text string) bool { return text != "" })
 }
 
 // addressNear returns b's address as seen from a module instance, with keys where the plan has them. A nil b has none.

@@ -1,0 +1,42 @@
+package preflight
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// maxImpacts bounds an incident's impact. Its other findings still give theirs.
+const maxImpacts = 4
+
+// incident gathers the problems that share a cause. The first gives its title and cause.
+type incident struct {
+	reconcile.Incident
+	impacts []string
+	steps   map[step]bool
+}
+
+func newIncident(f reconcile.Finding, p problem) *incident {
+	return &incident{steps: map[step]bool{}, Incident: reconcile.Incident{ID: f.Incident, Title: p.title, Cause: p.cause,
+		Account: f.Account, Region: f.Region, Resource: f.Resource}}
+}
+
+// add takes in a problem's impact, fix and chain. It reports whether the incident now says all that the problem does.
+func (in *incident) add(p problem) (explained bool) {
+	if len(in.impacts) < maxImpacts && !slices.Contains(in.impacts, p.impact) {
+		in.impacts = append(in.impacts, p.impact)
+		in.Impact = strings.Join(in.impacts, " ")
+	}
+	for _, s := range p.fix {
+		if !in.steps[s] {
+			in.steps[s] = true
+			in.Steps = append(in.Steps, s.reported())
+		}
+	}
+	// A chain is one line of cause, so it is only ever lengthened.
+	if chain := slices.Compact(p.chain); len(chain) > len(in.Chain) && slices.Equal(chain[:len(in.Chain)], in.Chain) {
+		in.Chain = chain
+	}
+	return p.cause == in.Cause && slices.Contains(in.impacts, p.impact)
+}
