@@ -7,11 +7,12 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
 // A card shows one incident. Its head says what is wrong and how badly, and
-// its details say where and how to mend it.
+// its details say where and how to fix it.
 
 const (
 	maxTitle    = 300
@@ -59,9 +60,11 @@ func since(a reconcile.Alert) text {
 }
 
 func cardHead(a reconcile.Alert, mentions text, remark string) []block {
-	in := a.Incident
+	in := present.Of(a)
+	changed, _ := in.Changed()
 	return withFootnote(
-		section(join(" ", headline(a), mentions), labelled("Impact", prose(in.Impact, maxSentence)), labelled("Cause", prose(in.Cause, maxSentence))),
+		section(join(" ", headline(a), mentions), labelled("Impact", prose(in.Impact, maxSentence)), labelled("Cause", prose(in.Cause, maxSentence)),
+			labelled("Change", prose(changed, maxSentence))),
 		place(in.Account, in.Region), join(" · ", consoleLinks(a)...), since(a), own("%s", remark))
 }
 
@@ -88,21 +91,23 @@ func endReply() message {
 	return message{summary: words, blocks: []block{section(own(words))}}
 }
 
-// cardDetails fits in room, if that is at least 4*minPart. The fix has first
-// call on it. Findings repeat what the path shows, so beside one they are shown only if asked for.
+// cardDetails fits in room, if that is at least 4*minPart. The fix has first call on it.
+// Beside a table of targets, findings that add nothing to it are shown only if asked for.
 func cardDetails(a reconcile.Alert, room int, withFindings bool) []block {
-	in := a.Incident
+	in := present.Of(a)
 	var parts []func(room int) []block
+	briefs := in.Briefs()
 	if len(in.Path) > 0 {
-		parts = append(parts, func(room int) []block { return pathTable(in.Path, room) })
+		parts = append(parts, func(room int) []block { return pathTable(in, room) })
+		briefs = slices.DeleteFunc(briefs, func(b present.Brief) bool { return !withFindings && b.Message == "" })
 	}
-	if len(a.Findings) > 0 && (withFindings || len(in.Path) == 0) {
-		parts = append(parts, func(room int) []block { return findingList(a.Findings, a.Incident.Cause, room) })
+	if len(briefs) > 0 {
+		parts = append(parts, func(room int) []block { return findingList(briefs, room) })
 	}
 	if len(in.Locations) > 0 {
 		parts = append(parts, func(room int) []block { return stateList(in.Locations, room) })
 	}
-	fix := fixSteps(in.Fix, room-len(parts)*minPart)
+	fix := fixSteps(in.FixSteps(), room-len(parts)*minPart)
 	room -= size(fix...)
 	var blocks []block
 	for i, part := range parts {
@@ -113,31 +118,22 @@ func cardDetails(a reconcile.Alert, room int, withFindings bool) []block {
 
 func more(noun string) func(int) text {
 	return func(n int) text {
-		return own("%s left out; the run's report has all.", count(n, noun))
+		return own("%s left out; the run's report has all.", present.Count(n, noun))
 	}
 }
 
-// pathTable lists broken hops first.
-func pathTable(path []reconcile.Hop, room int) []block {
-	var broken, whole []reconcile.Hop
-	for _, hop := range path {
-		if hop.Broken {
-			broken = append(broken, hop)
-		} else {
-			whole = append(whole, hop)
-		}
-	}
-	path = slices.Concat(broken, whole)
-	for n := min(len(path), maxPathRows); n > 0; n-- {
-		blocks := []block{section(bold(own("Path")), codeBlock(table(path[:n])))}
-		if n < len(path) {
-			blocks = append(blocks, footnote(more("path row")(len(path)-n)))
+func pathTable(in present.Incident, room int) []block {
+	for n := min(len(in.Path), maxPathRows); n > 0; n-- {
+		hops, leftOut := in.Targets(n)
+		blocks := []block{section(bold(own("Path")), codeBlock(table(hops)))}
+		if leftOut > 0 {
+			blocks = append(blocks, footnote(more("path row")(leftOut)))
 		}
 		if fits(blocks[0], room) && size(blocks...) <= room {
 			return blocks
 		}
 	}
-	return []block{footnote(more("path row")(len(path)))}
+	return []block{footnote(more("path row")(len(in.Path)))}
 }
 
 // table keeps rows short, because Slack wraps a code block: each interface has a line of its own.
@@ -154,63 +150,46 @@ func table(path []reconcile.Hop) string {
 			group = " in " + cell(hop.Group)
 		}
 		_, _ = fmt.Fprintf(w, "%s %s%s: %s\n", mark, cell(hop.Target), group, cell(hop.Status))
-		row := func(label string, i reconcile.Interface) {
-			if i != (reconcile.Interface{}) {
-				_, _ = fmt.Fprintf(w, "    %-8s %s\t%s\t%s\n", label, cmp.Or(cell(i.ENI), "-"), cmp.Or(cell(i.Subnet), "-"), cmp.Or(cell(i.Zone), "-"))
-			}
+		for _, side := range present.Sides(hop) {
+			_, _ = fmt.Fprintf(w, "    %-9s %s\t%s\t%s\n", side.Source, cmp.Or(cell(side.ENI), "-"), cmp.Or(cell(side.Subnet), "-"), cmp.Or(cell(side.Zone), "-"))
 		}
-		if hop.Recorded != hop.Live {
-			row("recorded", hop.Recorded)
-		}
-		row("live", hop.Live)
 	}
 	_ = w.Flush()
 	return strings.TrimRight(out.String(), "\n")
 }
 
-// findingList names only the resource of a finding whose message the card already gives as its cause.
-func findingList(findings []reconcile.Finding, cause string, room int) []block {
+func findingList(briefs []present.Brief, room int) []block {
 	var lines []text
-	for _, f := range findings {
-		detail := f.Message
-		if detail == "" || detail == cause {
-			detail = f.Resource
-		}
-		lines = append(lines, join(" ", own("•"), code(f.Rule, 40), prose(detail, maxTitle)))
+	for _, b := range briefs {
+		lines = append(lines, join(" ", own("•"), code(b.Rule, 40), prose(b.Message, maxTitle), firstNames(b.Resources)))
 	}
 	return list(bold(own("Findings")), lines, room, more("finding"))
 }
 
-func stateList(locations []reconcile.Location, room int) []block {
-	const maxAddresses = 3
-	var states []string
-	addresses := map[string][]string{}
-	for _, at := range locations {
-		if _, seen := addresses[at.State]; !seen {
-			states, addresses[at.State] = append(states, at.State), nil
-		}
-		if at.Address != "" && !slices.Contains(addresses[at.State], at.Address) {
-			addresses[at.State] = append(addresses[at.State], at.Address)
-		}
+// firstNames shows the first few names, and counts the rest.
+func firstNames(names []string) text {
+	const most = 3
+	var shown []text
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, code(name, 120))
 	}
+	if len(names) > most {
+		shown = append(shown, own("and %d more", len(names)-most))
+	}
+	return join(", ", shown...)
+}
+
+func stateList(locations []reconcile.Location, room int) []block {
 	var lines []text
-	for _, state := range states {
-		var names []text
-		for i, address := range addresses[state] {
-			if i == maxAddresses {
-				names = append(names, own("and %d more", len(addresses[state])-i))
-				break
-			}
-			names = append(names, code(address, 120))
-		}
-		lines = append(lines, join("\n    ", join(" ", own("•"), code(cmp.Or(state, "-"), maxName)), join(", ", names...)))
+	for _, state := range present.States(locations) {
+		lines = append(lines, join("\n    ", join(" ", own("•"), code(state.Name, maxName)), firstNames(state.Addresses)))
 	}
 	return list(bold(own("Terraform")), lines, room, more("state"))
 }
 
 // fixSteps gives each step a code block to copy. It stops at the first step
 // that it cannot show whole, because a later one may be safe only after it.
-func fixSteps(steps []string, room int) []block {
+func fixSteps(steps []present.Step, room int) []block {
 	leftOut := func(shown int) block {
 		which := fmt.Sprintf("Steps %d to %d of the fix are", shown+1, len(steps))
 		if shown+1 == len(steps) {
@@ -220,8 +199,8 @@ func fixSteps(steps []string, room int) []block {
 	}
 	var blocks []block
 	for i, step := range steps {
-		step = defuseComments(strings.TrimRight(step, "\n"))
-		b := section(codeBlock(step))
+		lines := step.Text(func(s string) string { return defuse(clean(s)) })
+		b := section(codeBlock(lines))
 		if i == 0 {
 			b = section(bold(own("Fix")), b.text)
 		}
@@ -229,19 +208,10 @@ func fixSteps(steps []string, room int) []block {
 		if i < len(steps)-1 {
 			limit -= size(leftOut(i + 1))
 		}
-		if !showable(step) || !fits(b, limit) {
+		if !step.Pasteable() || !showable(lines) || !fits(b, limit) {
 			return append(blocks, leftOut(i))
 		}
 		blocks = append(blocks, b)
 	}
 	return blocks
-}
-
-// defuseComments changes only a step's leading comments. A later line that begins with # may be inside quotes.
-func defuseComments(step string) string {
-	lines := strings.Split(step, "\n")
-	for i := 0; i < len(lines) && strings.HasPrefix(lines[i], "#"); i++ {
-		lines[i] = defuse(clean(lines[i]))
-	}
-	return strings.Join(lines, "\n")
 }

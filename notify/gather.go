@@ -1,10 +1,10 @@
 package notify
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -116,7 +116,7 @@ func openBlocks(open []reconcile.Alert, mentions text, room int) []block {
 		lines = append(lines, line(a))
 	}
 	blocks = append(blocks, block{kind: dividerBlock})
-	title := join(" ", bold(own("%s in brief.", count(len(lines), "incident"))), own("Paths and fixes are in the run's report."))
+	title := join(" ", bold(own("%s in brief.", present.Count(len(lines), "incident"))), own("Paths and fixes are in the run's report."))
 	return append(blocks, list(title, lines, room-size(blocks...), more("incident"))...)
 }
 
@@ -143,20 +143,12 @@ func line(a reconcile.Alert) text {
 }
 
 func tally(open []reconcile.Alert) text {
-	var parts []string
-	for _, severity := range []reconcile.Severity{reconcile.Critical, reconcile.Warning, reconcile.Info} {
-		n := 0
-		for _, a := range open {
-			if a.Incident.Severity == severity {
-				n++
-			}
-		}
-		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, severity))
-		}
+	incidents := make([]reconcile.Incident, len(open))
+	for i, a := range open {
+		incidents[i] = a.Incident
 	}
 	icon, _ := badge(open[0].Incident.Severity)
-	return join(" ", own("%s", icon), bold(own("%s: %s", count(len(open), "incident"), strings.Join(parts, ", "))))
+	return join(" ", own("%s", icon), bold(own("%s: %s", present.Count(len(open), "incident"), present.Tally(incidents))))
 }
 
 // spread says where most of a storm is, which often points at its cause.
@@ -176,24 +168,22 @@ func spread(open []reconcile.Alert) text {
 		parts = append(parts, join(" in ", own("%d", counts[p]), p))
 	}
 	if len(places) > most {
-		parts = append(parts, own("the rest in %s", count(len(places)-most, "other place")))
+		parts = append(parts, own("the rest in %s", present.Count(len(places)-most, "other place")))
 	}
 	return join(" · ", parts...)
 }
 
 func gapTitle(n int) text {
-	return join(" ", own("❔"), bold(own("Not checked: %s", count(n, "gap"))))
+	return join(" ", own("❔"), bold(own("Not checked: %s", present.Count(n, "gap"))))
 }
 
 func gapList(gaps []reconcile.Alert, room int) []block {
 	var lines []text
 	for _, a := range gaps {
-		g := a.Gap
-		parts := []text{own("•"), code(g.Reason, 40), place(g.Account, g.Region)}
-		for _, name := range []string{g.Call, g.State} {
-			if name != "" && !strings.Contains(clip(g.Message, 400), name) {
-				parts = append(parts, code(name, maxName))
-			}
+		g := present.Gap(a.Gap)
+		parts := []text{own("•"), code(g.Subject, 40)}
+		for _, field := range g.Place {
+			parts = append(parts, own("%s", field.Label), code(field.Value, maxName))
 		}
 		lines = append(lines, join(" ", append(parts, prose(g.Message, 400))...))
 	}
@@ -201,7 +191,7 @@ func gapList(gaps []reconcile.Alert, room int) []block {
 }
 
 func lockTitle(n int) text {
-	return join(" ", own("🔒"), bold(own("Stale lock: %s", count(n, "state"))))
+	return join(" ", own("🔒"), bold(own("Stale lock: %s", present.Count(n, "state"))))
 }
 
 func lockList(locks []reconcile.Alert, room int) []block {
@@ -213,7 +203,7 @@ func lockList(locks []reconcile.Alert, room int) []block {
 }
 
 func resolvedTitle(n int) text {
-	return join(" ", own("✅"), bold(own("Resolved: %s", count(n, "incident"))))
+	return join(" ", own("✅"), bold(own("Resolved: %s", present.Count(n, "incident"))))
 }
 
 func resolvedList(resolved []reconcile.Alert, room int) []block {

@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -44,7 +45,7 @@ func hostileAlert(t *rapid.T) reconcile.Alert {
 	}
 	argument := word()
 	for range many() {
-		a.Incident.Fix = append(a.Incident.Fix, "# "+strings.ReplaceAll(name, "\n", "")+"\nrun '"+argument+"' && true")
+		a.Incident.Steps = append(a.Incident.Steps, reconcile.Step{Summary: name, Commands: []string{"run '" + argument + "' && true"}})
 	}
 	return a
 }
@@ -91,7 +92,7 @@ func TestHostileTextIsHarmlessAndFits(t *testing.T) {
 func TestFixStepsAreExactOrLeftOutWithAllThatFollow(t *testing.T) {
 	const exact = "# Look\ncd 'a <b> &amp; `c` https://x\n# @here' && ls > out"
 	for name, bad := range map[string]string{"long": strings.Repeat("x", 3000), "fence": "cd '```'", "hidden": "cd '\u202e'"} {
-		blocks := fixSteps([]string{exact, bad, "deregister"}, maxMessage)
+		blocks := fixSteps(present.Incident{Incident: reconcile.Incident{Fix: []string{exact, bad, "deregister"}}}.FixSteps(), maxMessage)
 		if len(blocks) != 2 || html.UnescapeString(blocks[0].text.mrkdwn) != "*Fix*\n```\n"+exact+"\n```" ||
 			!strings.Contains(blocks[1].text.plain, "Steps 2 to 3 of the fix are left out") {
 			t.Errorf("%s: got %+v", name, blocks)
@@ -120,7 +121,7 @@ func TestDigestAccountsForEveryIncident(t *testing.T) {
 func TestCauseIsNotRepeatedAsAFinding(t *testing.T) {
 	const cause, other = "Subnet subnet-0a is gone.", "The lookup now finds another subnet."
 	plain := gather([]reconcile.Alert{{Kind: reconcile.AlertNew, Incident: reconcile.Incident{Cause: cause}, Findings: []reconcile.Finding{
-		{Rule: "subnet-missing", Resource: "subnet-0a", Message: cause},
+		{Rule: "subnet-missing", Resource: "subnet-0a", Message: cause, Explains: true},
 		{Rule: "subnet-lookup-stale", Resource: "subnet-0a", Message: other},
 	}}}, "").plain()
 	if strings.Count(plain, cause) != 1 || !strings.Contains(plain, "subnet-missing subnet-0a\n") || !strings.Contains(plain, other) {

@@ -117,13 +117,6 @@ func date(t time.Time) text {
 	return text{fmt.Sprintf("<!date^%d^{date_short_pretty} {time}|%s>", t.Unix(), utc), utc}
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func mention(name string) (t text, ok bool) {
 	name = strings.TrimPrefix(name, "@")
 	switch {

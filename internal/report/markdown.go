@@ -4,23 +4,26 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
 // Budgets in bytes. Together they stay under the 65,536 characters that GitHub takes in a comment.
 const (
-	storyBudget    = 44_000
-	headlineBudget = 5_000
-	gapBudget      = 10_000
-	noticeBudget   = 4_000
+	incidentBudget = 36_000
+	headlineBudget = 4_000
+	appliesBudget  = 8_000
 )
+
+var sectionBudgets = map[present.SectionKind]int{present.PathsDown: 2_000, present.Gaps: 6_000, present.NotVerified: 4_000,
+	present.SkippedChecks: 1_500, present.Notices: 2_000}
 
 // page builds Markdown from blocks that are already escaped.
 type page struct{ strings.Builder }
 
 // block adds lines as one block, skipping the empty ones.
 func (p *page) block(lines ...string) {
-	if text := joined("\n", lines...); text != "" {
+	if text := present.Join("\n", lines...); text != "" {
 		p.WriteString(text + "\n\n")
 	}
 }
@@ -32,25 +35,40 @@ func markdown(r *reconcile.Report, o Options) string {
 		title = "enidrift plan check"
 	}
 	p.block("## " + title)
-	p.block("**" + verdict(r, o.Plan) + ".**")
+	headline, _ := present.Headline(r, o.Plan)
+	p.block("**" + prose(headline) + ".**")
 
-	all := stories(r)
-	for told := 0; len(all) > 0 && told < maxStories; told++ {
-		section := markdownStory(all[0], o.Plan)
-		if p.Len()+len(section) > storyBudget {
+	all := present.Incidents(r)
+	for shown := 0; len(all) > 0 && shown < maxIncidents; shown++ {
+		section := markdownIncident(all[0], o.Plan)
+		if p.Len()+len(section) > incidentBudget {
 			break
 		}
 		p.WriteString(section)
 		all = all[1:]
 	}
 	var headlines []string
-	for _, s := range all {
-		headlines = append(headlines, "- "+markdownHeadline(s))
+	for _, in := range all {
+		headlines = append(headlines, "- "+markdownHeadline(in))
 	}
 	p.list("Incidents with no room for details", headlines, headlineBudget, "incident")
-	p.list("Not checked", markdownRemarks(r.Gaps), gapBudget, "gap")
-	p.list("Notices", markdownRemarks(noticesAsGaps(r.Notices)), noticeBudget, "notice")
-	return p.String() + coverage(r, o.Plan) + "\n"
+	if steps := present.Steps(r.Applies); len(steps) > 0 {
+		p.block("### " + appliesHeading)
+		p.block(appliesAdvice)
+		p.steps(steps, fitting(steps, appliesBudget, markdownStep))
+	}
+	p.sections(present.Sections(r))
+	return p.String() + present.Coverage(r, o.Plan) + "\n"
+}
+
+// fitting counts the first items that fit in budget bytes, once show has written them.
+func fitting[T any](items []T, budget int, show func(T) string) int {
+	for i, item := range items {
+		if budget -= len(show(item)) + len("\n\n"); budget < 0 {
+			return i
+		}
+	}
+	return len(items)
 }
 
 // list adds a section with as many items as fit in budget bytes.
@@ -58,63 +76,76 @@ func (p *page) list(title string, items []string, budget int, noun string) {
 	if len(items) == 0 {
 		return
 	}
-	fit := 0
-	for fit < len(items) && len(items[fit]) < budget {
-		budget -= len(items[fit]) + 1
-		fit++
-	}
-	shown, rest := capped(items, fit, noun)
+	shown, rest := capped(items, fitting(items, budget, strings.TrimSpace), noun)
 	p.block("### " + title)
 	p.block(shown...)
 	p.block(rest)
 }
 
-func markdownRemarks(gaps []reconcile.Gap) []string {
-	items := make([]string, len(gaps))
-	for i, g := range gaps {
-		items[i] = "- " + joined(", ", code(g.Reason), gapPlace(g, code)) + ": " + prose(g.Message)
+func (p *page) sections(all []present.Section) {
+	for _, section := range all {
+		items := make([]string, len(section.Remarks))
+		for i, r := range section.Remarks {
+			items[i] = present.Join("\n", "- "+present.Join(", ", code(r.Subject), fields(r.Place, code))+": "+prose(r.Message), stateItems("  ", r.States))
+		}
+		p.list(section.Title, items, sectionBudgets[section.Kind], section.Noun)
 	}
-	return items
 }
 
-func markdownHeadline(s story) string {
-	return prose(strings.ToUpper(string(s.Severity))) + ": " + prose(s.Title)
+func markdownHeadline(in present.Incident) string {
+	return prose(strings.ToUpper(string(in.Severity))) + ": " + prose(in.Title)
 }
 
-func markdownStory(s story, plan bool) string {
+func markdownIncident(in present.Incident, plan bool) string {
 	var p page
-	p.block("### " + markdownHeadline(s))
-	p.block(labelled("- **Where:**", joined(", ", labelled("account", code(s.Account)), labelled("region", code(s.Region)))),
-		labelled("- **Impact:**", prose(s.Impact)), labelled("- **Cause:**", prose(s.Cause)))
-	p.block(fence("mermaid", picture(s)))
-	p.path(s)
-	p.findings(s)
-	p.addresses(s)
-	if len(s.Fix) > 0 {
-		language := "sh"
-		if plan {
-			language = "hcl"
-		}
-		steps, rest := s.steps(plan)
+	p.block("### " + markdownHeadline(in))
+	facts := []string{labelled("- **Where:**", fields(present.Place("", in.Account, in.Region), code))}
+	paths, rest := capped(in.Paths, maxPaths, "path")
+	for _, path := range paths {
+		facts = append(facts, "- **Path:** "+code(path.Name)+" ("+prose(present.PathStatus(path))+")")
+	}
+	changed, lookup := in.Changed()
+	p.block(append(facts, labelled("-", rest), labelled("- **Impact:**", prose(in.Impact)), labelled("- **Cause:**", prose(in.Cause)),
+		labelled("- **Change:**", present.Join(" ", prose(changed), code(lookup))))...)
+	p.block(fence("mermaid", picture(in)))
+	p.targets(in)
+	p.findings(in)
+	if len(in.Locations) > 0 {
+		p.block("**Terraform**")
+		p.block(stateItems("", present.States(in.Locations)))
+	}
+	if steps := in.FixSteps(); len(steps) > 0 {
 		p.block("**" + fixHeading(plan) + "**")
-		// A block for each step gives each its own copy button.
-		for _, step := range steps {
-			p.block(fence(language, step))
-		}
-		p.block(rest)
+		p.steps(steps, maxSteps)
 	}
 	return p.String()
 }
 
-func (p *page) path(s story) {
-	hops, rest := s.hops(maxHops)
+// steps gives each step a block of its own, and so its own copy button.
+func (p *page) steps(all []present.Step, limit int) {
+	steps, rest := pasteable(all, limit)
+	for _, step := range steps {
+		p.block(markdownStep(step))
+	}
+	p.block(rest)
+}
+
+func markdownStep(step present.Step) string {
+	if step.IsCode {
+		return fence("hcl", stepText(step))
+	}
+	return fence("sh", stepText(step))
+}
+
+func (p *page) targets(in present.Incident) {
+	hops, more := in.Targets(maxTargets)
 	if len(hops) == 0 {
 		return
 	}
 	eni := func(i reconcile.Interface) string {
-		return cmp.Or(joined("<br>", code(i.ENI), code(i.Subnet), prose(i.Zone)), "-")
+		return cmp.Or(present.Join("<br>", code(i.ENI), code(i.Subnet), prose(i.Zone)), "-")
 	}
-	rows := []string{"| Target group | Target | Status | Recorded ENI | Live ENI |", "|---|---|---|---|---|"}
+	rows := []string{"| Target group | Target | Status | ENI in Terraform | ENI in AWS |", "|---|---|---|---|---|"}
 	for _, hop := range hops {
 		status := prose(hop.Status)
 		if hop.Broken && status != "" {
@@ -123,37 +154,34 @@ func (p *page) path(s story) {
 		rows = append(rows, tableRow(code(hop.Group), code(hop.Target), status, eni(hop.Recorded), eni(hop.Live)))
 	}
 	p.block(rows...)
-	p.block(rest)
+	p.block(leftOut(more, "target"))
 }
 
-func (p *page) findings(s story) {
-	briefs, rest := s.briefs()
+func (p *page) findings(in present.Incident) {
+	briefs, rest := capped(in.Briefs(), maxBriefs, "finding")
 	if len(briefs) == 0 {
 		return
 	}
 	rows := []string{"| Severity | Rule | Finding |", "|---|---|---|"}
 	for _, b := range briefs {
-		finding := joined("<br>", prose(b.message), b.about(code), labelled("Expected:", prose(b.expected)), labelled("Actual:", prose(b.actual)))
-		rows = append(rows, tableRow(prose(string(b.severity)), code(b.rule), finding))
+		finding := present.Join("<br>", prose(b.Message), few(b.Resources, code), labelled("Expected:", prose(b.Expected)), labelled("Actual:", prose(b.Actual)))
+		rows = append(rows, tableRow(prose(string(b.Severity)), code(b.Rule), finding))
 	}
 	p.block(rows...)
 	p.block(rest)
 }
 
-func (p *page) addresses(s story) {
-	states, rest := s.states()
-	if len(states) == 0 {
-		return
-	}
+// stateItems writes states and their addresses as a nested list.
+func stateItems(indent string, all []present.State) string {
+	states, rest := capped(all, maxStates, "state")
 	var items []string
-	for _, own := range states {
-		items = append(items, "- "+code(stateName(own.state)))
-		for _, address := range own.addresses {
-			items = append(items, "  - "+code(address))
+	for _, state := range states {
+		items = append(items, indent+"- "+code(state.Name))
+		addresses, rest := capped(state.Addresses, maxAddresses, "address")
+		for _, address := range addresses {
+			items = append(items, indent+"  - "+code(address))
 		}
-		items = append(items, labelled("  -", own.rest))
+		items = append(items, labelled(indent+"  -", rest))
 	}
-	p.block("**Terraform**")
-	p.block(items...)
-	p.block(rest)
+	return present.Join("\n", append(items, labelled(indent+"-", rest))...)
 }

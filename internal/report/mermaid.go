@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -14,12 +15,12 @@ import (
 const maxPictured = 10
 
 // picture draws an incident's chain or broken path in Mermaid, or returns "".
-func picture(s story) string {
+func picture(in present.Incident) string {
 	switch {
-	case len(s.Chain) > 0:
-		return chainPicture(s.Chain)
-	case slices.ContainsFunc(s.Path, func(hop reconcile.Hop) bool { return hop.Broken }):
-		return pathPicture(s)
+	case len(in.Chain) > 0:
+		return chainPicture(in.Chain)
+	case slices.ContainsFunc(in.Path, func(hop reconcile.Hop) bool { return hop.Broken }):
+		return pathPicture(in)
 	}
 	return ""
 }
@@ -39,11 +40,11 @@ func chainPicture(chain []string) string {
 }
 
 // pathPicture leads from each group through its targets to their ENIs. A dotted line is a link that is not in place.
-func pathPicture(s story) string {
+func pathPicture(in present.Incident) string {
 	g := graph{ids: map[string]string{}}
-	hops, _ := s.hops(maxPictured)
+	hops, more := in.Targets(maxPictured)
 	for i, hop := range hops {
-		from := g.node("group "+hop.Group, cmp.Or(labelled("target group", hop.Group), s.Resource, "endpoint"))
+		from := g.node("group "+hop.Group, cmp.Or(labelled("target group", hop.Group), in.Resource, "endpoint"))
 		target := g.node(fmt.Sprint(i), hop.Target, hop.Status)
 		if hop.Broken {
 			g.broken = append(g.broken, target)
@@ -52,14 +53,14 @@ func pathPicture(s story) string {
 			g.add("%s --> %s", from, target)
 		}
 		if eni := hop.Recorded; eni.ENI != "" && eni.ENI != hop.Live.ENI {
-			g.add("%s -.->|recorded| %s", target, g.node("eni "+eni.ENI, eni.ENI, eni.Subnet, eni.Zone))
+			g.add("%s -.->|Terraform| %s", target, g.node("eni "+eni.ENI, eni.ENI, eni.Subnet, eni.Zone))
 		}
 		if eni := hop.Live; eni.ENI != "" {
-			g.add("%s -->|live| %s", target, g.node("eni "+eni.ENI, eni.ENI, eni.Subnet, eni.Zone))
+			g.add("%s -->|AWS| %s", target, g.node("eni "+eni.ENI, eni.ENI, eni.Subnet, eni.Zone))
 		}
 	}
-	if more := len(s.Path) - len(hops); more > 0 {
-		g.node("more", count(more, "more target")+" not drawn")
+	if more > 0 {
+		g.node("more", present.Count(more, "more target")+" not drawn")
 	}
 	return g.flowchart("LR")
 }
@@ -82,7 +83,7 @@ func (g *graph) node(key string, lines ...string) string {
 		for i, line := range lines {
 			lines[i] = label(line)
 		}
-		g.add(`%s["%s"]`, g.ids[key], cmp.Or(joined("<br>", lines...), "?"))
+		g.add(`%s["%s"]`, g.ids[key], cmp.Or(present.Join("<br>", lines...), "?"))
 	}
 	return g.ids[key]
 }

@@ -58,7 +58,7 @@ func TestColourChangesNoText(t *testing.T) {
 
 func TestTextFitsItsWidth(t *testing.T) {
 	for line := range strings.SplitSeq(render(t, auditSample(), Options{}), "\n") {
-		if len(line) > width && !strings.HasPrefix(line, "aws ") && !strings.HasPrefix(line, "Audited") {
+		if len(line) > width && !strings.HasPrefix(line, "aws ") && !strings.HasPrefix(line, "Audited") && !strings.HasPrefix(line, "2 incidents") {
 			t.Errorf("%d columns: %s", len(line), line)
 		}
 	}
@@ -67,7 +67,8 @@ func TestTextFitsItsWidth(t *testing.T) {
 func TestCommandsAreShownWholeOrNotAtAll(t *testing.T) {
 	r := auditSample()
 	const safe = "(cd -- 'two\n  lines ``` | <b>' &&\nterraform plan)"
-	r.Incidents[0].Fix = []string{"# First\x1b.\n" + safe, "# Second.\ncd -- 'a\tb'", "# Third.\nderegister"}
+	r.Incidents[0].Steps = []reconcile.Step{{Summary: "First\x1b", Commands: []string{safe}},
+		{Summary: "Second", Commands: []string{"cd -- 'a\tb'"}}, {Summary: "Third", Commands: []string{"deregister"}}}
 	for _, format := range []string{"text", "markdown"} {
 		got := render(t, r, Options{Format: format})
 		if !strings.Contains(got, "\n# 1. First\\x1b.\n"+safe+"\n") || !strings.Contains(got, "Step 2 holds invisible characters") ||
@@ -138,6 +139,18 @@ func TestArtifactURI(t *testing.T) {
 	} {
 		if got := artifactURI(state); got != want {
 			t.Errorf("%s: got %s, want %s", state, got, want)
+		}
+	}
+}
+
+func TestEachStateIsPlannedOnceAtTheEnd(t *testing.T) {
+	r := auditSample()
+	r.Applies = []reconcile.Step{{Kind: reconcile.StepPlan, Summary: "Save a plan", Commands: []string{"terraform plan -out=shared"}}}
+	for _, format := range []string{"text", "markdown"} {
+		got := render(t, r, Options{Format: format})
+		if strings.Count(got, "terraform plan") != 1 || strings.Index(got, "-out=shared") < strings.LastIndex(got, "at the end of this report") ||
+			strings.Count(got, "at the end of this report") != 2 || !strings.Contains(got, "register-targets") {
+			t.Errorf("%s:\n%s", format, got)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -58,14 +59,14 @@ func auditSample() *reconcile.Report {
 	dead, lost, stranger, fresh, sound := eni("1", "a"), eni("2", "b"), eni("3", "b"), eni("4", "a"), eni("5", "c")
 	finding := func(incident, rule string, severity reconcile.Severity, resource, message, expected, actual string, where []reconcile.Location) reconcile.Finding {
 		return reconcile.Finding{Incident: incident, Rule: rule, Severity: severity, Fingerprint: reconcile.Fingerprint(rule, account, region, resource),
-			Account: account, Region: region, Resource: resource, Message: message, Expected: expected, Actual: actual, Locations: where}
+			Account: account, Region: region, Resource: resource, Message: message, Expected: expected, Actual: actual, Locations: where, Explains: rule == "subnet-mismatch"}
 	}
 	return compose(reconcile.Report{
 		Summary: reconcile.Summary{States: 4, StatesAudited: 3, APICalls: 12, Scopes: 1, Resources: 9, StatesExcluded: 1, PassedOver: 2, TargetsNotVerified: 1},
 		Incidents: []reconcile.Incident{{
 			ID: "a1", Title: "Subnet " + sound.Subnet + " differs from its record", Account: account, Region: region, Resource: sound.Subnet,
 			Cause: "The subnet now assigns public addresses.", Impact: "The next apply changes it back.",
-			Fix: []string{"# Save a plan.\nterraform plan -out=enidrift.tfplan"},
+			Steps: []reconcile.Step{{Kind: reconcile.StepPlan, Summary: "Save a plan", Commands: []string{"terraform plan -out=enidrift.tfplan"}}},
 		}, {
 			ID: "b2", Title: "Endpoint " + endpoint + " (execute-api) moved to other subnets", Account: account, Region: region, Resource: endpoint,
 			Cause:  "The endpoint's subnets changed since Terraform last recorded it. AWS gives an endpoint one ENI in each subnet, so its addresses changed too.",
@@ -76,8 +77,13 @@ func auditSample() *reconcile.Report {
 				{Group: "api", Target: "10.120.102.14:443", Recorded: sound, Live: sound, Status: "healthy"},
 				{Group: "api", Target: "10.120.103.14:443", Live: fresh, Status: "not registered", Broken: true},
 				{Group: "internal", Target: "10.9.0.1:80", Status: "draining"}},
-			Fix: []string{"# Restore traffic.\n# Account 111111111111\naws elbv2 register-targets --target-group-arn arn:aws:elasticloadbalancing:eu-central-1:111111111111:targetgroup/api/0123456789abcdef --targets Id=10.120.103.14,Port=443 &&\naws elbv2 wait target-in-service",
-				"# Save a plan.\n(cd -- 'my stacks/edge' && terraform plan -out=enidrift.tfplan)"},
+			Paths:  []reconcile.Path{{Name: "api.corp.internal > internal:443 > api", Kind: reconcile.PathTargetGroup, Status: reconcile.StatusDegraded, InUse: true, Stages: []reconcile.Stage{}, Incidents: []string{"b2"}}},
+			Change: &reconcile.Change{Call: "ModifyVpcEndpoint", Time: time.Date(2026, 3, 1, 2, 3, 4, 0, time.UTC), Identity: "arn:aws:sts::111111111111:assumed-role/admin/kim", Via: "console"},
+			Steps: []reconcile.Step{
+				{Kind: reconcile.StepAWS, Summary: "Restore traffic", Account: account, Region: region, State: edge, Commands: []string{
+					"aws elbv2 register-targets --target-group-arn arn:aws:elasticloadbalancing:eu-central-1:111111111111:targetgroup/api/0123456789abcdef --targets Id=10.120.103.14,Port=443",
+					"aws elbv2 wait target-in-service"}},
+				{Kind: reconcile.StepPlan, Summary: "Save a plan", Commands: []string{"(cd -- 'my stacks/edge' && terraform plan -out=enidrift.tfplan)"}}},
 		}},
 		Findings: []reconcile.Finding{
 			finding("a1", "subnet-mismatch", reconcile.Warning, sound.Subnet, "The subnet now assigns public addresses.", "false", "true", at(network, "aws_subnet.private[2]")),
@@ -90,6 +96,9 @@ func auditSample() *reconcile.Report {
 			{Reason: "access-denied", Account: "222222222222", Region: region, Call: "ec2:DescribeSubnets", Message: "The role may not call ec2:DescribeSubnets. Add it to the policy."},
 			{Reason: "state-unreadable", State: "s3://states/old.tfstate", Message: "The state is truncated."}},
 		Notices: []reconcile.Notice{{Reason: "lock-stale", State: network, Message: "The lock is 3 days old."}},
+		NotVerified: []reconcile.Unverified{{Resource: "10.9.0.1", Account: account, Region: region, Locations: at(edge, "aws_lb_target_group_attachment.internal"),
+			Message: "This target of `internal` lies in no known VPC.", Advice: "Name its VPC under `networks`."}},
+		SkippedChecks: []reconcile.SkippedCheck{{Check: "dns", Denied: []string{"route53:ListResourceRecordSets"}}, {Check: "routes", Off: true, Denied: []string{}}},
 	})
 }
 
@@ -98,9 +107,9 @@ func planSample() *reconcile.Report {
 	return compose(reconcile.Report{
 		Incidents: []reconcile.Incident{{ID: "c3", Title: "The read of data.external.addresses is deferred", Resource: "aws_vpc.main", Cause: cause, Impact: impact,
 			Chain: []string{"aws_vpc.main", `module.pool["a"].data.external.addresses`, `module.pool["a"].aws_instance.member`},
-			Fix:   []string{"# Take aws_vpc.main out of depends_on.\nmodule \"pool\" {\n  depends_on = []\n}"}}},
+			Steps: []reconcile.Step{{Kind: reconcile.StepEdit, Summary: "Take aws_vpc.main out of depends_on", Code: "module \"pool\" {\n  depends_on = []\n}"}}}},
 		Findings: []reconcile.Finding{{Incident: "c3", Rule: "plan-deferred-read", Severity: reconcile.Warning, Fingerprint: "0123456789abcdef", Resource: "aws_vpc.main",
-			Message: cause + " " + impact, Expected: "a lookup that is read while planning", Actual: "deferred to the apply",
+			Message: cause + " " + impact, Explains: true, Expected: "a lookup that is read while planning", Actual: "deferred to the apply",
 			Locations: at("plan.json", `module.pool["a"].aws_instance.member`)}},
 	})
 }
@@ -109,7 +118,8 @@ func planSample() *reconcile.Report {
 func filledWith(s string) *reconcile.Report {
 	i := reconcile.Interface{ENI: s, Subnet: s, Zone: s}
 	incident := reconcile.Incident{ID: "a", Title: s, Cause: s, Impact: "`" + s + "` is down.", Account: s, Region: s, Resource: s,
-		Fix: []string{"# " + s + "\necho", "# Look.\necho " + s}}
+		Steps: []reconcile.Step{{Summary: s, State: s, Notes: []string{s}, Commands: []string{"echo"}}, {Summary: "Look", Code: "echo " + s}},
+		Paths: []reconcile.Path{{Name: s, Status: reconcile.StatusBroken}}, Change: &reconcile.Change{Call: s, Identity: s, Via: s}}
 	path, chain := incident, incident
 	path.Path = []reconcile.Hop{{Group: s, Target: s, Status: s, Recorded: i, Broken: true}, {Target: s, Status: s, Live: i}}
 	chain.ID, chain.Chain = "b", []string{s, s}
@@ -118,6 +128,7 @@ func filledWith(s string) *reconcile.Report {
 	other := finding
 	other.Incident, other.Fingerprint = "b", "b"
 	return compose(reconcile.Report{Incidents: []reconcile.Incident{path, chain}, Findings: []reconcile.Finding{finding, other},
-		Gaps:    []reconcile.Gap{{Reason: "state-unreadable", State: s + "/key", Message: s}},
-		Notices: []reconcile.Notice{{Reason: "lock-stale", State: s + "/key", Message: s}}})
+		NotVerified: []reconcile.Unverified{{Resource: s, Message: s, Advice: s, Locations: at(s, s)}},
+		Gaps:        []reconcile.Gap{{Reason: "state-unreadable", State: s + "/key", Message: s}},
+		Notices:     []reconcile.Notice{{Reason: "lock-stale", State: s + "/key", Message: s}}})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -19,6 +20,9 @@ const (
 )
 
 var sarifLevels = map[reconcile.Severity]string{reconcile.Critical: "error", reconcile.Warning: "warning", reconcile.Info: "note"}
+
+// sarifReasons names the notifications of the sections whose entries have no reason of their own.
+var sarifReasons = map[present.SectionKind]string{present.PathsDown: "path-down", present.NotVerified: "not-verified", present.SkippedChecks: "check-skipped"}
 
 func sarif(r *reconcile.Report, o Options) sarifLog {
 	driver := sarifDriver{Name: "enidrift", Version: o.Version, Rules: []sarifRule{}}
@@ -45,16 +49,24 @@ func sarif(r *reconcile.Report, o Options) sarifLog {
 
 	// Gaps leave the execution successful: GitHub would drop all the results of one that is not.
 	invocation := sarifInvocation{ExecutionSuccessful: true, Notifications: []sarifNotification{}}
-	notify := func(level string, gaps ...reconcile.Gap) {
-		for _, g := range gaps {
-			invocation.Notifications = append(invocation.Notifications, sarifNotification{Level: level, Descriptor: sarifReference{g.Reason},
-				Message: sarifText(joined(": ", gapPlace(g, Printable), g.Message))})
+	notify := func(level, reason, message string) {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{Level: level, Descriptor: sarifReference{reason}, Message: sarifText(message)})
+	}
+	for _, section := range present.Sections(r) {
+		level := "note"
+		if section.Kind == present.Gaps {
+			level = "warning"
+		}
+		for _, remark := range section.Remarks {
+			reason, about := remark.Subject, fields(remark.Place, Printable)
+			if shared, found := sarifReasons[section.Kind]; found {
+				reason, about = shared, present.Join(", ", remark.Subject, about)
+			}
+			notify(level, reason, present.Join(": ", about, remark.Message))
 		}
 	}
-	notify("warning", r.Gaps...)
-	notify("note", noticesAsGaps(r.Notices)...)
 	if rest != "" {
-		notify("warning", reconcile.Gap{Reason: "results-left-out", Message: rest})
+		notify("warning", "results-left-out", rest)
 	}
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{{
 		Tool: sarifTool{driver}, Invocations: []sarifInvocation{invocation}, Results: results,
@@ -66,18 +78,18 @@ func sarifRuleOf(rule reconcile.Rule) sarifRule {
 	full := string(fires[:min(len(fires), maxDescription)])
 	short, _, _ := strings.Cut(full, ". ")
 	return sarifRule{ID: rule.ID, ShortDescription: sarifText(strings.TrimSuffix(short, ".") + "."), FullDescription: sarifText(full),
-		Help:                 sarifText(joined(" ", full, labelled("Stays quiet for:", rule.Quiet), labelled("Fix:", rule.Fix))),
+		Help:                 sarifText(present.Join(" ", full, labelled("Stays quiet for:", rule.Quiet), labelled("Fix:", rule.Fix))),
 		DefaultConfiguration: sarifConfiguration{cmp.Or(sarifLevels[rule.Severity], "warning")}}
 }
 
 func sarifResultOf(f reconcile.Finding, in reconcile.Incident, ruleIndex int) sarifResult {
-	message := f.Message
-	if !strings.Contains(message, in.Impact) {
-		message = joined(" ", message, in.Impact)
+	message := present.Join(" ", f.Message, in.Impact)
+	if f.Explains {
+		message = present.Join(" ", in.Cause, in.Impact)
 	}
 	// GitHub shows no logical location, and a state is seldom a file that it can open.
 	if f.Address != "" {
-		message += " At " + f.Address + " in " + stateName(f.State) + "."
+		message += " At " + f.Address + " in " + present.StateName(f.State) + "."
 	}
 	first := reconcile.Location{State: f.State, Address: f.Address}
 	result := sarifResult{RuleID: f.Rule, RuleIndex: ruleIndex, Level: cmp.Or(sarifLevels[f.Severity], "warning"), Message: sarifText(message),

@@ -4,194 +4,177 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"text/tabwriter"
-	"unicode/utf8"
 
+	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// width is the column at which prose wraps. Tables, addresses and fixes never wrap.
-const width = 110
-
-// style is the parameter of an ANSI escape sequence.
-type style string
-
-const (
-	plain  style = ""
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-	cyan   style = "36"
-)
-
-var severityStyles = map[reconcile.Severity]style{reconcile.Critical: red, reconcile.Warning: yellow, reconcile.Info: cyan}
-
-// terminal builds the text report. Untrusted text reaches it only through paint.
-type terminal struct {
-	strings.Builder
-	Options
-}
-
 func text(r *reconcile.Report, o Options) string {
 	t := &terminal{Options: o}
-	all := stories(r)
-	tone := green
+	all := present.Incidents(r)
+	headline, allClear := present.Headline(r, o.Plan)
+	tone := yellow
 	switch {
 	case len(all) > 0:
 		tone = severityStyles[all[0].Severity]
-	case len(r.Gaps) > 0 || !o.Plan && r.Summary.Resources == 0:
-		tone = yellow
+	case allClear:
+		tone = green
 	}
-	t.line(bold+";"+tone, verdict(r, o.Plan)+".")
+	t.line(bold+";"+tone, headline+".")
 
-	told := all[:min(len(all), maxStories)]
 	if len(all) > 1 {
 		// The first incident's fix can fill a screen, so all are named before it.
 		headlines, rest := capped(all, maxHeadlines, "incident")
-		for i, s := range headlines {
-			t.hang(fmt.Sprintf("  %*d. %-8s  ", len(fmt.Sprint(len(headlines))), i+1, s.Severity), severityStyles[s.Severity], s.Title)
+		for i, in := range headlines {
+			t.hang(fmt.Sprintf("  %*d. %-8s  ", len(fmt.Sprint(len(headlines))), i+1, in.Severity), severityStyles[in.Severity], in.Title)
 		}
 		t.note("  ", rest)
 	}
-	for i, s := range told {
-		t.story(s, fmt.Sprintf("%d of %d", i+1, len(all)))
+	shown, rest := capped(all, maxIncidents, "incident")
+	for i, in := range shown {
+		t.incident(in, fmt.Sprintf("%d of %d", i+1, len(all)))
 	}
-	if len(told) < len(all) {
+	if rest != "" {
 		t.blank()
-		t.note("", leftOut(len(all)-len(told), "incident"))
+		t.note("", rest)
 	}
-	t.remarks("NOT CHECKED", yellow, r.Gaps, maxGaps, "gap")
-	t.remarks("NOTICES", cyan, noticesAsGaps(r.Notices), maxNotices, "notice")
-	if len(all)+len(r.Gaps)+len(r.Notices) > 0 {
+	if len(r.Applies) > 0 {
+		t.rule(strings.ToUpper(appliesHeading), cyan)
+		t.note("  ", appliesAdvice)
+		t.steps(present.Steps(r.Applies), maxApplies)
+	}
+	sections := present.Sections(r)
+	t.sections(sections)
+	if len(all)+len(sections) > 0 {
 		t.blank()
 	}
-	t.line(plain, coverage(r, o.Plan))
+	t.line(plain, present.Coverage(r, o.Plan))
 	return t.String()
 }
 
-func (t *terminal) story(s story, position string) {
-	tone := severityStyles[s.Severity]
-	t.rule(strings.ToUpper(string(s.Severity))+" "+position, tone)
-	for _, line := range wrap(s.Title, width) {
+func (t *terminal) incident(in present.Incident, position string) {
+	t.rule(strings.ToUpper(string(in.Severity))+" "+position, severityStyles[in.Severity])
+	for _, line := range wrap(in.Title, width) {
 		t.line(bold, line)
 	}
-	t.hang("  Where   ", bold, joined(", ", labelled("account", s.Account), labelled("region", s.Region)))
-	t.hang("  Impact  ", bold, s.Impact)
-	t.hang("  Cause   ", bold, s.Cause)
-	t.path(s)
-	if len(s.Chain) > 0 {
+	t.hang("  Where   ", bold, fields(present.Place("", in.Account, in.Region), Printable))
+	paths, rest := capped(in.Paths, maxPaths, "path")
+	for _, p := range paths {
+		t.hang("  Path    ", bold, p.Name+" ("+present.PathStatus(p)+")")
+	}
+	t.note("          ", rest)
+	t.hang("  Impact  ", bold, in.Impact)
+	t.hang("  Cause   ", bold, in.Cause)
+	changed, lookup := in.Changed()
+	t.hang("  Change  ", bold, changed)
+	if lookup != "" {
+		t.line(plain, "          "+lookup)
+	}
+	t.targets(in)
+	if len(in.Chain) > 0 {
 		t.heading("Chain of cause")
-		t.line(plain, "    "+s.Chain[0])
-		for _, link := range s.Chain[1:] {
+		t.line(plain, "    "+in.Chain[0])
+		for _, link := range in.Chain[1:] {
 			t.line(plain, "    -> "+link)
 		}
 	}
-	t.findings(s)
-	t.addresses(s)
-	t.fix(s)
+	t.findings(in)
+	if len(in.Locations) > 0 {
+		t.heading("Terraform")
+		t.states(present.States(in.Locations))
+	}
+	if steps := in.FixSteps(); len(steps) > 0 {
+		t.heading(fixHeading(t.Plan))
+		t.steps(steps, maxSteps)
+	}
 }
 
-func (t *terminal) path(s story) {
-	hops, rest := s.hops(maxHops)
+func (t *terminal) targets(in present.Incident) {
+	hops, more := in.Targets(maxTargets)
 	if len(hops) == 0 {
 		return
 	}
 	// One table is laid out for all groups, so that their columns line up.
-	var table strings.Builder
-	cells := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	row := func(values ...string) {
-		for i := range values {
-			values[i] = Printable(values[i])
-		}
-		_, _ = fmt.Fprintln(cells, strings.Join(values, "\t"))
-	}
-	row("TARGET", "STATUS", "", "ENI", "SUBNET", "ZONE")
-	for _, hop := range hops {
+	rows := [][]string{{"TARGET", "STATUS", "SEEN IN", "ENI", "SUBNET", "ZONE"}}
+	heights := make([]int, len(hops))
+	for i, hop := range hops {
 		target, status := cmp.Or(hop.Target, "-"), cmp.Or(hop.Status, "-")
-		for _, side := range sides(hop) {
-			row(target, status, side.source, cmp.Or(side.ENI, "-"), cmp.Or(side.Subnet, "-"), cmp.Or(side.Zone, "-"))
+		sides := present.Sides(hop)
+		if len(sides) == 0 {
+			sides = []present.Side{{}}
+		}
+		for _, side := range sides {
+			rows = append(rows, []string{target, status, cmp.Or(side.Source, "-"), cmp.Or(side.ENI, "-"), cmp.Or(side.Subnet, "-"), cmp.Or(side.Zone, "-")})
 			target, status = "", ""
 		}
+		heights[i] = len(sides)
 	}
-	_ = cells.Flush()
 
-	lines := strings.Split(table.String(), "\n")
+	lines := table(rows)
 	header, lines := lines[0], lines[1:]
 	for i, hop := range hops {
 		if i == 0 || hop.Group != hops[i-1].Group {
-			t.heading(cmp.Or(labelled("Target group", hop.Group), "The endpoint's ENIs"))
+			t.heading(tableHeading(hop.Group))
 			t.line(faint, "  "+header)
 		}
 		mark, tone := "  ", plain
 		if hop.Broken {
 			mark, tone = "! ", red
 		}
-		for range sides(hop) {
+		for range heights[i] {
 			t.line(tone, mark+lines[0])
 			mark, lines = "  ", lines[1:]
 		}
 	}
-	t.note("    ", rest)
+	t.note("    ", leftOut(more, "target"))
 }
 
-func (t *terminal) findings(s story) {
-	briefs, rest := s.briefs()
+func (t *terminal) findings(in present.Incident) {
+	briefs, rest := capped(in.Briefs(), maxBriefs, "finding")
 	if len(briefs) == 0 {
 		return
 	}
 	t.heading("Findings")
 	ruleWidth := 0
 	for _, b := range briefs {
-		ruleWidth = max(ruleWidth, len(b.rule))
+		ruleWidth = max(ruleWidth, len(b.Rule))
 	}
 	for _, b := range briefs {
-		label := fmt.Sprintf("    %-8s  %-*s  ", b.severity, ruleWidth, b.rule)
-		t.hang(label, severityStyles[b.severity], cmp.Or(b.message, b.about(Printable), "-"))
+		label := fmt.Sprintf("    %-8s  %-*s  ", b.Severity, ruleWidth, b.Rule)
+		t.hang(label, severityStyles[b.Severity], cmp.Or(b.Message, few(b.Resources, Printable), "-"))
 		indent := strings.Repeat(" ", len(label))
-		if both := joined("; ", labelled("expected:", b.expected), labelled("actual:", b.actual)); len(label)+len(both) <= width {
+		if both := present.Join("; ", labelled("expected:", b.Expected), labelled("actual:", b.Actual)); len(label)+len(both) <= width {
 			t.hang(indent, plain, both)
 		} else {
-			t.hang(indent+"expected: ", plain, b.expected)
-			t.hang(indent+"actual:   ", plain, b.actual)
+			t.hang(indent+"expected: ", plain, b.Expected)
+			t.hang(indent+"actual:   ", plain, b.Actual)
 		}
 	}
 	t.note("    ", rest)
 }
 
-func (t *terminal) addresses(s story) {
-	states, rest := s.states()
-	if len(states) == 0 {
-		return
-	}
-	t.heading("Terraform")
-	for _, own := range states {
-		t.line(plain, "    "+stateName(own.state))
-		for _, address := range own.addresses {
+func (t *terminal) states(all []present.State) {
+	states, rest := capped(all, maxStates, "state")
+	for _, state := range states {
+		t.line(plain, "    "+state.Name)
+		addresses, rest := capped(state.Addresses, maxAddresses, "address")
+		for _, address := range addresses {
 			t.line(plain, "      "+address)
 		}
-		t.note("      ", own.rest)
+		t.note("      ", rest)
 	}
 	t.note("    ", rest)
 }
 
-// fix prints steps at the margin, since indenting would change a quoted line break.
-func (t *terminal) fix(s story) {
-	steps, rest := s.steps(t.Plan)
-	if len(s.Fix) == 0 {
-		return
-	}
-	t.heading(fixHeading(t.Plan))
+// steps prints at the margin, since indenting would change a quoted line break.
+func (t *terminal) steps(all []present.Step, limit int) {
+	steps, rest := pasteable(all, limit)
 	for _, step := range steps {
 		t.blank()
-		for line := range strings.SplitSeq(step, "\n") {
-			if strings.HasPrefix(line, "#") {
-				t.line(cyan, line)
-			} else {
-				t.line(plain, line)
-			}
-		}
+		script := step.Script
+		step.Script = ""
+		t.lines(cyan, step.Text(Printable))
+		t.lines(plain, script)
 	}
 	if rest != "" {
 		t.blank()
@@ -199,66 +182,19 @@ func (t *terminal) fix(s story) {
 	}
 }
 
-func (t *terminal) remarks(title string, tone style, all []reconcile.Gap, limit int, noun string) {
-	if len(all) == 0 {
-		return
-	}
-	t.rule(title, tone)
-	shown, rest := capped(all, limit, noun)
-	for _, g := range shown {
-		t.WriteString("  " + joined("  ", t.paint(tone, g.Reason), t.paint(plain, gapPlace(g, Printable))) + "\n")
-		t.hang("    ", plain, g.Message)
-	}
-	t.note("  ", rest)
-}
-
-// paint makes text printable, and colours it if colour is on.
-func (t *terminal) paint(s style, text string) string {
-	text = Printable(text)
-	if !t.Color || s == plain || strings.TrimSpace(text) == "" {
-		return text
-	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-}
-
-func (t *terminal) line(s style, text string) { t.WriteString(t.paint(s, text) + "\n") }
-
-func (t *terminal) blank() { t.WriteByte('\n') }
-
-func (t *terminal) rule(title string, tone style) {
-	t.blank()
-	t.line(bold+";"+tone, "== "+title+" "+strings.Repeat("=", max(width-len(title)-4, 2)))
-}
-
-func (t *terminal) heading(title string) {
-	t.blank()
-	t.line(bold, "  "+title)
-}
-
-func (t *terminal) note(indent, text string) { t.hang(indent, plain, text) }
-
-// hang wraps text beside a label. Empty text prints nothing.
-func (t *terminal) hang(label string, s style, text string) {
-	for _, line := range wrap(text, width-len(label)) {
-		t.WriteString(t.paint(s, label) + t.paint(plain, line) + "\n")
-		label = strings.Repeat(" ", len(label))
-	}
-}
-
-// wrap breaks text at spaces. A longer word, such as an ARN, stays whole.
-func wrap(text string, columns int) []string {
-	if text == "" {
-		return nil
-	}
-	words := strings.Split(Printable(text), " ")
-	var lines []string
-	line := words[0]
-	for _, word := range words[1:] {
-		if utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > columns {
-			lines, line = append(lines, line), word
-		} else {
-			line += " " + word
+func (t *terminal) sections(all []present.Section) {
+	for _, section := range all {
+		tone := yellow
+		if section.Kind == present.Notices {
+			tone = cyan
 		}
+		t.rule(strings.ToUpper(section.Title), tone)
+		remarks, rest := capped(section.Remarks, maxRemarks[section.Kind], section.Noun)
+		for _, r := range remarks {
+			t.WriteString("  " + present.Join("  ", t.paint(tone, r.Subject), fields(r.Place, Printable)) + "\n")
+			t.hang("    ", plain, r.Message)
+			t.states(r.States)
+		}
+		t.note("  ", rest)
 	}
-	return append(lines, line)
 }

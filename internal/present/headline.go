@@ -1,0 +1,98 @@
+package present
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// Headline sums a report up, without a full stop. allClear is set only if the
+// run checked something and has nothing to add to "No drift found".
+func Headline(r *reconcile.Report, plan bool) (headline string, allClear bool) {
+	gaps := Count(len(r.Gaps), "gap") + " in what was checked"
+	caveats := caveats(r)
+	switch {
+	case len(r.Incidents) > 0:
+		headline = fmt.Sprintf("%s (%s)", Count(len(r.Incidents), "incident"), Tally(r.Incidents))
+		if len(r.Gaps) > 0 {
+			headline += ", and " + gaps
+		}
+		return Join("; ", headline, caveats), false
+	case len(r.Gaps) > 0:
+		return Join("; ", "Incomplete: "+gaps+", so this is not an all-clear", caveats), false
+	case plan:
+		return Join(", but ", "No problem found in the plan", caveats), caveats == ""
+	case r.Summary.Resources == 0:
+		return Join("; ", "Nothing to check: no resource that enidrift audits was in scope", caveats), false
+	}
+	return Join(", but ", "No drift found", caveats), caveats == ""
+}
+
+// caveats says what a reader must know before trusting a run, apart from its incidents and gaps.
+func caveats(r *reconcile.Report) string {
+	var parts []string
+	if n := r.Summary.PathsDown; n > 0 {
+		parts = append(parts, fmt.Sprintf("%s %s down for a reason other than drift", Count(n, "path"), isOrAre(n)))
+	}
+	// The rest are down through drift that an ignore rule accepts.
+	if n := len(downWithoutIncident(r)) - r.Summary.PathsDown; n > 0 {
+		parts = append(parts, fmt.Sprintf("%s %s down without an incident", Count(n, "path"), isOrAre(n)))
+	}
+	if n := max(len(r.NotVerified), r.Summary.TargetsNotVerified); n > 0 {
+		parts = append(parts, Count(n, "resource")+" could not be verified")
+	}
+	if n := len(r.SkippedChecks); n > 0 {
+		names := each(r.SkippedChecks, func(c reconcile.SkippedCheck) string { return c.Check })
+		parts = append(parts, fmt.Sprintf("%s did not run (%s)", Count(n, "check"), strings.Join(names, ", ")))
+	}
+	return series(parts)
+}
+
+// Coverage says in one line what the run saw. Counts of zero are left out.
+func Coverage(r *reconcile.Report, plan bool) string {
+	s := r.Summary
+	states := fmt.Sprintf("%d of %s", s.StatesAudited, Count(s.States, "state"))
+	line := "Audited " + states
+	switch {
+	case plan && s.States > 0:
+		line = "Checked the plan against " + states
+	case plan:
+		line = "Checked the plan alone, with no other state"
+	}
+
+	var parts []string
+	add := func(n int, noun, rest string) {
+		if n > 0 {
+			parts = append(parts, Count(n, noun)+rest)
+		}
+	}
+	add(s.Resources, "resource", "")
+	add(s.Paths, "path", "")
+	add(s.Scopes, "account/region pair", "")
+	add(s.APICalls, "API call", "")
+	add(s.Findings, "finding", "")
+	add(len(r.Gaps), "gap", "")
+	if s.Ignored > 0 {
+		parts = append(parts, fmt.Sprintf("%d ignored", s.Ignored))
+	}
+	add(s.StatesExcluded, "state", " excluded")
+	add(s.ResourcesExcluded, "resource", " excluded")
+	add(s.PassedOver, "other file", " passed over")
+	add(s.TargetsNotVerified, "target", " not verified")
+	if len(parts) > 0 {
+		line += ": " + strings.Join(parts, ", ")
+	}
+	if len(r.Gaps) > 0 {
+		return line + ". This check is incomplete."
+	}
+	return line + "."
+}
+
+// PathStatus gives a path's status, and says so if nothing uses a path that is not ok.
+func PathStatus(p reconcile.Path) string {
+	if !p.InUse && (p.Status == reconcile.StatusBroken || p.Status == reconcile.StatusDegraded) {
+		return string(p.Status) + ", not in use"
+	}
+	return string(p.Status)
+}

@@ -1,0 +1,90 @@
+package present
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// Step is one step of a fix, ready to print.
+type Step struct {
+	// Number counts from 1. It is 0 for the only step of a fix.
+	Number int
+	// Summary is a sentence that says what to do. It is empty for a step that was given as text alone.
+	Summary string
+	// Notes say where to run the step and what to know first.
+	Notes []string
+	// Script is shell, or HCL if IsCode is set. It can be empty.
+	Script string
+	IsCode bool
+}
+
+// FixSteps returns the steps of the fix. Where the report ends with one plan and
+// apply for each state, the incident's own give way to a step that points there.
+func (in Incident) FixSteps() []Step {
+	if len(in.Steps) == 0 {
+		// A program that builds its own incidents may give only text, which is shown as it is.
+		steps := make([]Step, len(in.Fix))
+		for i, text := range in.Fix {
+			steps[i] = Step{Script: strings.TrimRight(text, "\n")}
+		}
+		return steps
+	}
+	var own []reconcile.Step
+	pointer := -1
+	for _, step := range in.Steps {
+		if !in.sharesApplies || step.Kind != reconcile.StepPlan && step.Kind != reconcile.StepApply {
+			own = append(own, step)
+			continue
+		}
+		if pointer < 0 {
+			pointer, own = len(own), append(own, reconcile.Step{Summary: "Plan and apply, with the steps at the end of this report"})
+		}
+		if note := "State " + StateName(step.State); !slices.Contains(own[pointer].Notes, note) {
+			own[pointer].Notes = append(own[pointer].Notes, note)
+		}
+	}
+	return Steps(own)
+}
+
+// Steps numbers steps, and separates their sentences from their scripts.
+func Steps(steps []reconcile.Step) []Step {
+	all := make([]Step, len(steps))
+	for i, s := range steps {
+		all[i] = Step{Summary: s.Summary + ".", Notes: s.Notes, Script: strings.TrimRight(s.Script(), "\n"), IsCode: len(s.Commands) == 0 && s.Code != ""}
+		if where := s.Where(); where != "" {
+			all[i].Notes = append([]string{where}, s.Notes...)
+		}
+		if len(steps) > 1 {
+			all[i].Number = i + 1
+		}
+	}
+	return all
+}
+
+// Pasteable reports whether the script can be shown. A command is never altered, so one with
+// characters that a reader cannot see is left out, and so is every step after it, since
+// those may be safe only once it has run. HCL is not run, so a renderer can escape it.
+func (s Step) Pasteable() bool {
+	return s.IsCode || utf8.ValidString(s.Script) && !strings.ContainsFunc(s.Script, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) })
+}
+
+// Text returns the step as comments and then its script. oneLine must make
+// a sentence safe for the medium, and leave no line break in it.
+func (s Step) Text(oneLine func(string) string) string {
+	var lines []string
+	switch {
+	case s.Number > 0:
+		lines = append(lines, fmt.Sprintf("# %d. %s", s.Number, oneLine(s.Summary)))
+	case s.Summary != "":
+		lines = append(lines, "# "+oneLine(s.Summary))
+	}
+	for _, note := range s.Notes {
+		lines = append(lines, "# "+oneLine(note))
+	}
+	return Join("\n", append(lines, s.Script)...)
+}
