@@ -1,7 +1,12 @@
 // Package config reads and validates enidrift's YAML configuration.
 package config
 
-import "time"
+import (
+	"iter"
+	"maps"
+	"slices"
+	"time"
+)
 
 // Config mirrors the configuration file. Start from Default.
 type Config struct {
@@ -23,6 +28,8 @@ type Config struct {
 	APIBudget    float64       `yaml:"api_budget"`
 	LockMaxAge   time.Duration `yaml:"lock_max_age"`
 	Shard        string        `yaml:"shard"`
+
+	Checks Checks `yaml:"checks"`
 
 	// ManagedGroups holds globs over the names or ARNs of target groups that a controller fills.
 	ManagedGroups []string    `yaml:"managed_groups"`
@@ -87,6 +94,37 @@ type Bucket struct {
 	WorkspaceKeyPrefix *string `yaml:"workspace_key_prefix"`
 	// KMSKeyARN is the key that encrypts the bucket's objects, for `enidrift iam-policy`.
 	KMSKeyARN string `yaml:"kms_key_arn"`
+	// LockTableKMSKeyARN is the customer managed key that encrypts LockTable, for `enidrift iam-policy`.
+	LockTableKMSKeyARN string `yaml:"lock_table_kms_key_arn"`
+}
+
+// Checks sets each check that needs IAM actions of its own to "auto", "required"
+// or "off". A denied call is a notice under auto, and a gap under required.
+// An empty mode means auto.
+type Checks struct {
+	Listeners string `yaml:"listeners"`
+	DNS       string `yaml:"dns"`
+	Routes    string `yaml:"routes"`
+	Services  string `yaml:"services"`
+	Firewall  string `yaml:"firewall"`
+	Changes   string `yaml:"changes"`
+}
+
+func (c *Checks) modes() map[string]*string {
+	return map[string]*string{"listeners": &c.Listeners, "dns": &c.DNS, "routes": &c.Routes,
+		"services": &c.Services, "firewall": &c.Firewall, "changes": &c.Changes}
+}
+
+// All yields each check's key and mode, in the order of the keys.
+func (c Checks) All() iter.Seq2[string, string] {
+	return func(yield func(check, mode string) bool) {
+		modes := c.modes()
+		for _, check := range slices.Sorted(maps.Keys(modes)) {
+			if !yield(check, *modes[check]) {
+				return
+			}
+		}
+	}
 }
 
 // Network maps targets outside their group's VPC to the VPC that holds them.
@@ -160,6 +198,7 @@ func Default() Config {
 		CallTimeout: 15 * time.Second,
 		APIBudget:   0.5,
 		LockMaxAge:  2 * time.Hour,
+		Checks:      Checks{Listeners: "auto", DNS: "auto", Routes: "auto", Services: "auto", Firewall: "auto", Changes: "auto"},
 		Alerts:      Alerts{RemindAfter: 24 * time.Hour, Grace: 10 * time.Minute},
 		Slack:       Slack{MinSeverity: "warning"},
 		LogFormat:   "text",

@@ -19,6 +19,8 @@ type decoder struct {
 	problems problems
 	// lines holds the line of each key, such as "accounts[0].id".
 	lines map[string]int
+	// set lists the keys that were given a single value.
+	set []string
 }
 
 func (d *decoder) fail(line int, key, format string, args ...any) {
@@ -53,6 +55,7 @@ func (d *decoder) value(n *yaml.Node, into reflect.Value, key string) {
 	case n.Kind != yaml.ScalarNode:
 		d.fail(n.Line, key, "takes a single value, not %s", describe(n))
 	default:
+		d.set = append(d.set, key)
 		d.scalar(n, into, key)
 	}
 }
@@ -125,8 +128,15 @@ func (d *decoder) mapping(n *yaml.Node, into reflect.Value, key string) {
 		if name == "channel" && isNull(e.value) && comment != "" && !strings.HasPrefix(comment, "# ") {
 			d.fail(e.key.Line, child(key, name), `YAML reads # as the start of a comment: put the channel in quotes, as in "#network"`)
 		}
+		if into.Type() == reflect.TypeFor[Ignore]() && name != "reason" && name != "expires" && isBlank(e.value) {
+			d.fail(e.key.Line, child(key, name), "is blank, so the rule would hide more than it names: fill it in or remove it")
+		}
 		d.value(e.value, into.FieldByIndex(field.Index), child(key, name))
 	}
+}
+
+func isBlank(n *yaml.Node) bool {
+	return isNull(n) || resolve(n).Kind == yaml.ScalarNode && strings.TrimSpace(resolve(n).Value) == ""
 }
 
 type entry struct{ key, value *yaml.Node }

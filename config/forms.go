@@ -107,6 +107,9 @@ func cidr(value string) string {
 }
 
 func date(value string) string {
+	if days := readDate(value); len(days) > 1 {
+		return fmt.Sprintf("%s can mean %s: write one of those", show(value), series(days, "or"))
+	}
 	if _, err := time.Parse(time.DateOnly, value); err != nil {
 		return mismatch(value, "a date in the form YYYY-MM-DD")
 	}

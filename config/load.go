@@ -22,16 +22,32 @@ const maxFileSize = 16 << 20
 // Load reads a YAML configuration on top of Default, and validates it. The
 // error has a line for each mistake, and never shows a token or a URL.
 func Load(r io.Reader) (Config, error) {
+	file, err := LoadFile(r)
+	return file.Config, err
+}
+
+// File is a configuration as one file gave it.
+type File struct {
+	Config
+	set []string
+}
+
+// Sets reports whether the file gives a value for a key such as "timeout" or
+// "slack.channel", even if that value is the default.
+func (f File) Sets(key string) bool { return slices.Contains(f.set, key) }
+
+// LoadFile is Load for callers that must tell a default from a value that the user chose.
+func LoadFile(r io.Reader) (File, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
 	if err != nil {
-		return Config{}, err
+		return File{}, err
 	}
 	if len(text) > maxFileSize {
-		return Config{}, fmt.Errorf("the file is larger than %d MiB, the limit for a configuration", maxFileSize>>20)
+		return File{}, fmt.Errorf("the file is larger than %d MiB, the limit for a configuration", maxFileSize>>20)
 	}
 	root, err := parse(text)
 	if err != nil {
-		return Config{}, err
+		return File{}, err
 	}
 
 	cfg := Default()
@@ -39,6 +55,7 @@ func Load(r io.Reader) (Config, error) {
 	if root != nil {
 		d.value(root, reflect.ValueOf(&cfg).Elem(), "")
 	}
+	cfg.Normalize()
 	// A value that was not understood would be reported a second time, as missing.
 	if len(d.problems) == 0 {
 		for _, p := range cfg.check() {
@@ -46,9 +63,9 @@ func Load(r io.Reader) (Config, error) {
 		}
 	}
 	if len(d.problems) > 0 {
-		return Config{}, d.problems.asError()
+		return File{}, d.problems.asError()
 	}
-	return cfg, nil
+	return File{cfg, d.set}, nil
 }
 
 // parse returns the one document that is not empty, or nil.

@@ -79,6 +79,9 @@ func (c Config) check() problems {
 	k.sources(c)
 	k.identities(c)
 	k.run(c)
+	for check, mode := range c.Checks.All() {
+		k.optional("checks."+check, mode, oneOf("auto", "required", "off"))
+	}
 	k.each("managed_groups", c.ManagedGroups, glob)
 	k.networks(c.Networks)
 	for i, ignore := range c.Ignore {
@@ -134,6 +137,9 @@ func (k *checker) identities(c Config) {
 		k.optional(key+".region", bucket.Region, regionName)
 		k.optional(key+".lock_table", bucket.LockTable, lockTable)
 		k.optional(key+".kms_key_arn", bucket.KMSKeyARN, kmsKeyARN)
+		if k.optional(key+".lock_table_kms_key_arn", bucket.LockTableKMSKeyARN, kmsKeyARN) && bucket.LockTable == "" {
+			k.fail(key+".lock_table_kms_key_arn", "needs a lock_table beside it")
+		}
 		if prefix := bucket.WorkspaceKeyPrefix; prefix != nil && strings.Trim(*prefix, "/") != *prefix {
 			k.fail(key+".workspace_key_prefix", "cannot start or end with a slash, as in Terraform's backend")
 		}

@@ -15,6 +15,7 @@ func TestLoadChecksValues(t *testing.T) {
 		"api_budget: 0":                               "api_budget: takes a fraction",
 		"api_budget: 50":                              "api_budget: takes a fraction",
 		"alerts: {grace: -1m}":                        "alerts.grace: cannot be negative",
+		"checks: {dns: on}":                           `checks.dns: takes auto, required or off, not "on"`,
 		"shard: 3/3":                                  `shard: "3/3" is not I/N`,
 		"listen: 8080":                                `listen: "8080" is not an address with a port`,
 		"pushgateway: gateway:9091":                   "pushgateway: takes a URL",

@@ -25,6 +25,7 @@ buckets:
     lock_table: tf-locks
     workspace_key_prefix: ""
     kms_key_arn: arn:aws:kms:eu-west-1:111111111111:key/1234abcd
+    lock_table_kms_key_arn: arn:aws:kms:eu-west-1:111111111111:key/5678abcd
 
 format: json
 fail_on: never
@@ -35,6 +36,7 @@ api_budget: 1
 lock_max_age: 1h
 shard: 1/3
 
+checks: {listeners: required, dns: off, routes: required, services: off, firewall: required, changes: off}
 managed_groups: [k8s-*]
 networks:
   - {cidr: 10.20.0.0/16, vpc: vpc-0abc, account: "222222222222", region: eu-west-1}

@@ -83,11 +83,12 @@ const noTimeout = 365 * 24 * time.Hour
 
 // settings merges the file, the variables and the command's flags, and validates the result.
 func (c *cli) settings(cmd *cobra.Command) (config.Config, error) {
-	file := c.Env(variableOf("config"))
+	name := c.Env(variableOf("config"))
 	if flag := cmd.Flags().Lookup("config"); flag != nil && flag.Changed {
-		file = flag.Value.String()
+		name = flag.Value.String()
 	}
-	cfg, err := loadFile(file)
+	file, err := loadFile(name)
+	cfg := file.Config
 	if err != nil {
 		return cfg, err
 	}
@@ -107,31 +108,33 @@ func (c *cli) settings(cmd *cobra.Command) (config.Config, error) {
 	if x.states != nil {
 		cfg.States = statesOf(x.states, cfg.States)
 	}
+	cfg.Normalize()
 	if err := cfg.Validate(); err != nil {
 		return cfg, err
 	}
-	switch usual := config.Default().Timeout; {
+	chosen := file.Sets("timeout") || cmd.Flags().Changed("timeout") || strings.TrimSpace(c.Env(variableOf("timeout"))) != ""
+	switch {
 	case cfg.Timeout == 0:
 		cfg.Timeout = noTimeout
-	case cfg.Timeout == usual && cfg.ConfirmAfter > usual/2:
+	case !chosen && cfg.ConfirmAfter > cfg.Timeout/2:
 		// A long wait must not use up a limit that the user never chose.
 		cfg.Timeout += cfg.ConfirmAfter
 	}
 	return cfg, errors.Join(checkNames(cfg), c.checkStdin(cfg))
 }
 
-func loadFile(name string) (config.Config, error) {
+func loadFile(name string) (config.File, error) {
 	if name == "" {
-		return config.Default(), nil
+		return config.File{Config: config.Default()}, nil
 	}
 	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return config.Config{}, fmt.Errorf("the config file %s does not exist; check the path given by --config or ENIDRIFT_CONFIG", name)
+		return config.File{}, fmt.Errorf("the config file %s does not exist; check the path given by --config or ENIDRIFT_CONFIG", name)
 	} else if err != nil {
-		return config.Config{}, err
+		return config.File{}, err
 	}
 	defer func() { _ = file.Close() }()
-	cfg, err := config.Load(file)
+	cfg, err := config.LoadFile(file)
 	if err != nil {
 		return cfg, fmt.Errorf("%s: %w", name, err)
 	}

@@ -1,0 +1,65 @@
+package config
+
+import (
+	"regexp"
+	"strings"
+	"time"
+)
+
+// Normalize rewrites values that have more than one accepted spelling into the
+// one that Validate and the other packages expect: "Warning" becomes "warning",
+// and "30 June 2030" becomes "2030-06-30". Load calls it.
+func (c *Config) Normalize() {
+	words := []*string{&c.Format, &c.FailOn, &c.LogFormat, &c.LogLevel, &c.Slack.MinSeverity}
+	for i := range c.Slack.Routes {
+		words = append(words, &c.Slack.Routes[i].MinSeverity)
+	}
+	for i := range c.Terraform {
+		words = append(words, &c.Terraform[i].Command)
+	}
+	for _, word := range words {
+		*word = lowerWord(*word)
+	}
+	for _, mode := range c.Checks.modes() {
+		// Helm reads a bare off as a boolean, and writes it out as false.
+		if *mode = lowerWord(*mode); *mode == "false" {
+			*mode = "off"
+		}
+	}
+	for i := range c.Ignore {
+		if days := readDate(c.Ignore[i].Expires); len(days) == 1 {
+			c.Ignore[i].Expires = days[0]
+		}
+	}
+}
+
+var singleWord = regexp.MustCompile(`^\s*[A-Za-z]+\s*$`)
+
+// lowerWord leaves all but a single word as typed, so that a misplaced secret is still recognised as one.
+func lowerWord(value string) string {
+	if !singleWord.MatchString(value) {
+		return value
+	}
+	return strings.ToLower(strings.TrimSpace(value))
+}
+
+var (
+	timeOfDay      = regexp.MustCompile(`[T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|UTC|[+-]\d\d:?\d\d)?$`)
+	ordinal        = regexp.MustCompile(`(\d)(?:st|nd|rd|th)\b`)
+	dateSeparators = regexp.MustCompile(`[-/., ]+`)
+	// Years have four digits, since a year of two could also be the day.
+	dateLayouts = []string{"2006 1 2", "20060102", "2 1 2006", "1 2 2006",
+		"2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2", "2006 January 2"}
+)
+
+// readDate returns each day, as YYYY-MM-DD, that the text can mean. A time of day is dropped.
+func readDate(text string) (days []string) {
+	text = timeOfDay.ReplaceAllString(strings.TrimSpace(text), "")
+	text = dateSeparators.ReplaceAllString(ordinal.ReplaceAllString(text, "$1"), " ")
+	for _, layout := range dateLayouts {
+		if day, err := time.Parse(layout, text); err == nil && (days == nil || days[0] != day.Format(time.DateOnly)) {
+			days = append(days, day.Format(time.DateOnly))
+		}
+	}
+	return days
+}
