@@ -30,6 +30,8 @@ type (
 	Bucket = awsread.Bucket
 	// Network says, in the fields CIDR, VPC, Account and Region, which VPC holds some addresses.
 	Network = inventory.Network
+	// Checks maps a check such as "dns" to "auto", "required" or "off", as the config key of that name does.
+	Checks = inventory.Checks
 )
 
 // Source is a place to find states.
@@ -53,6 +55,8 @@ type Options struct {
 	Shard, Shards int
 
 	AWS AWS
+	// Checks holds the mode of each optional check. One that it lacks is "auto".
+	Checks Checks
 
 	// ManagedGroups holds globs over the names or ARNs of target groups that a controller fills.
 	ManagedGroups []string
@@ -89,6 +93,7 @@ func New(opts Options) (*Collector, error) {
 		opts.Progress = func(string, int, int) {}
 	}
 	c := &Collector{opts: opts, reader: awsread.New(opts.AWS)}
+	c.reader.ShareAccountLimits(opts.Shards)
 	for _, given := range opts.Sources {
 		src, err := parseSource(given, opts.AWS.Buckets)
 		if err != nil {
@@ -155,6 +160,7 @@ type collection struct {
 }
 
 func (c *collection) snapshot() reconcile.Snapshot {
+	c.facts.Checks = c.opts.Checks
 	c.facts.Live, c.facts.FirstSeen, c.facts.APICalls = c.live, c.firstSeen, c.session.Calls()
 	return inventory.Seal(c.facts)
 }

@@ -99,3 +99,21 @@ func TestShardsAddUp(t *testing.T) {
 		t.Errorf("the whole has %d findings and the shards %d, after %d health calls", len(whole), len(parts), w.Calls("DescribeTargetHealth"))
 	}
 }
+
+func TestRoleIsAssumedInTheDefaultRegionIfTheAccountLacksTheCallers(t *testing.T) {
+	w := newWorld(t)
+	t.Setenv("AWS_REGION", "af-south-1")
+	w.DisableRegion(otherAccount, "af-south-1")
+	w.bucket.Put("a.tfstate", w.path(w.Region(otherAccount, "eu-west-1")).state())
+	w.audit("--role-name", "audit").want(exitGaps, nil, "account-unreachable").says("Create arn:aws:iam::222222222222:role/audit")
+	w.AddRole(otherAccount, "audit", "")
+	w.audit("--role-name", "audit").want(exitClean, nil)
+}
+
+func TestUnreachableDefaultRegionDoesNotHideADeniedRole(t *testing.T) {
+	w := newWorld(t)
+	t.Setenv("AWS_REGION", "eu-west-1")
+	w.Inject(fakeaws.Fault{Kind: fakeaws.Cut, Action: "AssumeRole", Region: "us-east-1"})
+	w.bucket.Put("a.tfstate", w.path(w.Region(otherAccount, "eu-west-1")).state())
+	w.audit("--role-name", "audit").want(exitGaps, nil, "account-unreachable").says("was denied")
+}

@@ -23,7 +23,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check credentials, buckets, roles, permissions, memory and Slack",
-		Long: `Check everything that an audit with the same flags needs, and say how to mend what fails.
+		Long: `Check everything that an audit with the same flags needs, and say how to fix what fails.
 It posts nothing and changes nothing. It exits 1 if a check fails.`,
 		Example: "  enidrift doctor --config enidrift.yaml\n  enidrift doctor --state s3://bucket/prefix/ --role-name enidrift",
 		Args:    cobra.NoArgs,
@@ -184,17 +184,41 @@ func (d *doctor) examineAccounts(ctx context.Context, scopes []inventory.Scope, 
 	slices.SortFunc(scopes, inventory.Scope.Compare)
 
 	type probe struct {
-		scope inventory.Scope
-		gaps  []inventory.Gap
+		scope  inventory.Scope
+		failed []awsread.FailedProbe
 	}
 	var probes []*probe
 	for _, scope := range scopes {
 		probes = append(probes, &probe{scope: scope})
 	}
-	awsread.Parallel(8, probes, func(p *probe) { p.gaps = d.session.Probe(ctx, p.scope) })
+	checks := inventory.ChecksOf(d.cfg.Checks.All())
+	awsread.Parallel(8, probes, func(p *probe) { p.failed = d.session.Probe(ctx, p.scope, checks) })
 	for _, p := range probes {
-		d.checkGaps(fmt.Sprintf("account %s in %s", p.scope.Account, p.scope.Region),
-			fmt.Sprintf("reached, with all %d permissions", len(awsread.Actions())), p.gaps)
+		d.checkPermissions(fmt.Sprintf("account %s in %s", p.scope.Account, p.scope.Region), checks, p.failed)
+	}
+}
+
+// checkPermissions fails where an audit would have a gap. A denied action of a check under auto only skips that check.
+func (d *doctor) checkPermissions(subject string, checks inventory.Checks, failed []awsread.FailedProbe) {
+	var gaps []inventory.Gap
+	denied := map[inventory.Check][]string{}
+	for _, probe := range failed {
+		if probe.Reason == inventory.GapAccessDenied && checks.Mode(probe.Check) == inventory.Auto {
+			denied[probe.Check] = append(denied[probe.Check], probe.Call)
+		} else {
+			gaps = append(gaps, probe.Gap)
+		}
+	}
+	all := len(awsread.Actions(checks))
+	detail := fmt.Sprintf("reached, with all %d permissions", all)
+	if len(denied) > 0 {
+		detail = fmt.Sprintf("reached, with %d of %d permissions", all-len(failed), all)
+	}
+	d.checkGaps(subject, detail, gaps)
+	for _, check := range inventory.OptionalChecks {
+		if actions := denied[check]; actions != nil {
+			d.skip(subject, fmt.Sprintf("the %[1]s check will not run here; allow %[2]s, or set checks.%[1]s to off", check, strings.Join(actions, ", ")))
+		}
 	}
 }
 

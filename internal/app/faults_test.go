@@ -100,7 +100,7 @@ func TestFaultMatrix(t *testing.T) {
 		}
 		awsread.Parallel(24, cases, func(run func()) { run() })
 	}
-	for _, action := range awsread.Actions() {
+	for _, action := range awsread.Actions(nil) {
 		if _, name, _ := strings.Cut(action, ":"); !called[name] {
 			t.Errorf("no estate calls %s, so no fault in it was tried", action)
 		}

@@ -14,12 +14,13 @@ import (
 
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/internal/iampolicy"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-func (w *world) policies(yaml string) policies {
+func (w *world) policies(yaml string) iampolicy.Policies {
 	w.t.Helper()
-	var all policies
+	var all iampolicy.Policies
 	if o := w.run("iam-policy", w.config(yaml)); json.Unmarshal([]byte(o.stdout), &all) != nil {
 		w.t.Fatalf("no policies:\n%s%s", o.stdout, o.stderr)
 	}
@@ -53,37 +54,8 @@ func TestPoliciesGrantExactlyTheCallsInTheSource(t *testing.T) {
 	}
 }
 
-func TestPoliciesAreNarrow(t *testing.T) {
+func TestIAMPolicyCommand(t *testing.T) {
 	w := newWorld(t)
-	const reader, key = "arn:aws:iam::333333333333:role/reader", "arn:aws:kms:eu-west-1:333333333333:key/k"
-	got := map[string][]string{}
-	all := w.policies(`
-states: [s3://own/net/, "s3://theirs/**/*.tfstate", local.tfstate]
-role_name: audit
-external_id: word
-only: {accounts: ["222222222222"]}
-buckets: [{name: theirs, role_arn: "` + reader + `", kms_key_arn: "` + key + `", region: eu-west-1, lock_table: locks}]`)
-	for identity, p := range all {
-		for _, s := range p.Statement {
-			got[identity+" "+s.Sid] = slices.Concat(s.Resource, s.Condition["StringLike"]["s3:prefix"], s.Condition["StringEquals"]["sts:ExternalId"])
-		}
-	}
-	want := map[string][]string{
-		"runner DescribeNetwork":       {"*"},
-		"runner AssumeRoles":           {"arn:aws:iam::222222222222:role/audit", reader},
-		"runner ListStates1":           {"arn:aws:s3:::own", "net/*", "env:/"},
-		"runner ReadStates":            {"arn:aws:s3:::own/net/*", "arn:aws:s3:::own/env:/*/net/*"},
-		"audit-role DescribeNetwork":   {"*"},
-		"audit-role-trust TrustRunner": {"word"},
-		reader + " ListStates2":        {"arn:aws:s3:::theirs", "*", "env:/"},
-		reader + " ReadStates":         {"arn:aws:s3:::theirs/*"},
-		reader + " ReadLocks":          {"arn:aws:dynamodb:eu-west-1:*:table/locks"},
-		reader + " DecryptStates":      {key},
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
-
 	w.env["AWS_REGION"] = "cn-north-1"
 	w.run("iam-policy", "runner", "--state", "s3://b/", "--role-name", "audit").says("arn:aws-cn:s3:::b", "arn:aws-cn:iam::*:role/audit")
 	w.run("iam-policy", "audit-role-trust", "--pod-identity").says("sts:TagSession")
@@ -110,7 +82,7 @@ func TestDoctor(t *testing.T) {
 	}
 	w.wantPosts(0, "")
 
-	for _, action := range append(awsread.Actions(), "s3:GetObject", "s3:PutObject") {
+	for _, action := range append(awsread.Actions(nil), "s3:GetObject", "s3:PutObject") {
 		_, name, _ := strings.Cut(action, ":")
 		allow := w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: name})
 		ill(action)
@@ -123,6 +95,14 @@ func TestDoctor(t *testing.T) {
 	w.bucket.Delete("memory.json")
 	hook.Revoke()
 	ill("FAIL")
+}
+
+func TestDoctorCountsAMalformedIDAsPermissionGranted(t *testing.T) {
+	w := newWorld(t)
+	w.Inject(fakeaws.Fault{Kind: fakeaws.ServerError, Action: "SearchTransitGatewayRoutes", Code: "InvalidRouteTableId.Malformed"})
+	if o := w.run("doctor").says("reached, with all"); o.exit != exitClean {
+		t.Errorf("exit %d:\n%s", o.exit, o.stdout)
+	}
 }
 
 func TestDoctorJudgesEachSourceOfABucket(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -13,60 +14,6 @@ import (
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
-
-// source is how one kind of question is answered.
-type source struct {
-	// action is the call that it rests on.
-	action string
-	fetch  func(*batch, context.Context)
-	// probe is a question about something that does not exist, to try the permission.
-	probe func(inventory.Scope) (within, key string)
-}
-
-const (
-	describeEndpoints      = "ec2:DescribeVpcEndpoints"
-	describeENIs           = "ec2:DescribeNetworkInterfaces"
-	describeSubnets        = "ec2:DescribeSubnets"
-	describeVPCs           = "ec2:DescribeVpcs"
-	describeInstances      = "ec2:DescribeInstances"
-	describeGateways       = "ec2:DescribeTransitGateways"
-	describeRouteTables    = "ec2:DescribeTransitGatewayRouteTables"
-	describeAttachments    = "ec2:DescribeTransitGatewayAttachments"
-	describeVPCAttachments = "ec2:DescribeTransitGatewayVpcAttachments"
-	searchRoutes           = "ec2:SearchTransitGatewayRoutes"
-	describeGroups         = "elasticloadbalancing:DescribeTargetGroups"
-	describeHealth         = "elasticloadbalancing:DescribeTargetHealth"
-	describeTags           = "elasticloadbalancing:DescribeTags"
-	describeBalancers      = "elasticloadbalancing:DescribeLoadBalancers"
-)
-
-var sources = map[inventory.Kind]source{
-	inventory.Endpoints.Kind:          {describeEndpoints, (*batch).endpoints, probeID("vpce-")},
-	inventory.ENIs.Kind:               {describeENIs, (*batch).enis, probeID("eni-")},
-	inventory.Holders.Kind:            {describeENIs, (*batch).holders, nil},
-	inventory.Subnets.Kind:            {describeSubnets, (*batch).subnets, probeID("subnet-")},
-	inventory.SubnetSearches.Kind:     {describeSubnets, (*batch).subnetSearches, nil},
-	inventory.VPCs.Kind:               {describeVPCs, (*batch).vpcs, probeID("vpc-")},
-	inventory.Instances.Kind:          {describeInstances, (*batch).instances, probeID("i-")},
-	inventory.GatewayOwners.Kind:      {describeGateways, (*batch).gateways, probeID("tgw-")},
-	inventory.TransitRouteTables.Kind: {describeRouteTables, (*batch).routeTables, probeID("tgw-rtb-")},
-	inventory.TGWAttachments.Kind:     {describeAttachments, (*batch).attachments, probeID("tgw-attach-")},
-	inventory.VPCAttachments.Kind:     {describeVPCAttachments, (*batch).vpcAttachments, probeID("tgw-attach-")},
-	inventory.TransitRoutes.Kind:      {searchRoutes, (*batch).routes, probeRoute},
-	inventory.TargetGroups.Kind:       {describeGroups, (*batch).groups, probeARN("targetgroup")},
-	inventory.Health.Kind:             {describeHealth, (*batch).health, probeARN("targetgroup")},
-	inventory.TagKeys.Kind:            {describeTags, (*batch).tagKeys, probeARN("targetgroup")},
-	inventory.BalancerZones.Kind:      {describeBalancers, (*batch).balancerZones, probeARN("loadbalancer/net")},
-}
-
-// Actions lists the IAM actions that auditing an account takes.
-func Actions() []string {
-	var actions []string
-	for _, s := range sources {
-		actions = append(actions, s.action)
-	}
-	return inventory.Sorted(actions)
-}
 
 // scoped holds the clients of one account and region.
 type scoped struct {
@@ -95,6 +42,8 @@ type batch struct {
 	*scoped
 	questions []inventory.Question
 	record    func(inventory.Question, inventory.Answer)
+	// probing is set if the questions are about made-up IDs.
+	probing bool
 }
 
 // Answer asks AWS every question, in as few calls as the APIs allow, and stores
@@ -105,7 +54,6 @@ func (s *Session) Answer(ctx context.Context, questions []inventory.Question, li
 	record := func(q inventory.Question, a inventory.Answer) {
 		mu.Lock()
 		defer mu.Unlock()
-		a.Call = sources[q.Kind].action
 		live[q] = a
 		done++
 		progress(done)
@@ -117,14 +65,24 @@ func (s *Session) Answer(ctx context.Context, questions []inventory.Question, li
 		batches[key] = append(batches[key], q)
 	}
 	Parallel(len(batches), slices.Collect(maps.Values(batches)), func(questions []inventory.Question) {
-		b := &batch{questions: questions, record: record}
-		var err error
-		if b.scoped, err = s.scoped(ctx, questions[0].Scope); err != nil {
-			b.fail(questions, err)
-			return
-		}
-		sources[questions[0].Kind].fetch(b, ctx)
+		s.run(ctx, &batch{questions: questions, record: record})
 	})
+}
+
+// run connects a batch to its account and region, and settles its questions.
+func (s *Session) run(ctx context.Context, b *batch) {
+	topic := topics[slices.IndexFunc(topics, func(t topic) bool { return t.kind == b.questions[0].Kind })]
+	record := b.record
+	b.record = func(q inventory.Question, a inventory.Answer) {
+		a.Call = topic.action
+		record(q, a)
+	}
+	var err error
+	if b.scoped, err = s.scoped(ctx, b.questions[0].Scope); err != nil {
+		b.fail(b.questions, err)
+		return
+	}
+	topic.fetch(b, ctx)
 }
 
 // Parallel calls do for each item, at most limit at a time. A panic in one is
@@ -165,15 +123,28 @@ func (s *scoped) request(action string, bucket tokenBucket) request {
 }
 
 func (b *batch) fail(questions []inventory.Question, err error) {
-	failure, scope := AsFailure(err), questions[0].Scope
-	if failure.Reason == ReasonUnreachable {
-		scope.Region = ""
+	// AWS objects to the form of an ID only once it has let the caller in.
+	if b.probing && strings.HasSuffix(AsFailure(err).code, ".Malformed") {
+		b.settle(questions, nil, nil)
+		return
 	}
-	gap := &inventory.Gap{Reason: failure.Reason, Message: failure.Message, Call: failure.Call, Account: scope.Account, Region: scope.Region}
+	gap := gapOf(err, questions[0].Scope)
 	for _, q := range questions {
 		b.record(q, inventory.Answer{Presence: inventory.Unknown, Gap: gap})
 	}
 }
+
+// gapOf leaves out the region where a failure is the whole account's, so that it makes one gap.
+func gapOf(err error, scope inventory.Scope) *inventory.Gap {
+	failure := AsFailure(err)
+	if failure.Reason == ReasonUnreachable || isGlobal(failure.Call) {
+		scope.Region = ""
+	}
+	return &inventory.Gap{Reason: failure.Reason, Message: failure.Message, Call: failure.Call, Account: scope.Account, Region: scope.Region}
+}
+
+// isGlobal reports whether an action's service has no regions.
+func isGlobal(action string) bool { return strings.HasPrefix(action, "route53:") }
 
 // settle answers questions from what a listing found by key. What it did not
 // find is absent only if the listing ran to its end.

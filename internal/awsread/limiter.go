@@ -11,14 +11,18 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// tokenBucket is one of AWS's published limits, per account and region.
-type tokenBucket struct{ burst, refill float64 }
+// tokenBucket is one of AWS's published rate limits.
+type tokenBucket struct {
+	burst, refill float64
+	// accountWide is set if all regions draw on one bucket. Otherwise each region of an account has its own.
+	accountWide bool
+}
 
 var (
 	// EC2 now has a bucket for each action, but once had one for all describes; this fits both.
-	ec2Bucket = tokenBucket{100, 20}
+	ec2Bucket = tokenBucket{burst: 100, refill: 20}
 	// Every ELBv2 action draws on one bucket.
-	elbBucket = tokenBucket{40, 10}
+	elbBucket = tokenBucket{burst: 40, refill: 10}
 )
 
 type limiterKey struct {
@@ -26,12 +30,21 @@ type limiterKey struct {
 	bucket tokenBucket
 }
 
+// ShareAccountLimits gives this Reader one part in shards of each limit that
+// holds for a whole account, since every shard may be reading the same account.
+// Call it before the first Session.
+func (r *Reader) ShareAccountLimits(shards int) { r.shards = shards }
+
 func (r *Reader) limiter(scope inventory.Scope, bucket tokenBucket) *limiter {
+	share := r.opts.Budget
+	if bucket.accountWide {
+		scope.Region, share = "", share/float64(max(r.shards, 1))
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	key := limiterKey{scope, bucket}
 	if r.limiters[key] == nil {
-		full, burst := rate.Limit(bucket.refill*r.opts.Budget), max(1, int(bucket.burst*r.opts.Budget))
+		full, burst := rate.Limit(bucket.refill*share), max(1, int(bucket.burst*share))
 		r.limiters[key] = &limiter{tokens: rate.NewLimiter(full, burst), full: full, tick: time.Duration(float64(time.Second) / bucket.refill)}
 	}
 	return r.limiters[key]

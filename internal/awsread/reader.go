@@ -86,9 +86,11 @@ type Reader struct {
 	inFlight, largeInFlight chan struct{}
 	// refused is set when credentials fail, so that the next session looks for new ones.
 	refused atomic.Bool
+	shards  int
 
 	mu       sync.Mutex
 	configs  map[Access]aws.Config
+	roles    map[Access]*role
 	limiters map[limiterKey]*limiter
 	// regions holds the regions that S3 has named for buckets.
 	regions map[string]string
@@ -99,7 +101,7 @@ func New(opts Options) *Reader {
 	opts.Budget = cmp.Or(opts.Budget, 0.5)
 	opts.CallTimeout = cmp.Or(opts.CallTimeout, 15*time.Second)
 	return &Reader{opts: opts, inFlight: make(chan struct{}, maxInFlight), largeInFlight: make(chan struct{}, maxLargeInFlight),
-		configs: map[Access]aws.Config{}, limiters: map[limiterKey]*limiter{}, regions: map[string]string{}}
+		configs: map[Access]aws.Config{}, roles: map[Access]*role{}, limiters: map[limiterKey]*limiter{}, regions: map[string]string{}}
 }
 
 // Loopback returns a configuration that sends every call to url with dummy
@@ -141,32 +143,14 @@ func (r *Reader) config(ctx context.Context, access Access, region string) (aws.
 		return cfg, nil
 	}
 	if _, ok := r.configs[access]; !ok {
-		role := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), access.RoleARN, func(o *stscreds.AssumeRoleOptions) {
-			o.RoleSessionName, o.Duration = "enidrift", time.Hour
-			if access.ExternalID != "" {
-				o.ExternalID = &access.ExternalID
-			}
-		})
-		cfg.Credentials = aws.NewCredentialsCache(bounded{role, r.opts.CallTimeout}, renewEarly)
+		r.roles[access] = &role{access: access, from: cfg, timeout: r.opts.CallTimeout}
+		cfg.Credentials = aws.NewCredentialsCache(r.roles[access], renewEarly)
 		r.configs[access] = cfg
 	}
 	return r.configs[access], nil
 }
 
 func renewEarly(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = 2 * time.Minute }
-
-// bounded gives a provider a deadline. The SDK's cache strips the caller's, so
-// one hung call would otherwise block that identity for good.
-type bounded struct {
-	provider aws.CredentialsProvider
-	timeout  time.Duration
-}
-
-func (b bounded) Retrieve(ctx context.Context) (aws.Credentials, error) {
-	ctx, cancel := context.WithTimeout(ctx, b.timeout)
-	defer cancel()
-	return b.provider.Retrieve(ctx)
-}
 
 // load reads a profile. Its own calls for credentials need some region, even if the user set none.
 func (r *Reader) load(ctx context.Context, profile, fallbackRegion string) (aws.Config, error) {

@@ -82,6 +82,9 @@ func (s *Session) credentials(ctx context.Context, access Access, region string)
 	if err == nil {
 		err = s.obtain(ctx, cfg, access)
 	}
+	if err == nil && access.RoleARN != "" {
+		cfg.Region = s.issuingRegion(access)
+	}
 	s.noteCredentials(access, err)
 	return cfg, err
 }

@@ -124,7 +124,7 @@ func TestIAMModules(t *testing.T) {
 			map[string][]string{"s3:ListBucket": {s3 + "theirs"}, "s3:GetObject": {s3 + "theirs/*"}},
 		},
 	} {
-		for _, action := range awsread.Actions() {
+		for _, action := range awsread.Actions(nil) {
 			want.grants[action] = []string{"*"}
 		}
 		if diff := cmp.Diff(want.trust, roles[name].AssumeRolePolicyDocument.Statement); diff != "" {

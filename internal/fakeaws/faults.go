@@ -46,6 +46,7 @@ type Fault struct {
 
 	After      int           // matching requests to let through first
 	Times      int           // requests to fail; zero means all. An SDK's retries each count.
+	Code       string        // for an AWS call, replaces the error with an HTTP 400 of this code
 	RetryAfter time.Duration // for a throttled Slack call, in whole seconds; at least one
 }
 
@@ -141,6 +142,9 @@ func (r *request) refuse(f Fault) reply {
 	errs, ok := refusalsOf[r.Service]
 	if !ok {
 		return r.unknownAction()
+	}
+	if f.Code != "" {
+		return r.fail(badRequest(f.Code, "The request was refused"))
 	}
 	switch f.Kind {
 	case Denied:

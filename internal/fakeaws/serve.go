@@ -164,6 +164,9 @@ func (c *Cloud) identify(r *request) bool {
 }
 
 func (c *Cloud) dispatch(r *request) reply {
+	if c.identity.lacksRegion(r.Account, r.Region) {
+		return r.fail(&apiError{http.StatusForbidden, "InvalidClientTokenId", "The security token included in the request is invalid"})
+	}
 	switch r.Service {
 	case serviceSlack:
 		return c.slack.serve(r)

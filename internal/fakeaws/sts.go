@@ -2,8 +2,10 @@ package fakeaws
 
 import (
 	"fmt"
+	"net/http"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -34,10 +36,25 @@ func (c *Cloud) RemoveRole(account, name string) {
 	delete(c.identity.roles, role{account, name})
 }
 
+// DisableRegion makes a region an opt-in one that the account has not enabled:
+// its keys do not work there, and STS there does not issue its roles.
+func (c *Cloud) DisableRegion(account, region string) {
+	c.identity.mu.Lock()
+	defer c.identity.mu.Unlock()
+	c.identity.disabled = append(c.identity.disabled, scope{account, region})
+}
+
+func (ids *identities) lacksRegion(account, region string) bool {
+	ids.mu.RLock()
+	defer ids.mu.RUnlock()
+	return slices.Contains(ids.disabled, scope{account, region})
+}
+
 type identities struct {
 	mu       sync.RWMutex
 	roles    map[role]string   // to the external ID
 	sessions map[string]caller // by access key
+	disabled []scope
 }
 
 type role struct{ account, name string }
@@ -101,6 +118,9 @@ func (ids *identities) assumeRole(r *request) reply {
 	name := r.Params.Get("RoleSessionName")
 	if arn == nil || !sessionName.MatchString(name) {
 		return r.fail(badRequest("ValidationError", "RoleArn or RoleSessionName is invalid"))
+	}
+	if ids.lacksRegion(arn[2], r.Region) {
+		return r.fail(&apiError{http.StatusForbidden, "RegionDisabledException", "STS is not activated in this region for account:" + arn[2]})
 	}
 	ids.mu.Lock()
 	defer ids.mu.Unlock()

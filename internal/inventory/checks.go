@@ -1,5 +1,7 @@
 package inventory
 
+import "iter"
+
 // Check names a part of the audit that needs IAM actions of its own, so that
 // an installation can go without it. The zero Check is the part that always runs.
 type Check string
@@ -29,6 +31,15 @@ const (
 
 // Checks holds the mode of each optional check. One that it lacks is Auto.
 type Checks map[Check]CheckMode
+
+// ChecksOf collects pairs of a check's name and its mode, as a configuration gives them.
+func ChecksOf(modes iter.Seq2[string, string]) Checks {
+	checks := Checks{}
+	for check, mode := range modes {
+		checks[Check(check)] = CheckMode(mode)
+	}
+	return checks
+}
 
 // Mode returns a check's mode. The part that always runs is Required.
 func (c Checks) Mode(check Check) CheckMode {

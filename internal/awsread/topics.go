@@ -1,0 +1,70 @@
+package awsread
+
+import (
+	"context"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// The IAM actions of the calls that read an account.
+const (
+	describeEndpoints      = "ec2:DescribeVpcEndpoints"
+	describeENIs           = "ec2:DescribeNetworkInterfaces"
+	describeSubnets        = "ec2:DescribeSubnets"
+	describeVPCs           = "ec2:DescribeVpcs"
+	describeInstances      = "ec2:DescribeInstances"
+	describeGateways       = "ec2:DescribeTransitGateways"
+	describeRouteTables    = "ec2:DescribeTransitGatewayRouteTables"
+	describeAttachments    = "ec2:DescribeTransitGatewayAttachments"
+	describeVPCAttachments = "ec2:DescribeTransitGatewayVpcAttachments"
+	searchRoutes           = "ec2:SearchTransitGatewayRoutes"
+	describeGroups         = "elasticloadbalancing:DescribeTargetGroups"
+	describeHealth         = "elasticloadbalancing:DescribeTargetHealth"
+	describeTags           = "elasticloadbalancing:DescribeTags"
+	describeBalancers      = "elasticloadbalancing:DescribeLoadBalancers"
+)
+
+// topic says how the questions of one kind are answered.
+type topic struct {
+	kind  inventory.Kind
+	check inventory.Check
+	// action is the call that its answers rest on.
+	action string
+	fetch  func(*batch, context.Context)
+	// probe asks about something that does not exist, to try the permission. It is nil if another topic tries the same one.
+	probe probe
+}
+
+func read[V any](t inventory.Topic[V], action string, fetch func(*batch, context.Context), probe probe) topic {
+	return topic{t.Kind, t.Check, action, fetch, probe}
+}
+
+var topics = []topic{
+	read(inventory.Endpoints, describeEndpoints, (*batch).endpoints, probeID("vpce-")),
+	read(inventory.ENIs, describeENIs, (*batch).enis, probeID("eni-")),
+	read(inventory.Holders, describeENIs, (*batch).holders, nil),
+	read(inventory.Subnets, describeSubnets, (*batch).subnets, probeID("subnet-")),
+	read(inventory.SubnetSearches, describeSubnets, (*batch).subnetSearches, nil),
+	read(inventory.VPCs, describeVPCs, (*batch).vpcs, probeID("vpc-")),
+	read(inventory.Instances, describeInstances, (*batch).instances, probeID("i-")),
+	read(inventory.GatewayOwners, describeGateways, (*batch).gateways, probeID("tgw-")),
+	read(inventory.TransitRouteTables, describeRouteTables, (*batch).routeTables, probeID("tgw-rtb-")),
+	read(inventory.TGWAttachments, describeAttachments, (*batch).attachments, probeID("tgw-attach-")),
+	read(inventory.VPCAttachments, describeVPCAttachments, (*batch).vpcAttachments, probeID("tgw-attach-")),
+	read(inventory.TransitRoutes, searchRoutes, (*batch).routes, probeRoute),
+	read(inventory.TargetGroups, describeGroups, (*batch).groups, probeARN("targetgroup")),
+	read(inventory.Health, describeHealth, (*batch).health, probeARN("targetgroup")),
+	read(inventory.TagKeys, describeTags, (*batch).tagKeys, probeARN("targetgroup")),
+	read(inventory.BalancerZones, describeBalancers, (*batch).balancerZones, probeARN("loadbalancer/net")),
+}
+
+// Actions lists the IAM actions that auditing an account takes, without those of the checks that are off.
+func Actions(checks inventory.Checks) []string {
+	var actions []string
+	for _, t := range topics {
+		if checks.Mode(t.check) != inventory.Off {
+			actions = append(actions, t.action)
+		}
+	}
+	return inventory.Sorted(actions)
+}
