@@ -4,265 +4,135 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/rules"
+	"github.com/enidrift/enidrift/internal/topology"
 )
 
 // Snapshot is all that a collector read for one audit. It is opaque.
 type Snapshot = inventory.Sealed
 
+// Needs tells a collector what the rules want to know next.
+//
+// Deprecated: Package collector asks the rules itself, and the result is of no use to other callers.
+func Needs(snapshot Snapshot) inventory.Needs { return rules.Needs(inventory.Open(snapshot)) }
+
+// Rules describes the audit rules.
+func Rules() []Rule {
+	all := make([]Rule, len(rules.All))
+	for i, r := range rules.All {
+		all[i] = Rule{ID: r.ID, Family: FamilyAudit, Severity: Severity(r.Severity), Fires: r.Fires, Quiet: r.Quiet, Fix: r.Fix}
+	}
+	return all
+}
+
+// finding is a reported Finding with the verdict behind it.
+type finding struct {
+	Finding
+	verdict *rules.Finding
+}
+
 // Audit judges a snapshot. The same snapshot and options give the same report.
 func Audit(snapshot Snapshot, opts Options) *Report {
-	a := run(snapshot)
-	a.holdUnconfirmed()
+	facts := inventory.Open(snapshot)
+	result := rules.Run(facts)
+	holdUnconfirmed(result, facts.FirstSeen)
+	paths := newPathSet(result)
 
 	ignores := newIgnorer(opts)
-	ignores.complete = !a.Narrowed
-	var kept []*finding
-	var draft Report
-	for _, f := range a.findings {
-		if left := ignores.findings([]Finding{f.Finding}); len(left) > 0 {
-			f.Finding = left[0]
-			kept, draft.Findings = append(kept, f), append(draft.Findings, f.Finding)
+	ignores.complete = !facts.Narrowed
+	var findings []finding
+	for _, verdict := range result.Findings {
+		if left := ignores.findings([]Finding{reported(verdict)}); len(left) > 0 {
+			findings = append(findings, finding{left[0], verdict})
 		}
 	}
-	draft.Findings = merge(draft.Findings)
-	draft.Incidents = a.incidents(kept, opts.Roots)
-	causes := map[string]string{}
-	for _, in := range draft.Incidents {
-		causes[in.ID] = in.Cause
-	}
-	for i, f := range draft.Findings {
-		draft.Findings[i].Explains = f.Message == causes[f.Incident]
-	}
+	draft := tellIncidents(result.View, paths, findings, opts.Roots)
 
-	for _, gap := range a.Gaps {
-		a.gaps[gap] = true
+	for _, gap := range facts.Gaps {
+		result.Gaps[gap] = true
 	}
-	for gap := range a.gaps {
+	for gap := range result.Gaps {
 		draft.Gaps = append(draft.Gaps, Gap(gap.Reported()))
 	}
-	for _, notice := range a.Notices {
-		draft.Notices = append(draft.Notices, Notice(notice))
-	}
-	draft.Summary = a.summary()
-	if len(a.scopes) == 0 && len(a.otherScopes) > 0 {
-		draft.Notices = append(draft.Notices, a.nothingSelected())
-	}
+	draft.Notices = notices(facts, result)
+	draft.NotVerified, draft.SkippedChecks = notVerified(facts, result), skippedChecks(facts, result)
+	draft.Summary = summarise(facts, result, paths)
 
 	report := finish(draft, ignores)
-	report.Coverage = a.coverage(ignores)
+	report.Coverage = newCoverage(facts, result, ignores)
 	return report
 }
 
-// Needs tells a collector what the rules want to know next. It is of no use to other callers.
-//
-// Rules simply ask for what their verdict needs, and an unanswered question
-// gives no verdict. The collector answers the open questions and calls again
-// until none is left, so AWS is asked for nothing that no rule uses.
-func Needs(snapshot Snapshot) inventory.Needs {
-	a := run(snapshot)
-	needs := inventory.Needs{Seen: map[string]bool{}, States: map[string]bool{}}
-	for q := range a.open {
-		needs.Open = append(needs.Open, q)
-	}
-	visited := map[*trail]bool{}
-	var gather func(*trail)
-	gather = func(t *trail) {
-		if !visited[t] {
-			visited[t] = true
-			needs.Evidence = append(needs.Evidence, t.asked...)
-			for _, used := range t.uses {
-				gather(used)
-			}
-		}
-	}
-	for _, f := range a.findings {
-		gather(f.trail)
-		needs.Seen[f.Fingerprint], needs.Seen[f.Incident] = true, true
-		for _, location := range f.Locations {
-			needs.States[location.State] = true
-		}
-	}
-	return needs
+func reported(f *rules.Finding) Finding {
+	return Finding{Rule: f.Rule.ID, Severity: Severity(f.Severity), Fingerprint: f.Fingerprint, Incident: f.Incident,
+		Account: f.Scope.Account, Region: f.Scope.Region, Resource: f.Resource,
+		Message: f.Message, Expected: f.Expected, Actual: f.Actual, Locations: locationsOf(f.At),
+		Related: inventory.Without(append(slices.Clone(f.Related), f.Cause.ID), []string{"", f.Resource})}
 }
 
-// audit is one run of all rules over the facts as they stand.
-type audit struct {
-	*inventory.Facts
-	index
-
-	rule     *rule
-	findings []*finding
-	gaps     map[inventory.Gap]bool
-	open     map[inventory.Question]bool
-
-	// trails holds a trail for each resource, by ID, and trail is that of the one being checked.
-	trails map[string]*trail
-	trail  *trail
-	// scopes holds those that were audited, and otherScopes those that were left out.
-	scopes, otherScopes map[inventory.Scope]bool
-
-	groups   map[string]*group
-	networks map[string]*network
-}
-
-// trail records what checking one resource rested on.
-type trail struct {
-	asked []inventory.Question
-	uses  []*trail
-	// blind is set if some check of the resource could not be completed.
-	blind bool
-	// judged is set if this run checks the resource, and leftOut if it was told not to.
-	judged, leftOut bool
-}
-
-func run(snapshot Snapshot) *audit {
-	facts := inventory.Open(snapshot)
-	a := &audit{Facts: facts, index: newIndex(facts), gaps: map[inventory.Gap]bool{}, open: map[inventory.Question]bool{},
-		trails: map[string]*trail{}, trail: &trail{}, scopes: map[inventory.Scope]bool{}, otherScopes: map[inventory.Scope]bool{},
-		groups: map[string]*group{}, networks: map[string]*network{}}
-	for i := range rules {
-		a.rule = &rules[i]
-		a.rule.check(a)
+func locationsOf(origins []*inventory.Origin) []Location {
+	locations := make([]Location, len(origins))
+	for i, o := range origins {
+		locations[i] = Location{o.State, o.Address}
 	}
-	return a
-}
-
-func (a *audit) trailOf(id string) *trail {
-	t := a.trails[id]
-	if t == nil {
-		t = &trail{}
-		a.trails[id] = t
-	}
-	return t
-}
-
-// on books what do asks to the resource with this ID.
-func (a *audit) on(id string, do func()) {
-	outer := a.trail
-	a.trail = a.trailOf(id)
-	do()
-	a.trail = outer
-}
-
-// judge runs check for a record of the resource with this ID, if the record is
-// expected to match AWS and is this run's to audit.
-func (a *audit) judge(o *inventory.Origin, id string, check func()) {
-	switch t := a.trailOf(id); {
-	case o.Deposed:
-	case !o.Auditable() || a.busy[id]:
-		t.blind = true
-	case !a.InScope(o.Scope):
-		t.leftOut, a.otherScopes[o.Scope] = true, true
-	default:
-		t.judged, a.scopes[o.Scope] = true, true
-		a.on(id, check)
-	}
-}
-
-// ask returns what AWS said of something, as seen from a scope.
-func ask[V any](a *audit, topic inventory.Topic[V], scope inventory.Scope, key string) (V, inventory.Presence) {
-	return askWithin(a, topic, scope, "", key)
-}
-
-func askWithin[V any](a *audit, topic inventory.Topic[V], scope inventory.Scope, within, key string) (V, inventory.Presence) {
-	q := inventory.Question{Kind: topic.Kind, Scope: scope, Within: within, Key: key}
-	if !slices.Contains(a.trail.asked[max(0, len(a.trail.asked)-4):], q) {
-		a.trail.asked = append(a.trail.asked, q)
-	}
-	answer := a.Live[q]
-	switch {
-	case answer.Presence == inventory.Unasked:
-		a.open[q] = true
-	case answer.Gap != nil:
-		a.gaps[*answer.Gap] = true
-	}
-	a.trail.blind = a.trail.blind || !answer.Presence.Known()
-	return topic.Value(answer), answer.Presence
-}
-
-// locate looks for an ID in each scope that could see it.
-func locate[V any](a *audit, topic inventory.Topic[V], id string) (V, inventory.Presence) {
-	var none V
-	home, verdict := a.Homes[id], inventory.Absent
-	if len(home.Candidates) == 0 {
-		a.trail.blind = true
-		return none, inventory.Unknown
-	}
-	for _, scope := range home.Candidates {
-		switch value, presence := ask(a, topic, scope, id); presence {
-		case inventory.Present, inventory.Unasked:
-			return value, presence
-		case inventory.Unknown:
-			verdict = presence
-		case inventory.Absent:
-		}
-	}
-	if verdict == inventory.Absent && home.Guessed {
-		for _, ref := range a.refs[id] {
-			a.gap(inventory.Gap{Reason: inventory.GapUnplaced, State: ref.State, Account: home.Scope.Account, Region: home.Scope.Region,
-				Message: id + " came from a remote state, and no audited state says " +
-					"which account and region it is in. Add the state that records it with --state."})
-		}
-		return none, inventory.Unknown
-	}
-	return none, verdict
-}
-
-// gap reports that the resource being checked cannot be judged.
-func (a *audit) gap(g inventory.Gap) {
-	a.gaps[g], a.trail.blind = true, true
+	return sortedLocations(locations)
 }
 
 // holdUnconfirmed turns what only the second of two passes saw into a gap. A
 // new finding in an incident that both passes saw stays.
-func (a *audit) holdUnconfirmed() {
-	if a.FirstSeen == nil {
+func holdUnconfirmed(result *rules.Result, firstSeen map[string]bool) {
+	if firstSeen == nil {
 		return
 	}
-	a.findings = slices.DeleteFunc(a.findings, func(f *finding) bool {
-		if a.FirstSeen[f.Fingerprint] || a.FirstSeen[f.Incident] {
+	result.Findings = slices.DeleteFunc(result.Findings, func(f *rules.Finding) bool {
+		if firstSeen[f.Fingerprint] || firstSeen[f.Incident] {
 			return false
 		}
-		f.trail.blind = true
-		a.gaps[inventory.Gap{Reason: inventory.GapUnconfirmed, Account: f.Account, Region: f.Region, Transient: true,
-			Message: f.cause.id + " changed while findings were being confirmed. The next audit will judge it."}] = true
+		// What changes during an audit can hide one rule's finding behind another's.
+		for _, rule := range rules.All {
+			for _, id := range append([]string{f.Resource}, f.Related...) {
+				result.Unchecked[rules.Subject{Rule: rule.ID, ID: id}] = true
+			}
+		}
+		result.Gaps[inventory.Gap{Reason: inventory.GapUnconfirmed, Account: f.Scope.Account, Region: f.Scope.Region, Transient: true,
+			Message: f.Cause.ID + " changed while findings were being confirmed. The next audit will judge it."}] = true
 		return true
 	})
 }
 
-// nothingSelected warns of a filter that leaves out everything, as the bucket's region given as --region would.
-func (a *audit) nothingSelected() Notice {
-	var places []string
-	for scope := range a.otherScopes {
-		places = append(places, scope.Account+" "+scope.Region)
-	}
-	if places = inventory.Sorted(places); len(places) > 5 {
-		places = append(places[:5], "others")
-	}
-	return Notice{Reason: inventory.NoticeNothingSelected,
-		Message: "Nothing was checked: --account, --region or --shard leaves out every resource. They are in " + series(places) + "."}
-}
-
-func (a *audit) summary() Summary {
-	s := Summary{States: len(a.States), APICalls: a.APICalls, Scopes: len(a.scopes), StatesExcluded: a.StatesExcluded, PassedOver: a.PassedOver}
-	for _, state := range a.States {
+func summarise(facts *inventory.Facts, result *rules.Result, paths *pathSet) Summary {
+	s := Summary{States: len(facts.States), APICalls: facts.APICalls, Scopes: len(result.Scopes), Resources: len(result.Audited),
+		StatesExcluded: facts.StatesExcluded, PassedOver: facts.PassedOver, Paths: len(paths.all), PathsDown: paths.down()}
+	for _, state := range facts.States {
 		if state.Audited {
 			s.StatesAudited++
 		}
 	}
-	for _, t := range a.trails {
-		if t.judged && !t.blind {
-			s.Resources++
-		} else if t.leftOut && !t.judged {
+	for id := range uncheckedResources(result) {
+		if result.Audited[id] {
+			s.Resources--
+		}
+	}
+	for id := range result.Excluded {
+		if !result.Audited[id] {
 			s.ResourcesExcluded++
 		}
 	}
-	for _, g := range a.groups {
-		for _, t := range g.targets {
-			if t.verdict == unverified {
+	for _, g := range result.View.AuditedGroups() {
+		for _, t := range g.Targets {
+			if t.Verdict == topology.Unverified {
 				s.TargetsNotVerified++
 			}
 		}
 	}
 	return s
+}
+
+// uncheckedResources returns the IDs that some rule could not check.
+func uncheckedResources(result *rules.Result) map[string]bool {
+	ids := map[string]bool{}
+	for subject := range result.Unchecked {
+		ids[subject.ID] = true
+	}
+	return ids
 }

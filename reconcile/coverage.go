@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/rules"
 )
 
 // Coverage says what a run can vouch for. Something that is missing from a
@@ -15,9 +16,9 @@ import (
 type Coverage interface {
 	// Checked reports whether the run would have raised f again had it still
 	// held: its account and region were audited, every state in its Locations
-	// was read or is known to be deleted, and AWS answered all that was asked
-	// about its Resource and Related. It uses no other field of f. Give each
-	// state as the Identity that it had in the run that raised f.
+	// was read or is known to be deleted, and AWS answered all that its Rule asked
+	// about its Resource and Related. An empty Rule stands for every rule. It uses no
+	// other field of f. Give each state as the Identity that it had in the run that raised f.
 	Checked(f Finding) bool
 	// Identity tells a state from others that go by the same name in other runs,
 	// as local files and standard input do. It is opaque, and fit to be stored.
@@ -54,62 +55,54 @@ type EndpointAddress struct {
 type coverage struct {
 	states map[string]inventory.StateInfo
 	// places holds the states by the part of their identity before the lineage.
-	places    map[string]inventory.StateInfo
-	answered  map[Gap]bool
-	judges    func(inventory.Scope) bool
-	searched  func(string) bool
-	blind     map[string]bool
-	groups    map[string]bool
-	reached   map[inventory.Scope]bool
-	failing   map[inventory.Scope]bool
-	open      map[Gap]bool
-	accepted  map[string]bool
-	addresses []EndpointAddress
+	places   map[string]inventory.StateInfo
+	inScope  func(inventory.Scope) bool
+	searched func(string) bool
+	// audited holds the IDs of the resources that some rule looked at.
+	audited map[string]bool
+	// unchecked holds the checks that were not completed. A subject with no rule stands for any rule.
+	unchecked map[rules.Subject]bool
+	// answered holds the calls that succeeded, and open the gaps of this run.
+	answered, open   map[Gap]bool
+	reached, failing map[inventory.Scope]bool
+	accepted         map[string]bool
+	addresses        []EndpointAddress
 }
 
-func (a *audit) coverage(ignores *ignorer) *coverage {
-	c := &coverage{states: a.States, judges: a.InScope, searched: a.Searched, accepted: ignores.accepted,
-		blind: map[string]bool{}, groups: map[string]bool{}, reached: map[inventory.Scope]bool{},
+func newCoverage(facts *inventory.Facts, result *rules.Result, ignores *ignorer) *coverage {
+	c := &coverage{states: facts.States, inScope: facts.InScope, searched: facts.Searched, accepted: ignores.accepted,
+		audited: result.Audited, unchecked: maps.Clone(result.Unchecked), reached: map[inventory.Scope]bool{},
 		failing: map[inventory.Scope]bool{}, open: map[Gap]bool{}, places: map[string]inventory.StateInfo{}, answered: map[Gap]bool{}}
-	for _, info := range a.States {
+	for _, info := range facts.States {
 		place, _, _ := strings.Cut(info.Identity, inventory.LineageMark)
 		c.places[place] = info
 	}
-	for id, t := range a.trails {
-		if t.blind {
-			c.blind[id] = true
-		}
+	maps.Copy(c.unchecked, result.Skipped)
+	for id := range uncheckedResources(result) {
+		c.unchecked[rules.Subject{ID: id}] = true
 	}
-	for q, answer := range a.Live {
+	for q, answer := range facts.Live {
 		if answer.Presence.Known() {
 			c.reached[q.Scope], c.reached[inventory.Scope{Account: q.Scope.Account}] = true, true
 			c.answered[Gap{Account: q.Scope.Account, Region: q.Scope.Region, Call: answer.Call}] = true
-		} else if answer.Gap != nil {
+		} else if answer.Gap != nil && result.Gaps[*answer.Gap] {
 			c.failing[q.Scope] = true
 		}
 	}
-	for gap := range a.gaps {
+	for gap := range result.Gaps {
 		c.open[gapIdentity(Gap(gap.Reported()))] = true
 	}
-	for _, arn := range slices.Sorted(maps.Keys(a.groups)) {
-		g := a.groups[arn]
-		c.groups[arn] = true
-		for _, t := range g.targets {
-			if t.verdict == unverified {
-				c.blind[targetKey(arn, t.id)] = true
-			}
-			if e := t.endpoint; e.id != "" {
-				c.addresses = append(c.addresses, EndpointAddress{Account: g.scope.Account, Region: g.scope.Region, Group: arn, Address: t.id,
-					Endpoint: e.id, EndpointAccount: e.scope.Account, EndpointRegion: e.scope.Region, VPC: e.vpc})
+	for _, g := range result.View.AuditedGroups() {
+		for _, t := range g.Targets {
+			if e := t.Endpoint; e.ID != "" {
+				c.addresses = append(c.addresses, EndpointAddress{Account: g.Scope.Account, Region: g.Scope.Region, Group: g.ARN, Address: t.ID,
+					Endpoint: e.ID, EndpointAccount: e.Scope.Account, EndpointRegion: e.Scope.Region, VPC: e.VPC})
 			}
 		}
 	}
 	c.addresses = slices.Compact(c.addresses)
 	return c
 }
-
-// targetKey names a target within its group, since addresses repeat between VPCs.
-func targetKey(group, id string) string { return group + " " + id }
 
 func gapIdentity(g Gap) Gap {
 	g.Message, g.Transient = "", false
@@ -136,13 +129,19 @@ func (c *coverage) exists(state string) bool {
 }
 
 func (c *coverage) Checked(f Finding) bool {
-	// With no state to go by, only a run that met the resource can vouch for it.
-	if len(f.Locations) == 0 && !c.groups[f.Resource] {
+	// With no state to go by, only a run that met the resource can tell.
+	if len(f.Locations) == 0 && !c.audited[f.Resource] {
 		return false
 	}
-	blind := func(id string) bool { return c.blind[id] || c.blind[targetKey(id, f.Resource)] }
-	return c.judges(inventory.Scope{Account: f.Account, Region: f.Region}) && !blind(f.Resource) && !slices.ContainsFunc(f.Related, blind) &&
-		!slices.ContainsFunc(f.Locations, func(l Location) bool { return !c.read(l.State) })
+	return c.ruleRan(f) && !slices.ContainsFunc(f.Locations, func(l Location) bool { return !c.read(l.State) })
+}
+
+// ruleRan reports whether nothing kept the finding's rule from checking its resources.
+func (c *coverage) ruleRan(f Finding) bool {
+	unchecked := func(id string) bool {
+		return c.unchecked[rules.Subject{Rule: f.Rule, ID: id}] || c.unchecked[rules.Subject{Rule: f.Rule, ID: rules.TargetID(id, f.Resource)}]
+	}
+	return c.inScope(inventory.Scope{Account: f.Account, Region: f.Region}) && !unchecked(f.Resource) && !slices.ContainsFunc(f.Related, unchecked)
 }
 
 func (c *coverage) Closed(g Gap) bool {
@@ -151,12 +150,12 @@ func (c *coverage) Closed(g Gap) bool {
 	case c.open[gapIdentity(g)]:
 		return false
 	case g.State != "":
-		return c.read(g.State) && (!scope.Complete() || c.judges(scope))
+		return c.read(g.State) && (!scope.Complete() || c.inScope(scope))
 	case c.failing[scope] && !c.answered[Gap{Account: g.Account, Region: g.Region, Call: g.Call}]:
 		// Calls depend on earlier answers, so the one that failed before may not have been tried.
 		return false
 	}
-	return c.reached[scope] && (g.Region == "" || c.judges(scope))
+	return c.reached[scope] && (g.Region == "" || c.inScope(scope))
 }
 
 func (c *coverage) Identity(state string) string     { return cmp.Or(c.states[state].Identity, state) }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/rules"
 )
 
 // ignorer applies ignore rules and notes what they matched.
@@ -122,12 +123,17 @@ func (ig *ignorer) count(reported []Finding) int {
 	return len(ig.accepted) + ig.acceptedGaps
 }
 
+// isAuditRule reports whether an audit could raise findings with this rule selector.
+func isAuditRule(id string) bool {
+	return id == "" || slices.ContainsFunc(rules.All, func(r *rules.Rule) bool { return r.ID == id })
+}
+
 func (ig *ignorer) notices() []Notice {
 	notices := ig.expired
 	for _, rule := range ig.rules {
-		if ig.complete && !rule.used && !strings.HasPrefix(rule.Rule, "plan-") {
+		if ig.complete && !rule.used && isAuditRule(rule.Rule) {
 			notices = append(notices, Notice{Reason: inventory.NoticeIgnoreUnused,
-				Message: fmt.Sprintf("The ignore for %s matched nothing. Remove it if the drift is mended.", rule.describe())})
+				Message: fmt.Sprintf("The ignore for %s matched nothing. Remove it if the drift is fixed.", rule.describe())})
 		}
 	}
 	return notices

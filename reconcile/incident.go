@@ -7,177 +7,144 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/rules"
+	"github.com/enidrift/enidrift/internal/topology"
 )
 
-// incidents tells the story of each cause. findings come in the order of their rules.
-func (a *audit) incidents(findings []*finding, roots []Root) []Incident {
-	byIncident := map[string][]*finding{}
+// incident is the findings that share a cause, in the order of their rules, and the paths that they lie on.
+type incident struct {
+	findings []finding
+	paths    []*auditedPath
+}
+
+// tellIncidents starts a report with the findings, their incidents and fixes, and the paths.
+func tellIncidents(view *topology.View, paths *pathSet, findings []finding, roots []Root) Report {
+	byID := map[string]*incident{}
 	for _, f := range findings {
-		byIncident[f.Incident] = append(byIncident[f.Incident], f)
+		if byID[f.Incident] == nil {
+			byID[f.Incident] = &incident{}
+		}
+		byID[f.Incident].findings = append(byID[f.Incident].findings, f)
 	}
-	fronting := map[string][]*group{}
-	for _, g := range a.groups {
-		for _, endpoint := range g.fronts {
-			fronting[endpoint.id] = append(fronting[endpoint.id], g)
+	ids := slices.Sorted(maps.Keys(byID))
+	for _, id := range ids {
+		in := byID[id]
+		verdicts := make([]*rules.Finding, len(in.findings))
+		for i, f := range in.findings {
+			verdicts[i] = f.verdict
+		}
+		in.paths = paths.of(verdicts)
+		for _, p := range in.paths {
+			p.incidents = append(p.incidents, id)
 		}
 	}
 
-	var incidents []Incident
-	for id, own := range byIncident {
-		lead := own[0]
-		groups := map[string]*group{}
-		for _, g := range fronting[lead.cause.id] {
-			groups[g.arn] = g
-		}
-		for _, f := range own {
-			if f.group != nil {
-				groups[f.group.arn] = f.group
-			}
-		}
-		involved := slices.SortedFunc(maps.Values(groups), func(a, b *group) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.arn, b.arn)) })
-
-		in := Incident{ID: id, Title: lead.title, Cause: cmp.Or(lead.why, lead.message), Impact: impact(lead, involved),
-			Account: lead.cause.scope.Account, Region: lead.cause.scope.Region, Resource: lead.cause.id,
-			Path: a.path(lead.cause, involved, own), Steps: a.fix(own, involved, roots)}
-		for _, record := range a.endpoints[lead.cause.id] {
-			in.Locations = append(in.Locations, Location{record.State, record.Address})
-		}
-		incidents = append(incidents, in)
+	planner := fix.Planner{View: view}
+	for _, root := range roots {
+		planner.Roots = append(planner.Roots, fix.Root(root))
 	}
-	return incidents
+	var draft Report
+	var needApply []fix.Incident
+	for _, id := range ids {
+		in := byID[id]
+		told, toFix := in.tell(view), in.toFix()
+		told.Steps = reportedSteps(planner.Steps(toFix))
+		if slices.ContainsFunc(told.Steps, func(s Step) bool { return s.Kind == StepApply }) {
+			needApply = append(needApply, toFix)
+		}
+		draft.Incidents = append(draft.Incidents, told)
+		for _, f := range in.findings {
+			f.Explains = f.Message == told.Cause
+			draft.Findings = append(draft.Findings, f.Finding)
+		}
+	}
+	if len(needApply) > 1 {
+		draft.Applies = reportedSteps(planner.Applies(needApply...))
+	}
+	draft.Findings = merge(draft.Findings)
+	slices.SortFunc(paths.all, comparePaths)
+	draft.Paths = reportedPaths(paths.all)
+	return draft
 }
 
-func impact(lead *finding, groups []*group) string {
-	var parts []string
-	for _, g := range groups {
-		total, serving, unused := 0, 0, 0
-		for _, t := range g.targets {
-			if t.registered() || len(t.declarations) > 0 {
-				total++
-			}
-			if t.serving() {
-				serving++
-			} else if t.state == "unused" {
-				unused++
-			}
-		}
+func (in *incident) tell(view *topology.View) Incident {
+	lead := in.findings[0].verdict
+	told := Incident{ID: lead.Incident, Title: lead.Title, Cause: cmp.Or(lead.Why, lead.Message), Impact: cmp.Or(in.impact(), lead.Impact),
+		Account: lead.Cause.Scope.Account, Region: lead.Cause.Scope.Region, Resource: lead.Cause.ID,
+		Paths: reportedPaths(in.paths), Path: in.hops()}
+	for _, record := range view.EndpointRecords(lead.Cause.ID) {
+		told.Locations = append(told.Locations, Location{record.State, record.Address})
+	}
+	return told
+}
+
+// maxImpacts is how many paths an impact describes. It counts the others, which the incident's Paths describe.
+const maxImpacts = 3
+
+// impact says what the incident's broken and degraded paths do to traffic. It is "" if none is.
+func (in *incident) impact() string {
+	var impacts []string
+	others := 0
+	for _, p := range in.paths {
 		switch {
-		case total == 0:
-			parts = append(parts, fmt.Sprintf("`%s` has no targets, so it carries no traffic.", g.name))
-		case unused > 0 && len(g.live.Balancers) == 0:
-			parts = append(parts, fmt.Sprintf("%d of %d targets of `%s` can carry traffic, but no load balancer uses it.", serving, total, g.name))
+		case p.report.Impact == "" || slices.Contains(impacts, p.report.Impact):
+		case len(impacts) < maxImpacts:
+			impacts = append(impacts, p.report.Impact)
 		default:
-			parts = append(parts, fmt.Sprintf("%d of %d targets of `%s` can carry traffic.", serving, total, g.name))
+			others++
 		}
 	}
-	return cmp.Or(strings.Join(parts, " "), lead.rule.impact)
+	if others > 0 {
+		impacts = append(impacts, fmt.Sprintf("Other paths that are broken or degraded: %d.", others))
+	}
+	return strings.Join(impacts, " ")
 }
 
-// maxSoundHops keeps a large group's healthy targets from burying the broken ones.
-const maxSoundHops = 6
-
-// path lists the targets of the groups, then the endpoint's ENIs that are no target.
-func (a *audit) path(root cause, groups []*group, findings []*finding) []Hop {
-	var hops []Hop
-	for _, g := range groups {
-		flagged := map[string]bool{}
-		for _, f := range findings {
-			if f.group == g {
-				flagged[f.Resource] = true
-			}
-		}
-		targets := slices.Clone(g.targets)
-		for _, t := range toRegister(g, findings) {
-			if _, listed := slices.BinarySearchFunc(g.targets, t, compareTargets); !listed {
-				targets = append(targets, t)
-			}
-		}
-		sound := 0
-		for _, t := range targets {
-			hop := a.hop(g, t, flagged[t.id])
-			if !hop.Broken {
-				if sound++; sound > maxSoundHops {
-					continue
-				}
-			}
-			hops = append(hops, hop)
+// hops gives the addresses of the incident's paths. A registered target that no state declares is at fault only if a finding says so.
+func (in *incident) hops() []Hop {
+	undeclared := map[[2]string]bool{}
+	for _, f := range in.findings {
+		if t := f.verdict.Target; t != nil && !t.Declared && !t.Misdirected() {
+			undeclared[[2]string{f.verdict.Group.ARN, t.String()}] = true
 		}
 	}
-	if records := a.endpoints[root.id]; len(records) > 0 && !slices.ContainsFunc(groups, func(g *group) bool { return len(g.targets) > 0 }) {
-		hops = append(hops, a.endpointHops(root, records)...)
+	var hops []Hop
+	for _, p := range in.paths {
+		for _, h := range p.Hops {
+			if undeclared[[2]string{p.ID, h.Target}] {
+				h.Status, h.Broken = "not declared", true
+			}
+			hops = append(hops, Hop{Group: h.Group, Target: h.Target, Recorded: Interface(h.Recorded), Live: Interface(h.Live), Status: h.Status, Broken: h.Broken})
+		}
 	}
 	return hops
 }
 
-func (a *audit) hop(g *group, t *target, flagged bool) Hop {
-	hop := Hop{Group: g.name, Target: t.String(), Recorded: t.was.Interface, Live: liveInterface(t.holder), Broken: true}
-	if t.holder != nil && hop.Recorded.ENI == "" && a.holdings[holding{t.holder.ID, t.addr}] {
-		hop.Recorded = a.recordedInterface(t.holder.ID)
+func (in *incident) toFix() fix.Incident {
+	var toFix fix.Incident
+	for _, f := range in.findings {
+		fault := fix.Fault{Remedy: f.verdict.Remedy, Resource: topology.Resource{ID: f.Resource, Scope: f.verdict.Scope}, Cause: f.verdict.Cause.ID}
+		for _, at := range f.Locations {
+			fault.States = append(fault.States, at.State)
+		}
+		fault.States = inventory.Sorted(fault.States)
+		toFix.Faults = append(toFix.Faults, fault)
 	}
-	switch {
-	case t.state == "":
-		hop.Status = "not registered"
-	case t.state == "draining":
-		hop.Status, hop.Broken = t.state, len(t.declarations) > 0
-	case t.verdict == dead && t.addr.IsValid():
-		hop.Status = "dead address"
-	case t.verdict == dead:
-		hop.Status = "instance gone"
-	case t.verdict == reassigned:
-		hop.Status = "wrong ENI"
-	case flagged && !t.declared:
-		hop.Status = "not declared"
-	default:
-		hop.Status, hop.Broken = t.state, strings.HasPrefix(t.state, "unhealthy")
+	for _, p := range in.paths {
+		if p.Group != nil && p.Group.Live != nil {
+			toFix.Groups = append(toFix.Groups, p.Group)
+		}
 	}
-	return hop
+	return toFix
 }
 
-// endpointHops sets an endpoint's recorded ENIs against its live ones. It asks
-// nothing new: an ENI that no rule has read is shown by its ID alone.
-func (a *audit) endpointHops(root cause, records []*inventory.Endpoint) []Hop {
-	answer := a.Live[inventory.Question{Kind: inventory.Endpoints.Kind, Scope: root.scope, Key: root.id}]
-	if !answer.Presence.Known() {
-		return nil
+func reportedSteps(steps []fix.Step) []Step {
+	all := make([]Step, len(steps))
+	for i, s := range steps {
+		all[i] = Step{Kind: StepKind(s.Kind), Summary: s.Summary, Account: s.Scope.Account, Region: s.Scope.Region, State: s.State,
+			Notes: s.Notes, Commands: s.Shell()}
 	}
-	var recorded, live []string
-	for _, record := range records {
-		recorded = append(recorded, record.ENIs...)
-	}
-	if endpoint := inventory.Endpoints.Value(answer); endpoint != nil {
-		live = endpoint.ENIs
-	}
-
-	var hops []Hop
-	for _, id := range inventory.AppendNew(inventory.Sorted(recorded), live...) {
-		hop := Hop{Status: "as recorded"}
-		if record := a.enis[id]; record != nil && record.Primary.IsValid() {
-			hop.Target = record.Primary.String()
-		}
-		if slices.Contains(recorded, id) {
-			hop.Recorded = a.recordedInterface(id)
-		} else {
-			hop.Status, hop.Broken = "not recorded", true
-		}
-		if !slices.Contains(live, id) {
-			hop.Status, hop.Broken = "ENI gone", true
-		} else if eni := inventory.ENIs.Value(a.Live[inventory.Question{Kind: inventory.ENIs.Kind, Scope: root.scope, Key: id}]); eni != nil {
-			hop.Live = liveInterface(eni)
-			if eni.Primary.IsValid() {
-				hop.Target = eni.Primary.String()
-			}
-		} else {
-			hop.Live.ENI = id
-		}
-		hops = append(hops, hop)
-	}
-	return hops
-}
-
-func liveInterface(eni *inventory.LiveENI) Interface {
-	if eni == nil {
-		return Interface{}
-	}
-	return Interface{ENI: eni.ID, Subnet: eni.Subnet, Zone: eni.Zone}
+	return all
 }

@@ -3,10 +3,7 @@
 package reconcile
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -235,6 +232,5 @@ func (r *Report) FindingsOf(incident string) []Finding {
 // Fingerprint hashes a rule, an account, a region and the identities involved.
 // Stored alert memory depends on its results, so they never change.
 func Fingerprint(rule, account, region string, identities ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(append([]string{rule, account, region}, identities...), "\x00")))
-	return hex.EncodeToString(sum[:8])
+	return inventory.Fingerprint(rule, inventory.Scope{Account: account, Region: region}, identities...)
 }

@@ -39,6 +39,9 @@ var mayImport = map[string][]string{
 		"memory", "report", "metrics", "fakeaws", "alerting", "iampolicy", "source", "rules", "topology"},
 }
 
+// pure lists the packages that do no I/O and read no clock.
+var pure = []string{"reconcile", "internal/rules", "internal/fix", "internal/topology"}
+
 func TestImportsGoOneWay(t *testing.T) {
 	for name, source := range moduleSources(t) {
 		file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
@@ -55,11 +58,11 @@ func TestImportsGoOneWay(t *testing.T) {
 			if strings.HasPrefix(imported, "github.com/enidrift/") && !slices.Contains(allowed, filepath.Base(imported)) {
 				t.Errorf("%s imports %s", name, imported)
 			}
-			if dir == "reconcile" && slices.Contains([]string{"os", "net/http", "io", "context"}, imported) {
+			if slices.Contains(pure, dir) && slices.Contains([]string{"os", "net/http", "io", "context"}, imported) {
 				t.Errorf("%s imports %s, but judging does no I/O", name, imported)
 			}
 		}
-		if dir == "reconcile" && strings.Contains(source, "time.Now") {
+		if slices.Contains(pure, dir) && strings.Contains(source, "time.Now") {
 			t.Errorf("%s reads the clock", name)
 		}
 	}
@@ -68,7 +71,7 @@ func TestImportsGoOneWay(t *testing.T) {
 func TestEachAuditRuleHasItsSourceAndTest(t *testing.T) {
 	for _, rule := range reconcile.Rules() {
 		for _, suffix := range []string{".go", "_test.go"} {
-			if _, err := os.Stat("../../reconcile/" + strings.ReplaceAll(rule.ID, "-", "_") + suffix); err != nil {
+			if _, err := os.Stat("../rules/" + strings.ReplaceAll(rule.ID, "-", "_") + suffix); err != nil {
 				t.Error(err)
 			}
 		}

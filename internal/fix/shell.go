@@ -20,3 +20,35 @@ func Word(text string) string {
 		return r
 	}, text))
 }
+
+// Command is a program with its arguments. If Into is set, its output is piped into that program.
+type Command struct{ Args, Into []string }
+
+func (c Command) shell() string {
+	if c.Into == nil {
+		return shellescape.QuoteCommand(c.Args)
+	}
+	return shellescape.QuoteCommand(c.Args) + " | " + shellescape.QuoteCommand(c.Into)
+}
+
+// Shell returns the step's commands for a POSIX shell. Each must run only if the one before it succeeded.
+func (s Step) Shell() []string {
+	var enter, commands []string
+	if s.Dir != "" {
+		enter = append(enter, "cd -- "+shellescape.Quote(s.Dir))
+	}
+	if s.Workspace != "" {
+		enter = append(enter, "export TF_WORKSPACE="+shellescape.Quote(s.Workspace))
+	}
+	for _, c := range s.Commands {
+		commands = append(commands, c.shell())
+	}
+	switch {
+	case len(enter) > 0:
+		// A subshell leaves the reader's own folder and workspace as they were.
+		return []string{"(" + strings.Join(append(enter, commands...), " && ") + ")"}
+	case s.Kind == Plan || s.Kind == Apply:
+		return []string{strings.Join(commands, " && ")}
+	}
+	return commands
+}

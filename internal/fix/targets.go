@@ -1,0 +1,95 @@
+package fix
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/enidrift/enidrift/internal/topology"
+)
+
+// targetCommand writes an aws elbv2 command about some targets of a group.
+func targetCommand(g *topology.TargetGroup, verb string, targets []*topology.Target) Command {
+	args := slices.Concat([]string{"elbv2"}, strings.Fields(verb), []string{"--target-group-arn", g.ARN, "--targets"})
+	for _, t := range targets {
+		spec := "Id=" + t.ID
+		if t.Port != 0 {
+			spec += fmt.Sprintf(",Port=%d", t.Port)
+		}
+		if t.Outside {
+			spec += ",AvailabilityZone=all"
+		}
+		args = append(args, spec)
+	}
+	return awsCommand(g.Scope, args...)
+}
+
+// changes is what findings want done to the targets of one group.
+type changes struct{ register, remove, strays []*topology.Target }
+
+func changesOf(faults []Fault) changes {
+	var c changes
+	for _, f := range faults {
+		c.register = append(c.register, f.Register...)
+		if f.Remove != nil {
+			c.remove = append(c.remove, f.Remove)
+		}
+		if f.Stray != nil && !f.Stray.Misdirected() {
+			c.strays = append(c.strays, f.Stray)
+		}
+	}
+	slices.SortStableFunc(c.register, topology.CompareTargets)
+	c.register = slices.CompactFunc(c.register, func(a, b *topology.Target) bool { return topology.CompareTargets(a, b) == 0 })
+	return c
+}
+
+// groupSteps restores traffic through a group. With blocked set, its targets cannot pass their checks until a later step.
+func groupSteps(g *topology.TargetGroup, faults []Fault, blocked bool) []Step {
+	if len(faults) == 0 {
+		return nil
+	}
+	c := changesOf(faults)
+	// keep is what must be in service before anything is taken out.
+	keep := c.register
+	if len(keep) == 0 {
+		keep = slices.DeleteFunc(slices.Clone(g.Targets), func(t *topology.Target) bool { return !t.Serving() || slices.Contains(c.strays, t) })
+	}
+	register, deregister := targetCommand(g, "register-targets", c.register), targetCommand(g, "deregister-targets", c.remove)
+	confirm := targetCommand(g, "wait target-in-service", keep)
+	if len(g.Live.Balancers) == 0 || !g.Live.HealthChecks {
+		// Nothing checks these targets, so they would never count as in service.
+		confirm = targetCommand(g, "describe-target-health", keep)
+	}
+
+	name := Word(g.Name)
+	var steps []Step
+	add := func(what string, commands ...Command) {
+		steps = append(steps, Step{Kind: AWS, Summary: what, Scope: g.Scope, State: faults[0].States[0], Commands: commands})
+	}
+	switch {
+	case len(c.register) > 0 && blocked:
+		add("Register the live addresses in "+name+". They cannot pass their health checks until the other steps are done", register)
+	case len(c.register) > 0 && len(c.remove) > 0:
+		add("Restore traffic through "+name+": register the live addresses, check them, and only then remove the old ones", register, confirm, deregister)
+	case len(c.register) > 0:
+		add("Register the missing targets of "+name+", and check them", register, confirm)
+	case len(c.remove) == 0:
+	case len(keep) > 0:
+		add("Check the good targets of "+name+", and only then remove the bad ones", confirm, deregister)
+	case !slices.ContainsFunc(c.remove, (*topology.Target).Passing):
+		add("Remove the bad targets of "+name+", none of which passes its health check", deregister)
+	default:
+		add("No replacement is known for the bad targets of "+name+": register one and see it healthy before you remove them",
+			awsCommand(g.Scope, "elbv2", "describe-target-health", "--target-group-arn", g.ARN))
+	}
+
+	switch {
+	case len(c.strays) == 0:
+	case len(keep) > 0:
+		add("If the extra targets of "+name+" are meant to be there, declare them and skip this step. If not, check the others and remove them",
+			confirm, targetCommand(g, "deregister-targets", c.strays))
+	default:
+		add("No declared target of " + name + " is healthy, so leave the extra ones in place: declare them, or fix the others first")
+	}
+	return steps
+}

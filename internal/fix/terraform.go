@@ -1,0 +1,126 @@
+package fix
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// stateWork is what one state needs.
+type stateWork struct {
+	state string
+	scope inventory.Scope
+	edits []string
+	order applyOrder
+	// refreshOnly keeps the apply from changing anything in AWS.
+	refreshOnly bool
+}
+
+// applyOrder sorts applies, so that each state finds what it builds on already fixed.
+type applyOrder int
+
+const (
+	managesSubnet applyOrder = iota
+	managesResource
+	refersToIt
+	importsIt
+	targetsIt
+)
+
+func (p Planner) orderOf(f Fault, state string) applyOrder {
+	manages := p.View.Manages(state, f.ID)
+	switch {
+	case manages && p.View.IsSubnet(f.ID):
+		return managesSubnet
+	case manages || p.View.Manages(state, f.Cause):
+		return managesResource
+	case f.Group != nil:
+		return targetsIt
+	case f.Imported:
+		return importsIt
+	}
+	return refersToIt
+}
+
+// Applies returns one plan and one apply for each state that the incidents need applied, the upstream states first.
+func (p Planner) Applies(incidents ...Incident) []Step {
+	byState := map[string]*stateWork{}
+	for _, in := range incidents {
+		p.addWork(byState, in)
+	}
+	var steps []Step
+	for _, work := range slices.SortedFunc(maps.Values(byState), func(a, b *stateWork) int {
+		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.state, b.state))
+	}) {
+		steps = append(steps, p.terraformSteps(work)...)
+	}
+	return steps
+}
+
+func (p Planner) addWork(byState map[string]*stateWork, in Incident) {
+	declaresTargets := map[string]bool{}
+	for _, g := range in.Groups {
+		for _, d := range g.Declarations {
+			declaresTargets[d.State] = true
+		}
+	}
+	for _, f := range in.Faults {
+		if !f.Apply {
+			continue
+		}
+		for _, state := range f.States {
+			work := byState[state]
+			if work == nil {
+				work = &stateWork{state: state, scope: f.Scope, order: targetsIt}
+				byState[state] = work
+			}
+			work.order = min(work.order, p.orderOf(f, state))
+			edit := f.Edit
+			// A plan of this state would move the endpoint back, with nothing in it to warn that the targets die.
+			if f.KeepMove != "" && len(in.Groups) > 0 && !declaresTargets[state] {
+				work.refreshOnly, edit = true, f.KeepMove
+			}
+			if edit != "" {
+				work.edits = inventory.AppendNew(work.edits, edit)
+			}
+		}
+	}
+}
+
+const planFile = "enidrift.tfplan"
+
+// terraformSteps saves a plan, and applies it in a second step so that it can be read between.
+func (p Planner) terraformSteps(work *stateWork) []Step {
+	info := p.View.State(work.state)
+	var root Root
+	if i := slices.IndexFunc(p.Roots, func(r Root) bool { return inventory.MatchState(r.State, work.state) }); i >= 0 {
+		root = p.Roots[i]
+	}
+	terraform := func(args ...string) []string {
+		return append([]string{cmp.Or(root.Command, info.Command, "terraform")}, args...)
+	}
+
+	plan := Step{Kind: Plan, Summary: "Save a plan", Scope: work.scope, State: work.state,
+		Dir: cmp.Or(root.Dir, info.Dir), Workspace: cmp.Or(root.Workspace, info.Workspace)}
+	apply := plan
+	apply.Kind, apply.Summary = Apply, "Read that plan, then check and apply it"
+	apply.Commands = []Command{{Args: terraform("show", "-json", planFile), Into: []string{"enidrift", "plan", "-"}}, {Args: terraform("apply", planFile)}}
+
+	if plan.Notes = work.edits; plan.Dir == "" {
+		plan.Notes = append(plan.Notes, "Run it in the folder of that state.")
+	}
+	// A plan left by an earlier try must not be applied.
+	plan.Commands = []Command{{Args: []string{"rm", "-f", planFile}}}
+	if info.Lineage != "" {
+		plan.Commands = append(plan.Commands, Command{Args: terraform("state", "pull"), Into: []string{"grep", "-F", info.Lineage}})
+		plan.Notes = append(plan.Notes, "It stops unless this folder holds the state that was audited.")
+	}
+	save := terraform("plan", "-out="+planFile)
+	if work.refreshOnly {
+		plan.Summary, save = "Save a plan that records the change and alters nothing in AWS", append(save, "-refresh-only")
+	}
+	plan.Commands = append(plan.Commands, Command{Args: save})
+	return []Step{plan, apply}
+}

@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/topology"
+)
+
+var endpointENIsMismatch = Rule{
+	ID:       "endpoint-enis-mismatch",
+	Severity: Warning,
+	Fires:    "An endpoint's live ENIs differ from the recorded ones, as sets. If it only has more and some state was unreadable, this is info.",
+	Quiet:    "ENIs in subnets that an association added.",
+	Fix:      "Apply the state, so that it records the live ENIs, then the states that use them.",
+	Impact:   "Lookups of the old ENI IDs fail, and anything that holds their addresses is out of date.",
+	check:    checkEndpointENIsMismatch,
+}
+
+func checkEndpointENIsMismatch(p *Pass) {
+	p.eachEndpoint(func(claim endpointClaim, live *inventory.LiveEndpoint) {
+		if live == nil || live.Gateway || claim.record == nil || claim.record.ENIs == nil {
+			return
+		}
+		recorded, actual := claim.record.ENIs, live.ENIs
+		if associated := p.AssociatedSubnets(live); len(associated) > 0 {
+			known := true
+			for _, id := range inventory.Without(live.ENIs, recorded) {
+				eni, _ := p.EndpointENI(claim.resource(), id)
+				if known = known && eni != nil; eni != nil && slices.Contains(associated, eni.Subnet) {
+					actual = inventory.Without(actual, []string{id})
+				}
+			}
+			if !known {
+				return
+			}
+		}
+		if slices.Equal(recorded, actual) {
+			return
+		}
+
+		change := difference(recorded, actual)
+		v := Verdict{Scope: claim.Scope, Resource: claim.id, At: at(claim.Origin),
+			Title:    fmt.Sprintf("Endpoint %s has new ENIs", topology.DescribeEndpoint(live)),
+			Message:  fmt.Sprintf("Endpoint %s %s.", claim.id, change),
+			Why:      fmt.Sprintf("The endpoint %s, as it does when its subnets or addresses change, and Terraform kept the old ENI IDs.", change),
+			Expected: list(recorded), Actual: list(live.ENIs), Remedy: fix.Remedy{Apply: true}}
+		if len(inventory.Without(recorded, actual)) == 0 {
+			v.Severity = p.infoIfPartial()
+		}
+		p.Report(v)
+	})
+}

@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/topology"
+)
+
+var endpointSubnetsMismatch = Rule{
+	ID:       "endpoint-subnets-mismatch",
+	Severity: Warning,
+	Fires:    "An endpoint's live subnets differ from the recorded ones plus the associations in any state. If it only has more and some state was unreadable, this is info.",
+	Quiet:    "Gateway endpoints.",
+	Fix:      "Set `subnet_ids` to the live subnets if the change was meant, and apply. Otherwise the apply moves the endpoint back.",
+	Impact:   "Anything that holds its old addresses or ENI IDs is out of date, and the next apply may move it back.",
+	check:    checkEndpointSubnetsMismatch,
+}
+
+func checkEndpointSubnetsMismatch(p *Pass) {
+	p.eachEndpoint(func(claim endpointClaim, live *inventory.LiveEndpoint) {
+		if live == nil || live.Gateway {
+			return
+		}
+		// Without the endpoint's own list, all that can be said is that associated subnets must be there.
+		own := live.Subnets
+		if claim.record != nil && claim.record.Subnets != nil {
+			own = claim.record.Subnets
+		}
+		expected := inventory.Sorted(slices.Concat(own, p.AssociatedSubnets(live)))
+		if slices.Equal(expected, live.Subnets) {
+			return
+		}
+
+		change := difference(expected, live.Subnets)
+		v := Verdict{Scope: claim.Scope, Resource: claim.id, At: at(claim.Origin),
+			Title:    fmt.Sprintf("Endpoint %s moved to other subnets", topology.DescribeEndpoint(live)),
+			Message:  fmt.Sprintf("Endpoint %s %s.", claim.id, change),
+			Why:      fmt.Sprintf("Since Terraform last recorded it, the endpoint %s. AWS gives an endpoint one ENI in each subnet, so its addresses changed too.", change),
+			Expected: list(expected), Actual: list(live.Subnets), Remedy: fix.Remedy{Apply: true}}
+		if len(inventory.Without(expected, live.Subnets)) == 0 {
+			v.Title = fmt.Sprintf("Endpoint %s is in more subnets than recorded", topology.DescribeEndpoint(live))
+			v.Severity = p.infoIfPartial()
+		}
+		if claim.record != nil {
+			const harm = " moves it back and replaces its ENIs again, which breaks every target that points at them."
+			v.Edit = fix.IfManaged(claim.Origin, "If the change was meant, first set the subnets of %s to "+list(live.Subnets)+". If not, the apply"+harm)
+			v.KeepMove = fix.IfManaged(claim.Origin, "Also edit the subnets of %s to be "+list(live.Subnets)+". If you do not, the next ordinary apply"+harm)
+		}
+		p.Report(v)
+	})
+}

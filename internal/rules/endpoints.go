@@ -1,0 +1,35 @@
+package rules
+
+import (
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/topology"
+)
+
+// endpointClaim is a record that says that an endpoint exists: its own, or an association's.
+type endpointClaim struct {
+	*inventory.Origin
+	id string
+	// record is nil for an association.
+	record *inventory.Endpoint
+}
+
+func (c endpointClaim) resource() topology.Resource {
+	return topology.Resource{ID: c.id, Scope: c.Scope}
+}
+
+// eachEndpoint calls check for each claim whose endpoint is known to be there, or, with live nil, gone.
+func (p *Pass) eachEndpoint(check func(claim endpointClaim, live *inventory.LiveEndpoint)) {
+	visit := func(claim endpointClaim) {
+		p.Check(claim.Origin, claim.id, func() {
+			if live, presence := p.LiveEndpoint(claim.resource()); presence.Known() {
+				check(claim, live)
+			}
+		})
+	}
+	for i := range p.Endpoints {
+		visit(endpointClaim{&p.Endpoints[i].Origin, p.Endpoints[i].ID, &p.Endpoints[i]})
+	}
+	for i := range p.SubnetAssociations {
+		visit(endpointClaim{&p.SubnetAssociations[i].Origin, p.SubnetAssociations[i].Endpoint, nil})
+	}
+}

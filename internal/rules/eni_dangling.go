@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+var eniDangling = Rule{
+	ID:       "eni-dangling",
+	Severity: Warning,
+	Fires:    "A resource, lookup or output holds the ID of an ENI that is gone. It is info for a plural `aws_network_interfaces` lookup and for unused outputs of a remote state.",
+	Quiet:    "IDs in tags, descriptions and sensitive values.",
+	Fix:      "Apply the state that holds the ID. If the ID is written into the configuration, edit it first.",
+	Impact:   "A lookup of this ID fails the next plan, and a route or flow log that uses it leads nowhere.",
+	check:    checkENIDangling,
+}
+
+func checkENIDangling(p *Pass) {
+	p.eachRef("eni-", func(id string, refs []*inventory.Ref) {
+		if _, presence := p.LiveENI(id); presence != inventory.Absent {
+			return
+		}
+		v := Verdict{Cause: p.ENICause(id), Title: fmt.Sprintf("ENI %s is gone", id),
+			Message: fmt.Sprintf("ENI %s is recorded, but AWS no longer has it.", id)}
+		if _, ok := p.EndpointOfENI(id); ok {
+			v.Title = fmt.Sprintf("Endpoint %s no longer has ENI %s", v.Cause.ID, id)
+		} else if v.Cause.ID != "" {
+			v.Title = fmt.Sprintf("The ENI of instance %s is gone", v.Cause.ID)
+		}
+		p.reportGone(v, refs)
+	})
+}

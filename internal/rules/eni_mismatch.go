@@ -1,0 +1,49 @@
+package rules
+
+import (
+	"fmt"
+	"net/netip"
+
+	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+var eniMismatch = Rule{
+	ID:       "eni-mismatch",
+	Severity: Warning,
+	Fires:    "An ENI's live addresses differ from the recorded ones.",
+	Quiet:    "Address lists that the state lacks.",
+	Fix:      "Apply the state. If the new addresses were meant, put them in the configuration first.",
+	Impact:   "Anything that uses the recorded addresses is out of date, and the next apply may take the new ones away.",
+	check:    checkENIMismatch,
+}
+
+func checkENIMismatch(p *Pass) {
+	for i := range p.ENIs {
+		record := &p.ENIs[i]
+		p.Check(&record.Origin, record.ID, func() {
+			live, _ := p.LiveENI(record.ID)
+			if live == nil {
+				return
+			}
+			// Of a family whose list the state lacks, only the primary address can be compared.
+			var actual []netip.Addr
+			if record.Primary.IsValid() && live.Primary.IsValid() {
+				actual = append(actual, live.Primary)
+			}
+			if record.IPv4 != nil {
+				actual = append(actual, live.IPv4...)
+			}
+			if record.IPv6 != nil {
+				actual = append(actual, live.IPv6...)
+			}
+			if expected := record.Addresses(); difference(expected, actual) != "" {
+				actual = inventory.SortedAddrs(actual)
+				p.Report(Verdict{Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Cause: p.ENICause(record.ID),
+					Title:    fmt.Sprintf("ENI %s has other addresses than recorded", record.ID),
+					Message:  fmt.Sprintf("ENI %s %s.", record.ID, difference(expected, actual)),
+					Expected: list(expected), Actual: list(actual), Remedy: fix.UndoUnlessEdited(&record.Origin)})
+			}
+		})
+	}
+}

@@ -1,0 +1,139 @@
+// Package rules holds the audit rules, one to a file. It does no I/O and reads no clock.
+package rules
+
+import (
+	"cmp"
+
+	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/topology"
+)
+
+// Severity says how urgent a finding is. Its values are those of reconcile.Severity.
+type Severity string
+
+// The severities, from least to most urgent.
+const (
+	Info     Severity = "info"
+	Warning  Severity = "warning"
+	Critical Severity = "critical"
+)
+
+// Rule is an audit rule. Its check asks for the live facts that it needs, reports
+// only on facts that are known, and does not depend on any other rule.
+type Rule struct {
+	ID string
+	// Severity is the rule's usual one.
+	Severity Severity
+	// Fires, Quiet and Fix are its entry in the rule reference.
+	Fires, Quiet, Fix string
+	// Impact is that of an incident which this rule leads, unless a broken path says more.
+	Impact string
+
+	check func(*Pass)
+}
+
+// Pass is all that a rule sees: the estate to ask about, and a way to report.
+type Pass struct {
+	*topology.View
+	rule *Rule
+	out  *results
+}
+
+// Verdict is what a rule reports when it fires.
+type Verdict struct {
+	// Scope, Resource and Identity make the fingerprint, with the rule's ID.
+	Scope    inventory.Scope
+	Resource string
+	Identity []string
+	// Related must name the ID that was given to Check, unless Resource does.
+	Related []string
+	// Severity overrides the rule's.
+	Severity Severity
+	// At lists the records that hold the value at fault. There is at least one.
+	At []*inventory.Origin
+
+	// Cause decides the incident. The zero value means the resource itself.
+	Cause topology.Resource
+	// Title heads the incident, and Why explains it, if this finding leads it. An empty Why means the Message.
+	Title, Why                string
+	Message, Expected, Actual string
+	// Target is set if the finding is about one target of Group.
+	Target *topology.Target
+	// Impact overrides the rule's.
+	Impact string
+	// Breaks is set if the fault stops traffic at a stage whose own facts look sound.
+	Breaks Break
+
+	fix.Remedy
+}
+
+// Break marks a stage of every path through it as broken.
+type Break struct{ Stage, Detail, Impact string }
+
+// Check runs check for a record of the resource with this ID, if the record is expected
+// to match AWS and is this run's to audit. If anything that check asks for is
+// unknown, this rule's earlier findings on the resource are not taken as fixed.
+func (p *Pass) Check(o *inventory.Origin, id string, check func()) {
+	if p.auditable(o, id) {
+		p.track(id, check)
+	}
+}
+
+func (p *Pass) auditable(o *inventory.Origin, id string) bool {
+	switch {
+	case o.Deposed:
+	case !o.Auditable() || p.Locked(id):
+		p.Unchecked(id)
+	case !p.InScope(o.Scope):
+		p.out.Excluded[id], p.out.ExcludedScopes[o.Scope] = true, true
+	default:
+		p.out.Audited[id], p.out.Scopes[o.Scope] = true, true
+		return true
+	}
+	return false
+}
+
+// track runs check, and attributes its AWS queries to id.
+func (p *Pass) track(id string, check func()) {
+	evidence, before := p.out.spare, len(p.out.Findings)
+	if p.out.spare = nil; evidence == nil {
+		evidence = &topology.Evidence{}
+	}
+	p.out.Track(evidence, check)
+
+	if evidence.Incomplete {
+		p.Unchecked(id)
+	} else if evidence.Skipped {
+		p.out.Skipped[Subject{p.rule.ID, id}] = true
+	}
+	for _, f := range p.out.Findings[before:] {
+		f.Evidence = cmp.Or(f.Evidence, evidence)
+	}
+	if len(p.out.Findings) == before {
+		evidence.Reset()
+		p.out.spare = evidence
+	}
+}
+
+// Unchecked notes that this rule could not check the resource with this ID.
+func (p *Pass) Unchecked(id string) { p.out.Unchecked[Subject{p.rule.ID, id}] = true }
+
+// Report raises a finding. Call it only from within a check.
+func (p *Pass) Report(v Verdict) {
+	v.Cause = cmp.Or(v.Cause, topology.Resource{ID: v.Resource, Scope: v.Scope})
+	v.Severity, v.Impact = cmp.Or(v.Severity, p.rule.Severity), cmp.Or(v.Impact, p.rule.Impact)
+	p.out.Findings = append(p.out.Findings, &Finding{Verdict: v, Rule: p.rule,
+		Fingerprint: inventory.Fingerprint(p.rule.ID, v.Scope, append([]string{v.Resource}, v.Identity...)...),
+		Incident:    inventory.Fingerprint("incident", v.Cause.Scope, v.Cause.ID)})
+}
+
+// infoIfPartial lowers a finding that a state which could not be read might explain.
+func (p *Pass) infoIfPartial() Severity {
+	if p.Partial() {
+		return Info
+	}
+	return ""
+}
+
+func at(origins ...*inventory.Origin) []*inventory.Origin { return origins }

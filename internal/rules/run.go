@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/topology"
+)
+
+// Finding is a verdict with what identifies it.
+type Finding struct {
+	Verdict
+	Rule *Rule
+	// Incident is the ID of the incident that its cause leads to.
+	Fingerprint, Incident string
+	Evidence              *topology.Evidence
+}
+
+// Subject is one rule's check of one resource.
+type Subject struct{ Rule, ID string }
+
+// TargetID names a target within its group, since addresses repeat between VPCs.
+func TargetID(group, id string) string { return group + " " + id }
+
+// Result is one run of all rules over the facts as they stand.
+type Result struct {
+	View *topology.View
+	results
+}
+
+type results struct {
+	*topology.Ledger
+	// Findings are in the order of their rules.
+	Findings []*Finding
+	// Audited holds the IDs of the resources that some rule looked at, and Excluded those that were not this run's to audit.
+	Audited, Excluded      map[string]bool
+	Scopes, ExcludedScopes map[inventory.Scope]bool
+	// Unchecked holds the checks that could not be completed, and Skipped those that need an optional check which did not run.
+	Unchecked, Skipped map[Subject]bool
+
+	// spare is evidence that no finding kept, for the next check to reuse.
+	spare *topology.Evidence
+}
+
+// Run runs every rule.
+func Run(facts *inventory.Facts) *Result {
+	view, ledger := topology.New(facts)
+	r := &Result{view, results{Ledger: ledger, Audited: map[string]bool{}, Excluded: map[string]bool{},
+		Scopes: map[inventory.Scope]bool{}, ExcludedScopes: map[inventory.Scope]bool{},
+		Unchecked: map[Subject]bool{}, Skipped: map[Subject]bool{}}}
+	for _, rule := range All {
+		rule.check(&Pass{View: view, rule: rule, out: &r.results})
+	}
+	return r
+}
+
+// Needs tells a collector what the rules and the paths want to know next.
+//
+// Rules simply ask for what their verdict needs, and an unanswered question
+// gives no verdict. The collector answers the open questions and calls again
+// until none is left, so AWS is asked for nothing that goes unused.
+func Needs(facts *inventory.Facts) inventory.Needs {
+	r := Run(facts)
+	if len(r.Open) == 0 {
+		// Paths ask for little that rules do not, so they are not built in every round.
+		r.View.Paths()
+	}
+	needs := inventory.Needs{Open: slices.Collect(maps.Keys(r.Open)), Seen: map[string]bool{}, States: map[string]bool{}}
+	var evidence []*topology.Evidence
+	for _, f := range r.Findings {
+		evidence = append(evidence, f.Evidence)
+		needs.Seen[f.Fingerprint], needs.Seen[f.Incident] = true, true
+		for _, o := range f.At {
+			needs.States[o.State] = true
+		}
+	}
+	needs.Evidence = topology.Questions(evidence)
+	return needs
+}

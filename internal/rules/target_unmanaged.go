@@ -1,0 +1,41 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/topology"
+)
+
+var targetUnmanaged = Rule{
+	ID:       "target-unmanaged",
+	Severity: Warning,
+	Fires:    "A group with declared targets has a live one that no state declares. It is info if some state was unreadable.",
+	Quiet:    "Draining targets, groups with no declared target, and groups that ECS, Auto Scaling or the load balancer controller fills.",
+	Fix:      "Declare the target if it is meant to be there, or else deregister it. If a controller fills the group, name the group under `managed_groups`.",
+	check:    checkTargetUnmanaged,
+}
+
+func checkTargetUnmanaged(p *Pass) {
+	p.eachRegistration(func(g *topology.TargetGroup) {
+		for _, t := range g.Targets {
+			if t.Declared || !t.Registered() || len(g.Declarations) == 0 || g.Locked || !p.NotControllerManaged(g) {
+				continue
+			}
+			v := p.aboutTarget(g, t)
+			v.Severity, v.Expected, v.Actual = p.infoIfPartial(), "not registered", "registered"
+			v.Title = fmt.Sprintf("Target group %s has targets that no state declares", g.Name)
+			v.Message = fmt.Sprintf("Target %s is registered in %s, but no state declares it.", t, g.Name)
+			switch {
+			case p.Partial():
+				v.Advice = "A state that could not be read may declare " + fix.Word(t.String()) + ", so close that gap first"
+			case t.Verdict == topology.Sound && t.Endpoint.ID != "":
+				// A live address of the endpoint is likely someone's repair.
+				v.At, v.Apply, v.Edit = topology.OriginsOf(g.Declarations), true, fix.DeclareAddresses(g)
+			default:
+				v.Stray = t
+			}
+			p.Report(v)
+		}
+	})
+}

@@ -1,0 +1,118 @@
+package topology
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// LiveEndpoint returns a live endpoint. One that is listed as deleted is absent.
+func (v *View) LiveEndpoint(c Resource) (*inventory.LiveEndpoint, inventory.Presence) {
+	live, presence := Ask(v, inventory.Endpoints, c.Scope, c.ID)
+	if presence == inventory.Present && (live.State == "deleted" || live.State == "deleting") {
+		return nil, inventory.Absent
+	}
+	return live, presence
+}
+
+// AssociatedSubnets returns the subnets that associations in any state add to an endpoint.
+// A deposed association may have been destroyed or not, so it counts only while the endpoint is in its subnet.
+func (v *View) AssociatedSubnets(live *inventory.LiveEndpoint) []string {
+	var subnets []string
+	for _, association := range v.associations[live.ID] {
+		if !association.Deposed || slices.Contains(live.Subnets, association.Subnet) {
+			subnets = append(subnets, association.Subnet)
+		}
+	}
+	return subnets
+}
+
+// EndpointENI returns an ENI that a live endpoint lists. If AWS does not show it, it is hidden, not gone.
+func (v *View) EndpointENI(endpoint Resource, id string) (*inventory.LiveENI, inventory.Presence) {
+	eni, presence := Ask(v, inventory.ENIs, endpoint.Scope, id)
+	if presence == inventory.Absent {
+		v.Gap(inventory.Gap{Reason: inventory.GapHiddenENI, Account: endpoint.Scope.Account, Region: endpoint.Scope.Region,
+			Message: "An endpoint lists ENIs that ec2:DescribeNetworkInterfaces does not return, so addresses in its VPC cannot be judged. " +
+				"Make managed resources visible in this account."})
+		return nil, inventory.Unknown
+	}
+	return eni, presence
+}
+
+// LiveENI looks for a recorded or referenced ENI.
+func (v *View) LiveENI(id string) (*inventory.LiveENI, inventory.Presence) {
+	eni, presence := Locate(v, inventory.ENIs, id)
+	if presence != inventory.Absent {
+		return eni, presence
+	}
+	for _, owner := range v.mayHide(id) {
+		switch endpoint, known := v.LiveEndpoint(owner); {
+		case !known.Known():
+			return nil, known
+		case endpoint != nil && slices.Contains(endpoint.ENIs, id):
+			return v.EndpointENI(owner, id)
+		}
+	}
+	return nil, presence
+}
+
+// mayHide returns the endpoints that an ENI which AWS does not show could still
+// belong to. An endpoint's record does not list the ENIs that associations add.
+func (v *View) mayHide(eni string) []Resource {
+	if owner, owned := v.endpointOfENI[eni]; owned {
+		return []Resource{owner.Resource}
+	}
+	if v.enis[eni] != nil || v.instanceOfENI[eni] != nil {
+		return nil
+	}
+	var endpoints []Resource
+	for _, association := range v.SubnetAssociations {
+		if slices.Contains(v.Home(eni).Candidates, association.Scope) {
+			endpoints = append(endpoints, Resource{association.Endpoint, association.Scope})
+		}
+	}
+	return endpoints
+}
+
+// endpointAddresses holds the live addresses of the recorded endpoints of one VPC.
+type endpointAddresses struct {
+	holders map[netip.Addr]Holder
+	// complete is set if every ENI of those endpoints could be seen, and pending while AWS has yet to be asked about some.
+	complete, pending bool
+	evidence          *Evidence
+}
+
+func (v *View) endpointAddresses(vpc string) *endpointAddresses {
+	n := v.networks[vpc]
+	if n == nil {
+		n = &endpointAddresses{holders: map[netip.Addr]Holder{}, complete: true}
+		n.evidence = v.gather(func() {
+			for _, endpoint := range v.endpointsOfVPC[vpc] {
+				v.addAddresses(n, endpoint)
+			}
+		})
+		v.networks[vpc] = n
+	}
+	v.consult(n.evidence)
+	return n
+}
+
+func (v *View) addAddresses(n *endpointAddresses, endpoint Endpoint) {
+	note := func(presence inventory.Presence) {
+		n.complete, n.pending = n.complete && presence.Known(), n.pending || presence == inventory.Unasked
+	}
+	live, presence := v.LiveEndpoint(endpoint.Resource)
+	if note(presence); live == nil {
+		return
+	}
+	for _, id := range live.ENIs {
+		eni, presence := v.EndpointENI(endpoint.Resource, id)
+		if note(presence); eni == nil {
+			continue
+		}
+		for _, addr := range slices.Concat(eni.IPv4, eni.IPv6) {
+			n.holders[addr] = Holder{ENI: eni, Endpoint: endpoint, Scope: endpoint.Scope}
+		}
+	}
+}

@@ -1,0 +1,194 @@
+package topology
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// TargetGroup is a target group with its declared and live targets side by side.
+type TargetGroup struct {
+	ARN, Name string
+	Scope     inventory.Scope
+	Presence  inventory.Presence
+	// Live and Targets are set only if the group and its targets were both read.
+	Live    *inventory.LiveTargetGroup
+	Targets []*Target
+	// Fronts lists the endpoints whose addresses its targets are or were.
+	Fronts []Endpoint
+	// Origins lists where the group is recorded or, failing that, referred to.
+	Origins []*inventory.Origin
+	// Declarations lists its attachments that are expected to hold.
+	Declarations []*inventory.Target
+	// Locked is set if a locked state refers to it, and so may be registering targets.
+	Locked bool
+
+	// read is the evidence for the group and its registrations, and traced for what stands behind its targets.
+	read, traced *Evidence
+}
+
+// Target is an ID and port that is declared, registered, or both.
+type Target struct {
+	ID   string
+	Port int
+	// State is its health, or "" if it is not registered.
+	State string
+	// Declared counts locked and deposed attachments too; Declarations does not.
+	Declared     bool
+	Declarations []*inventory.Target
+
+	Trace
+}
+
+// Registered reports whether the target is in the group, and not on its way out.
+func (t *Target) Registered() bool { return t.State != "" && t.State != "draining" }
+
+// Passing reports whether the target passes its health checks, or has none.
+func (t *Target) Passing() bool { return t.State == "healthy" || t.State == "unavailable" }
+
+// Failing reports whether the target fails its health checks.
+func (t *Target) Failing() bool { return strings.HasPrefix(t.State, "unhealthy") }
+
+// Serving reports whether AWS sends it traffic and the right thing receives it.
+func (t *Target) Serving() bool { return t.Passing() && !t.Misdirected() }
+
+func (t *Target) String() string {
+	if t.Port == 0 {
+		return t.ID
+	}
+	return net.JoinHostPort(t.ID, strconv.Itoa(t.Port))
+}
+
+// CompareTargets orders targets by address or ID, and then by port.
+func CompareTargets(a, b *Target) int {
+	return cmp.Or(a.Addr.Compare(b.Addr), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Port, b.Port))
+}
+
+// TargetGroup returns a group for a conclusion that depends on what stands behind its targets.
+func (v *View) TargetGroup(arn string) *TargetGroup {
+	g := v.Registrations(arn)
+	v.rely(g.traced)
+	return g
+}
+
+// Registrations returns a group for a conclusion that depends only on what is declared and registered in it.
+func (v *View) Registrations(arn string) *TargetGroup {
+	g := v.groups[arn]
+	if g == nil {
+		g = &TargetGroup{ARN: arn, Name: inventory.TargetGroupName(arn), Scope: inventory.ScopeOfARN(arn)}
+		v.groups[arn] = g
+		g.read = v.gather(func() { v.readGroup(g) })
+		g.traced = v.gather(func() { v.traceTargets(g) })
+	}
+	v.rely(g.read)
+	v.consult(g.traced)
+	return g
+}
+
+// AuditedGroups returns the groups in this run's scope that have been looked at, by ARN.
+func (v *View) AuditedGroups() []*TargetGroup {
+	groups := slices.DeleteFunc(slices.Collect(maps.Values(v.groups)), func(g *TargetGroup) bool { return !v.InScope(g.Scope) })
+	slices.SortFunc(groups, func(a, b *TargetGroup) int { return cmp.Compare(a.ARN, b.ARN) })
+	return groups
+}
+
+func (v *View) readGroup(g *TargetGroup) {
+	for _, record := range v.groupRecords[g.ARN] {
+		if record.Auditable() {
+			g.Origins = append(g.Origins, &record.Origin)
+		}
+	}
+	recorded := len(g.Origins) > 0
+	for _, ref := range v.refs[g.ARN] {
+		g.Locked = g.Locked || ref.Locked
+		if !recorded && ref.Auditable() {
+			g.Origins = append(g.Origins, &ref.Origin)
+		}
+	}
+
+	var live *inventory.LiveTargetGroup
+	if live, g.Presence = Ask(v, inventory.TargetGroups, g.Scope, g.ARN); g.Presence != inventory.Present {
+		return
+	}
+	registered, presence := Ask(v, inventory.Health, g.Scope, g.ARN)
+	if presence == inventory.Absent {
+		g.Presence = presence
+	}
+	if presence == inventory.Present {
+		g.Live = live
+		g.pair(v.declared[g.ARN], registered)
+	}
+}
+
+// pair matches attachments with registrations by ID and port.
+func (g *TargetGroup) pair(declared []*inventory.Target, registered []inventory.LiveTarget) {
+	type key struct {
+		id   string
+		port int
+	}
+	targets := map[key]*Target{}
+	get := func(id string, port int) *Target {
+		k := key{id, cmp.Or(port, g.Live.Port)}
+		if g.Live.Type == "lambda" {
+			k.port = 0
+		}
+		if targets[k] == nil {
+			targets[k] = &Target{ID: id, Port: k.port}
+			targets[k].Addr, _ = netip.ParseAddr(id)
+		}
+		return targets[k]
+	}
+	for _, live := range registered {
+		get(live.ID, live.Port).State = live.State
+	}
+	for _, d := range declared {
+		t := get(d.ID, d.Port)
+		t.Declared = true
+		if d.Auditable() {
+			t.Declarations, g.Declarations = append(t.Declarations, d), append(g.Declarations, d)
+		}
+	}
+	g.Targets = slices.DeleteFunc(slices.Collect(maps.Values(targets)), func(t *Target) bool { return t.State == "" && len(t.Declarations) == 0 })
+	slices.SortFunc(g.Targets, CompareTargets)
+}
+
+var (
+	controllerName = regexp.MustCompile(`^k8s-[a-zA-Z0-9]+-[a-zA-Z0-9]+-[0-9a-f]{10}$`)
+	controllerTags = []string{"elbv2.k8s.aws/cluster", "ingress.k8s.aws/stack", "service.k8s.aws/stack",
+		"ingress.eks.amazonaws.com/stack", "service.eks.amazonaws.com/stack", "eks:eks-cluster-name", "AmazonECSManaged"}
+)
+
+// NotControllerManaged reports whether it is known that no controller fills the group.
+// Tags draw on the same rate limit as target health, so call it last.
+func (v *View) NotControllerManaged(g *TargetGroup) bool {
+	byController := func(keys []string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(controllerTags, key) })
+	}
+	if v.filled[g.ARN] || controllerName.MatchString(g.Name) ||
+		slices.ContainsFunc(v.facts.ManagedGroups, func(glob string) bool {
+			return doublestar.MatchUnvalidated(glob, g.Name) || doublestar.MatchUnvalidated(glob, g.ARN)
+		}) ||
+		slices.ContainsFunc(v.groupRecords[g.ARN], func(r *inventory.TargetGroup) bool { return byController(r.TagKeys) }) {
+		return false
+	}
+	keys, presence := Ask(v, inventory.TagKeys, g.Scope, g.ARN)
+	return presence == inventory.Present && !byController(keys)
+}
+
+// OriginsOf returns where attachments are recorded.
+func OriginsOf(declarations []*inventory.Target) []*inventory.Origin {
+	origins := make([]*inventory.Origin, len(declarations))
+	for i, d := range declarations {
+		origins[i] = &d.Origin
+	}
+	return origins
+}

@@ -1,0 +1,90 @@
+package topology
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// UnregisteredENI is an ENI of an endpoint that a group fronts, which the group lacks.
+type UnregisteredENI struct {
+	Endpoint *inventory.LiveEndpoint
+	// Targets are the registrations that it needs: one for each port that the endpoint's other addresses have.
+	Targets []*Target
+}
+
+// UnregisteredENIs returns the ENIs that a group lacks, in the zones that its load balancers serve.
+func (v *View) UnregisteredENIs(g *TargetGroup) []UnregisteredENI {
+	if g.Locked {
+		return nil
+	}
+	var lacking []UnregisteredENI
+	for _, endpoint := range g.Fronts {
+		live, _ := v.LiveEndpoint(endpoint.Resource)
+		if v.Locked(endpoint.ID) {
+			v.MarkIncomplete()
+			continue
+		}
+		if live == nil {
+			continue
+		}
+		for _, id := range live.ENIs {
+			eni, _ := v.EndpointENI(endpoint.Resource, id)
+			if eni != nil && g.addressOf(eni).IsValid() &&
+				!slices.ContainsFunc(g.Targets, func(t *Target) bool { return t.Registered() && eni.Holds(t.Addr) }) && v.serves(g, endpoint.Scope, eni) {
+				lacking = append(lacking, UnregisteredENI{live, g.targetsFor(endpoint, eni)})
+			}
+		}
+	}
+	return lacking
+}
+
+// addressOf returns the ENI's address in the group's family, if it has one.
+func (g *TargetGroup) addressOf(eni *inventory.LiveENI) netip.Addr {
+	switch {
+	case !g.Live.IPv6:
+		return eni.Primary
+	case len(eni.IPv6) > 0:
+		return eni.IPv6[0]
+	}
+	return netip.Addr{}
+}
+
+func (g *TargetGroup) targetsFor(endpoint Endpoint, eni *inventory.LiveENI) []*Target {
+	var ports []int
+	for _, t := range g.Targets {
+		if t.Endpoint.ID == endpoint.ID {
+			ports = append(ports, t.Port)
+		}
+	}
+	var targets []*Target
+	for _, port := range inventory.Sorted(ports) {
+		addr := g.addressOf(eni)
+		targets = append(targets, &Target{ID: addr.String(), Port: port,
+			Trace: Trace{Addr: addr, Verdict: Sound, ENI: eni, Endpoint: endpoint, Outside: eni.VPC != g.Live.VPC}})
+	}
+	return targets
+}
+
+// serves reports whether it is known that a load balancer of the group serves the ENI's zone.
+func (v *View) serves(g *TargetGroup, owner inventory.Scope, eni *inventory.LiveENI) bool {
+	if len(g.Live.Balancers) == 0 || owner.Region != g.Scope.Region {
+		return true
+	}
+	served := false
+	for _, arn := range g.Live.Balancers {
+		zones, _ := Ask(v, inventory.BalancerZones, g.Scope, arn)
+		for _, zone := range zones {
+			if owner == g.Scope {
+				served = served || zone.Name == eni.Zone
+				continue
+			}
+			// Zone names differ between accounts; zone IDs do not.
+			ours, _ := Ask(v, inventory.Subnets, g.Scope, zone.Subnet)
+			theirs, _ := Ask(v, inventory.Subnets, owner, eni.Subnet)
+			served = served || ours != nil && theirs != nil && ours.ZoneID == theirs.ZoneID
+		}
+	}
+	return served
+}

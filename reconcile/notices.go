@@ -1,0 +1,84 @@
+package reconcile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/rules"
+	"github.com/enidrift/enidrift/internal/topology"
+)
+
+func notices(facts *inventory.Facts, result *rules.Result) []Notice {
+	var all []Notice
+	for _, notice := range facts.Notices {
+		all = append(all, Notice(notice))
+	}
+	if len(result.Scopes) == 0 && len(result.ExcludedScopes) > 0 {
+		all = append(all, nothingSelected(result.ExcludedScopes))
+	}
+	// The message names no account, so that every shard gives the same one and it is posted once.
+	for denial := range result.Denied {
+		all = append(all, Notice{Reason: inventory.NoticeCheckNotPermitted, Message: fmt.Sprintf(
+			"The %s check was skipped where %s is denied. Allow it (`enidrift iam-policy` prints the policies), or set checks.%s to off.",
+			denial.Check, denial.Action, denial.Check)})
+	}
+	return all
+}
+
+// nothingSelected warns of a filter that leaves out everything, as the bucket's region given as --region would.
+func nothingSelected(excluded map[inventory.Scope]bool) Notice {
+	var places []string
+	for scope := range excluded {
+		places = append(places, scope.Account+" "+scope.Region)
+	}
+	if places = inventory.Sorted(places); len(places) > 5 {
+		places = append(places[:5], "others")
+	}
+	return Notice{Reason: inventory.NoticeNothingSelected,
+		Message: "Nothing was checked: --account, --region or --shard leaves out every resource. They are in " + topology.Series(places) + "."}
+}
+
+func skippedChecks(facts *inventory.Facts, result *rules.Result) []SkippedCheck {
+	var skipped []SkippedCheck
+	for _, check := range slices.Sorted(slices.Values(inventory.OptionalChecks)) {
+		denied := []string{}
+		for denial := range result.Denied {
+			if denial.Check == check {
+				denied = append(denied, denial.Action)
+			}
+		}
+		if off := facts.Checks.Mode(check) == inventory.Off; off || len(denied) > 0 {
+			skipped = append(skipped, SkippedCheck{Check: string(check), Off: off, Denied: inventory.Sorted(denied)})
+		}
+	}
+	return skipped
+}
+
+// notVerified lists each thing once, with every place that holds it.
+func notVerified(facts *inventory.Facts, result *rules.Result) []Unverified {
+	entries := slices.AppendSeq(slices.Clone(facts.NotVerified), maps.Keys(result.NotVerified))
+	var all []Unverified
+	position := map[inventory.Unverified]int{}
+	for _, u := range entries {
+		at := Location{u.State, u.Address}
+		u.State, u.Address = "", ""
+		if _, listed := position[u]; !listed {
+			position[u] = len(all)
+			all = append(all, Unverified{Resource: u.Resource, Message: u.Message, Advice: u.Advice, Account: u.Scope.Account, Region: u.Scope.Region})
+		}
+		if own := &all[position[u]]; at != (Location{}) {
+			own.Locations = append(own.Locations, at)
+		}
+	}
+	for i := range all {
+		all[i].Locations = sortedLocations(all[i].Locations)
+	}
+	slices.SortFunc(all, func(a, b Unverified) int {
+		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Region, b.Region), cmp.Compare(a.Resource, b.Resource),
+			cmp.Compare(a.Message, b.Message), cmp.Compare(a.Advice, b.Advice))
+	})
+	return all
+}
