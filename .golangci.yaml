@@ -18,6 +18,14 @@ linters:
     - revive
     - unconvert
     - unparam
+  exclusions:
+    rules:
+      # Test cases read as sentences when the harness needs no prefix.
+      - path: _test\.go
+        source: internal/audittest
+        text: dot imports
+      - path: internal/audittest/
+        text: should have comment
 
 issues:
   max-issues-per-linter: 0

@@ -5,41 +5,42 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
 // Each case guards against a verdict that rests on something which the run did not see.
 func TestIncompleteEvidence(t *testing.T) {
-	cases{
-		"a dead address stays unchecked while an endpoint that could hold it is unread": func(w *world) {
+	Cases{
+		"a dead address stays unchecked while an endpoint that could hold it is unread": func(w *World) {
 			const ip = "10.0.1.99"
-			w.store("network", w.vpc.Endpoint("sqs", w.a).Record("aws_vpc_endpoint.sqs"))
-			w.store("app", declare(w.web(ip), ip)...)
-			before := w.expect(critical("target-dangling", ip))
-			w.deny("DescribeVpcEndpoints")
-			w.noneEnded("endpoints denied", before, w.expect(gap("access-denied")))
+			w.Store("network", w.VPC.Endpoint("sqs", w.A).Record("aws_vpc_endpoint.sqs"))
+			w.Store("app", Declare(w.Web(ip), ip)...)
+			before := w.Expect(Critical("target-dangling", ip))
+			w.Deny("DescribeVpcEndpoints")
+			w.NoneEnded("endpoints denied", before, w.Expect(Gap("access-denied")))
 		},
-		"a group is not vouched for while its endpoint is being applied": func(w *world) {
-			l := w.storeLink(w.link())
-			lacking := reconcile.Finding{Rule: "endpoint-eni-unregistered", Account: homeAccount, Region: homeRegion, Resource: l.group.ARN}
-			w.equal("checked before the lock", w.quiet().Coverage.Checked(lacking), true)
-			w.lock("network")
-			w.equal("checked under the lock", w.audit().Coverage.Checked(lacking), false)
+		"a group is not vouched for while its endpoint is being applied": func(w *World) {
+			l := w.StoreLink(w.Link())
+			lacking := reconcile.Finding{Rule: "endpoint-eni-unregistered", Account: HomeAccount, Region: HomeRegion, Resource: l.Group.ARN}
+			w.Equal("checked before the lock", w.Quiet().Coverage.Checked(lacking), true)
+			w.Lock("network")
+			w.Equal("checked under the lock", w.Audit().Coverage.Checked(lacking), false)
 		},
-		"confirming a finding reads the other endpoints of its VPC again": func(w *world) {
-			l := w.storeLink(w.linkTo(w.vpc.Endpoint("sqs", w.a)))
-			l.endpoint.Move(w.a2)
-			other := w.vpc.Endpoint("kms").SetIP(w.a, l.ips[0])
-			w.store("app", holding("aws_vpc_endpoint.kms", "vpc_id", w.vpc.ID).With("id", other.ID), w.anchor())
-			w.first(w.audit(), "target-reassigned")
+		"confirming a finding reads the other endpoints of its VPC again": func(w *World) {
+			l := w.StoreLink(w.LinkTo(w.VPC.Endpoint("sqs", w.A)))
+			l.Endpoint.Move(w.A2)
+			other := w.VPC.Endpoint("kms").SetIP(w.A, l.IPs[0])
+			w.Store("app", Holding("aws_vpc_endpoint.kms", "vpc_id", w.VPC.ID).With("id", other.ID), w.Anchor())
+			w.First(w.Audit(), "target-reassigned")
 
-			w.collect.ConfirmAfter = time.Millisecond
-			w.collect.Progress = func(stage string, _, _ int) {
+			w.Collect.ConfirmAfter = time.Millisecond
+			w.Collect.Progress = func(stage string, _, _ int) {
 				if strings.HasPrefix(stage, "Waiting") {
-					other.Move(w.c)
+					other.Move(w.C)
 				}
 			}
-			w.first(w.audit(), "target-dangling")
+			w.First(w.Audit(), "target-dangling")
 		},
-	}.run(t)
+	}.Run(t)
 }

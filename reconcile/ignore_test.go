@@ -5,11 +5,10 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
 	"github.com/enidrift/enidrift/reconcile"
 )
-
-func (w *world) ignore(rules ...reconcile.Ignore) { w.options.Ignores = rules }
 
 func notices(r *reconcile.Report) (reasons []string) {
 	for _, n := range r.Notices {
@@ -20,7 +19,7 @@ func notices(r *reconcile.Report) (reasons []string) {
 
 func TestIgnoreSelectors(t *testing.T) {
 	const dead = "10.0.1.99"
-	all := cases{}
+	all := Cases{}
 	for rule, matches := range map[reconcile.Ignore]bool{
 		{Rule: "target-dangling"}:                      true,
 		{Rule: "target-missing"}:                       false,
@@ -29,9 +28,9 @@ func TestIgnoreSelectors(t *testing.T) {
 		{Resource: dead}:                               true,
 		{Resource: "web"}:                              true,
 		{Resource: "10.0.1.9"}:                         false,
-		{Account: homeAccount, Region: homeRegion}:     true,
-		{Account: otherAccount}:                        false,
-		{Rule: "target-dangling", Region: otherRegion}: false,
+		{Account: HomeAccount, Region: HomeRegion}:     true,
+		{Account: OtherAccount}:                        false,
+		{Rule: "target-dangling", Region: OtherRegion}: false,
 		{Address: `module.edge["a"].aws_lb_target_group_attachment.web[0]`}: true,
 		{Address: `module.edge["a"].aws_lb_target_group_attachment.web`}:    true,
 		{Address: "module.edge"}:      true,
@@ -40,75 +39,75 @@ func TestIgnoreSelectors(t *testing.T) {
 		{Address: `module.edge["b"]`}: false,
 		{Gap: "*"}:                    false,
 	} {
-		all[fmt.Sprint(rule)] = func(w *world) {
-			w.store("prod/edge", w.web(dead).RecordTarget(`module.edge["a"].aws_lb_target_group_attachment.web[0]`, dead))
-			w.ignore(rule)
+		all[fmt.Sprint(rule)] = func(w *World) {
+			w.Store("prod/edge", w.Web(dead).RecordTarget(`module.edge["a"].aws_lb_target_group_attachment.web[0]`, dead))
+			w.Ignore(rule)
 			if !matches {
-				w.equal("notices", notices(w.expect(critical("target-dangling", dead))), []string{"ignore-unused"})
+				w.Equal("notices", notices(w.Expect(Critical("target-dangling", dead))), []string{"ignore-unused"})
 				return
 			}
-			report := w.quiet()
-			w.equal("ignored, incidents and notices", []int{report.Summary.Ignored, len(report.Incidents), len(report.Notices)}, []int{1, 0, 0})
+			report := w.Quiet()
+			w.Equal("ignored, incidents and notices", []int{report.Summary.Ignored, len(report.Incidents), len(report.Notices)}, []int{1, 0, 0})
 		}
 	}
-	all.run(t)
+	all.Run(t)
 }
 
 func TestIgnore(t *testing.T) {
-	cases{
-		"it holds through its last day in UTC": func(w *world) {
-			w.store("vpc", w.a.Record("aws_subnet.a"))
-			w.a.Delete()
-			w.ignore(reconcile.Ignore{Resource: w.a.ID, Expires: "2030-06-30"})
-			w.options.Now = time.Date(2030, 7, 1, 1, 59, 0, 0, time.FixedZone("east", 2*3600))
-			w.equal("notices", notices(w.quiet()), []string(nil))
-			w.options.Now = w.options.Now.Add(time.Minute)
-			w.equal("notices", notices(w.expect(warning("subnet-missing", w.a.ID))), []string{"ignore-expired"})
+	Cases{
+		"it holds through its last day in UTC": func(w *World) {
+			w.Store("vpc", w.A.Record("aws_subnet.a"))
+			w.A.Delete()
+			w.Ignore(reconcile.Ignore{Resource: w.A.ID, Expires: "2030-06-30"})
+			w.Options.Now = time.Date(2030, 7, 1, 1, 59, 0, 0, time.FixedZone("east", 2*3600))
+			w.Equal("notices", notices(w.Quiet()), []string(nil))
+			w.Options.Now = w.Options.Now.Add(time.Minute)
+			w.Equal("notices", notices(w.Expect(Warning("subnet-missing", w.A.ID))), []string{"ignore-expired"})
 		},
-		"naming the cause silences the whole incident": func(w *world) {
-			l := w.storeLink(w.link())
-			l.endpoint.Move(w.a2, w.b2)
-			w.ignore(reconcile.Ignore{Resource: l.endpoint.ID})
-			w.equal("ignored", w.quiet().Summary.Ignored, len(l.stale())+len(l.dead()))
+		"naming the cause silences the whole incident": func(w *World) {
+			l := w.StoreLink(w.Link())
+			l.Endpoint.Move(w.A2, w.B2)
+			w.Ignore(reconcile.Ignore{Resource: l.Endpoint.ID})
+			w.Equal("ignored", w.Quiet().Summary.Ignored, len(l.Stale())+len(l.Dead()))
 		},
-		"what is left keeps its ID, and sets the severity and the fix": func(w *world) {
-			l := w.storeLink(w.link())
-			l.endpoint.Move(w.a2, w.b2)
-			before := w.incident(w.audit())
-			w.ignore(reconcile.Ignore{State: stateURL("edge")})
-			after := w.incident(w.expect(l.stale()))
-			w.equal("ID", after.ID, before.ID)
-			w.equal("severity", after.Severity, reconcile.Warning)
-			w.equal("steps", len(after.Fix), 2)
+		"what is left keeps its ID, and sets the severity and the fix": func(w *World) {
+			l := w.StoreLink(w.Link())
+			l.Endpoint.Move(w.A2, w.B2)
+			before := w.Incident(w.Audit())
+			w.Ignore(reconcile.Ignore{State: StateURL("edge")})
+			after := w.Incident(w.Expect(l.Stale()))
+			w.Equal("ID", after.ID, before.ID)
+			w.Equal("severity", after.Severity, reconcile.Warning)
+			w.Equal("steps", len(after.Fix), 2)
 		},
-		"a finding stands while one location is not ignored": func(w *world) {
-			w.store("vpc", w.a.Record("aws_subnet.a"))
-			w.store("app", fakeaws.Output("subnet", w.a.ID))
-			w.a.Delete()
-			w.ignore(reconcile.Ignore{State: stateURL("app")})
-			report := w.expect(warning("subnet-missing", w.a.ID))
-			w.equal("locations", report.Findings[0].Locations, []reconcile.Location{{State: stateURL("vpc"), Address: "aws_subnet.a"}})
-			w.equal("ignored and notices", []int{report.Summary.Ignored, len(report.Notices)}, []int{0, 0})
-			w.equal("accepted", report.Coverage.Accepted(report.Findings[0].Fingerprint), false)
+		"a finding stands while one location is not ignored": func(w *World) {
+			w.Store("vpc", w.A.Record("aws_subnet.a"))
+			w.Store("app", fakeaws.Output("subnet", w.A.ID))
+			w.A.Delete()
+			w.Ignore(reconcile.Ignore{State: StateURL("app")})
+			report := w.Expect(Warning("subnet-missing", w.A.ID))
+			w.Equal("locations", report.Findings[0].Locations, []reconcile.Location{{State: StateURL("vpc"), Address: "aws_subnet.a"}})
+			w.Equal("ignored and notices", []int{report.Summary.Ignored, len(report.Notices)}, []int{0, 0})
+			w.Equal("accepted", report.Coverage.Accepted(report.Findings[0].Fingerprint), false)
 		},
-		"gaps are accepted by reason and place": func(w *world) {
-			w.store("app", w.anchor(), newNetwork(w.stranger(), "10.0").a.Record("aws_subnet.a"))
-			w.damage("old")
-			w.ignore(reconcile.Ignore{Account: otherAccount}, reconcile.Ignore{Gap: "account-unreachable", Account: homeAccount})
-			w.expect(gap("account-unreachable"), gap("state-unreadable"))
-			w.ignore(reconcile.Ignore{Gap: "account-unreachable", Account: otherAccount}, reconcile.Ignore{Gap: "*", State: stateURL("old")})
-			summary := w.quiet().Summary
-			w.equal("ignored and gaps", []int{summary.Ignored, summary.Gaps}, []int{2, 0})
+		"gaps are accepted by reason and place": func(w *World) {
+			w.Store("app", w.Anchor(), NewNetwork(w.Stranger(), "10.0").A.Record("aws_subnet.a"))
+			w.Damage("old")
+			w.Ignore(reconcile.Ignore{Account: OtherAccount}, reconcile.Ignore{Gap: "account-unreachable", Account: HomeAccount})
+			w.Expect(Gap("account-unreachable"), Gap("state-unreadable"))
+			w.Ignore(reconcile.Ignore{Gap: "account-unreachable", Account: OtherAccount}, reconcile.Ignore{Gap: "*", State: StateURL("old")})
+			summary := w.Quiet().Summary
+			w.Equal("ignored and gaps", []int{summary.Ignored, summary.Gaps}, []int{2, 0})
 		},
-		"only a run that saw everything calls one unused": func(w *world) {
-			w.store("app", w.anchor())
-			w.ignore(reconcile.Ignore{Rule: "subnet-missing"}, reconcile.Ignore{Rule: "plan-unknown-keys"})
-			w.equal("notices", notices(w.quiet()), []string{"ignore-unused"})
-			w.collect.Regions = []string{homeRegion}
-			w.equal("notices when narrowed", notices(w.quiet()), []string(nil))
-			w.collect.Regions = nil
-			w.damage("old")
-			w.equal("notices with a gap", notices(w.expect(gap("state-unreadable"))), []string(nil))
+		"only a run that saw everything calls one unused": func(w *World) {
+			w.Store("app", w.Anchor())
+			w.Ignore(reconcile.Ignore{Rule: "subnet-missing"}, reconcile.Ignore{Rule: "plan-unknown-keys"})
+			w.Equal("notices", notices(w.Quiet()), []string{"ignore-unused"})
+			w.Collect.Regions = []string{HomeRegion}
+			w.Equal("notices when narrowed", notices(w.Quiet()), []string(nil))
+			w.Collect.Regions = nil
+			w.Damage("old")
+			w.Equal("notices with a gap", notices(w.Expect(Gap("state-unreadable"))), []string(nil))
 		},
-	}.run(t)
+	}.Run(t)
 }

@@ -3,22 +3,23 @@ package reconcile_test
 import (
 	"testing"
 
+	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
 // Alert memory and users' own tools store these values. If this test fails, mend the code.
 func TestFingerprintsNeverChange(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
-	l := w.storeLink(w.linkTo(w.vpc.Endpoint("sqs", w.a)))
-	l.endpoint.Move(w.a2)
+	w := NewWorld(t)
+	l := w.StoreLink(w.LinkTo(w.VPC.Endpoint("sqs", w.A)))
+	l.Endpoint.Move(w.A2)
 
-	report := w.expect(l.stale(), l.dead())
-	got := map[string]string{"incident": w.incident(report).ID}
+	report := w.Expect(l.Stale(), l.Dead())
+	got := map[string]string{"incident": w.Incident(report).ID}
 	for _, f := range report.Findings {
 		got[f.Rule] = f.Fingerprint
 	}
-	w.equal("fingerprints", got, map[string]string{
+	w.Equal("fingerprints", got, map[string]string{
 		"incident":                  "1edb5668f2a03999",
 		"endpoint-subnets-mismatch": "eded98512a54f91b",
 		"endpoint-enis-mismatch":    "533273859200dc41",
@@ -31,15 +32,15 @@ func TestFingerprintsNeverChange(t *testing.T) {
 
 func TestAuditIsRepeatable(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
-	l := w.storeLink(w.link())
-	w.store("web", declare(w.web(l.ips...), l.ips...)...)
-	w.damage("old")
-	l.endpoint.Move(w.a2, w.b2)
+	w := NewWorld(t)
+	l := w.StoreLink(w.Link())
+	w.Store("web", Declare(w.Web(l.IPs...), l.IPs...)...)
+	w.Damage("old")
+	l.Endpoint.Move(w.A2, w.B2)
 
-	first, second := w.audit(), w.audit()
+	first, second := w.Audit(), w.Audit()
 	first.Coverage, second.Coverage = nil, nil
-	w.equal("report", second, first)
+	w.Equal("report", second, first)
 }
 
 func TestZeroSnapshot(t *testing.T) {

@@ -33,6 +33,7 @@ var mayImport = map[string][]string{
 	"internal/memory":    {"reconcile"},
 	"internal/report":    {"reconcile", "present"},
 	"internal/metrics":   {"reconcile"},
+	"internal/audittest": {"collector", "reconcile", "awsread", "fakeaws", "inventory"},
 	"internal/fakeaws":   {},
 	"internal/bench":     {"fakeaws", "reconcile"},
 	"internal/app": {"config", "collector", "reconcile", "notify", "inventory", "tfstate", "awsread", "preflight",

@@ -14,6 +14,7 @@ var endpointENIUnregistered = Rule{
 	Fires:    "A group fronts an endpoint and lacks one of its ENIs.",
 	Quiet:    "Zones that the group's load balancers do not serve. A group with no load balancer counts as serving all.",
 	Fix:      "Register the ENI's address, and declare it.",
+	Impact:   "The group does not use one of the endpoint's zones.",
 	check:    checkEndpointENIUnregistered,
 }
 

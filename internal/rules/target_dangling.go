@@ -14,6 +14,7 @@ var targetDangling = Rule{
 	Fires:    "A registered address belongs to no ENI, or a target instance is gone.",
 	Quiet:    "Draining targets, undeclared targets of a group that fronts no endpoint, secondary and prefix-delegated addresses, and Lambda and ALB targets.",
 	Fix:      "Register the live addresses, wait until they are healthy, and deregister the dead ones. Then bring the configuration and state into line.",
+	Impact:   "Requests that are sent to these targets fail.",
 	check:    checkTargetDangling,
 }
 

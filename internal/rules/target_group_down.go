@@ -12,6 +12,7 @@ var targetGroupDown = Rule{
 	Fires:    "A group fronts an endpoint, and every target in use fails its health check.",
 	Quiet:    "Groups with an `initial` target or only `unused` ones, and groups whose health checks are turned off.",
 	Fix:      "If other findings show dead targets, fix those. Otherwise look at the endpoint's security groups and at the health check's port, path and matcher.",
+	Impact:   "No target of the group passes its health check.",
 	check:    checkTargetGroupDown,
 }
 

@@ -14,6 +14,7 @@ var targetGroupEmpty = Rule{
 	Fires:    "An ip group has no targets while an endpoint in its VPC and state has stale ENIs. An apply that dies on the old ENI IDs leaves this behind.",
 	Quiet:    "Groups that a controller fills, and other empty groups.",
 	Fix:      "Apply the state again: the refresh finds the new ENIs, and the apply registers them.",
+	Impact:   "The group carries no traffic.",
 	check:    checkTargetGroupEmpty,
 }
 

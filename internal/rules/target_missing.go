@@ -14,6 +14,7 @@ var targetMissing = Rule{
 	Fires:    "A declared target is not registered, or is draining. A target is an ID and a port; no port means the group's.",
 	Quiet:    "Targets that are registered but `unused`, `initial` or unhealthy.",
 	Fix:      "Register the target again, or apply its state. If it was meant to go, remove its attachment.",
+	Impact:   "The group has fewer targets than Terraform declares.",
 	check:    checkTargetMissing,
 }
 

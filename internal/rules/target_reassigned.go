@@ -13,6 +13,7 @@ var targetReassigned = Rule{
 	Fires:    "A target's address was an endpoint's, and another ENI holds it now.",
 	Quiet:    "Draining targets, a new ENI of the same endpoint, and a new holder that some state records with that address.",
 	Fix:      "Register the endpoint's live addresses, wait until they are healthy, and deregister this one. Then bring the configuration and state into line.",
+	Impact:   "Requests that are sent to these targets reach the wrong workload.",
 	check:    checkTargetReassigned,
 }
 

@@ -13,6 +13,7 @@ var targetUnmanaged = Rule{
 	Fires:    "A group with declared targets has a live one that no state declares. It is info if some state was unreadable.",
 	Quiet:    "Draining targets, groups with no declared target, and groups that ECS, Auto Scaling or the load balancer controller fills.",
 	Fix:      "Declare the target if it is meant to be there, or else deregister it. If a controller fills the group, name the group under `managed_groups`.",
+	Impact:   "Traffic also goes to targets that Terraform does not know of, and that no apply would remove.",
 	check:    checkTargetUnmanaged,
 }
 

@@ -1,0 +1,37 @@
+package rules_test
+
+import (
+	"testing"
+
+	. "github.com/enidrift/enidrift/internal/audittest"
+)
+
+func TestTargetGroupMissing(t *testing.T) {
+	Cases{
+		"recorded, with its targets": func(w *World) {
+			l := w.StoreLink(w.Link())
+			l.Group.Delete()
+			w.Expect(Critical("target-group-missing", l.Group.ID))
+		},
+		"referenced, beside one that is there": func(w *World) {
+			gone, kept := w.Web(), w.VPC.TargetGroup("kept", 80)
+			w.Store("app", Holding("aws_lb_listener.x", "default_action", []map[string]string{{"target_group_arn": gone.ARN}}), ECSService(kept))
+			w.Quiet()
+			gone.Delete()
+			w.Expect(Critical("target-group-missing", gone.ID))
+		},
+		"an unused output of a remote state": func(w *World) {
+			group := w.Web()
+			w.Store("app", RemoteState(map[string]any{"group": group.ARN}))
+			group.Delete()
+			w.Expect(Info("target-group-missing", group.ID))
+		},
+		"deposed": func(w *World) {
+			group := w.Web()
+			w.Store("app", w.Anchor(), group.Record("aws_lb_target_group.web").Deposed(DeposedKey),
+				group.RecordTarget("aws_lb_target_group_attachment.web", "10.0.1.4").Deposed(DeposedKey))
+			group.Delete()
+			w.Quiet()
+		},
+	}.Run(t)
+}

@@ -1,0 +1,9 @@
+package topology_test
+
+import (
+	"testing"
+
+	. "github.com/enidrift/enidrift/internal/audittest"
+)
+
+func TestMain(m *testing.M) { Main(m) }
