@@ -16,6 +16,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/rules"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -168,7 +169,7 @@ func (c *collection) snapshot() reconcile.Snapshot {
 // answer asks AWS what the rules want to know, until they want nothing more.
 func (c *collection) answer(ctx context.Context) inventory.Needs {
 	for answered := 0; ; {
-		needs := reconcile.Needs(c.snapshot())
+		needs := rules.Needs(inventory.Open(c.snapshot()))
 		if len(needs.Open) == 0 {
 			return needs
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/report"
+	"github.com/enidrift/enidrift/internal/rules"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -139,7 +140,7 @@ func (d *doctor) examineStates(ctx context.Context) []inventory.Scope {
 	}
 
 	var scopes []inventory.Scope
-	for _, q := range reconcile.Needs(snapshot).Open {
+	for _, q := range rules.Needs(facts).Open {
 		scopes = inventory.AppendNew(scopes, q.Scope)
 	}
 	for _, notice := range reconcile.Audit(snapshot, reconcile.Options{}).Notices {

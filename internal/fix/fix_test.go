@@ -184,7 +184,7 @@ func TestFixTerraform(t *testing.T) {
 			w.Equal("calls when the check objects", sh.paste(w.Fix()...), want[:4])
 			sh.lineage = "another"
 			w.Equal("calls of the first step in another state's folder", sh.paste(w.Fix()[0]), want[:1])
-			w.Equal("the step explains that stop", strings.Contains(w.Fix()[0], "# If grep prints nothing"), true)
+			w.Equal("the step explains that stop", strings.Contains(w.Fix()[0], "# It stops unless this folder holds"), true)
 		},
 		"the first root that matches says where and how": func(w *World) {
 			sh := newTerminal(w)

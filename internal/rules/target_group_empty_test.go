@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	. "github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/internal/fakeaws"
 )
 
 func TestTargetGroupEmpty(t *testing.T) {

@@ -35,7 +35,7 @@ func TestSharedVPC(t *testing.T) {
 		shared.VPC.Share(w.Home)
 		e := shared.VPC.Endpoint("sqs", shared.A, shared.B)
 		group := w.Home.TargetGroup(shared.VPC, "api", 443).Register(e.IPs()...)
-		l := &Link{e, group, w.Home.LoadBalancer(shared.VPC, "edge", shared.A, shared.B).Forward(group), ENIIDs(e), e.IPs()}
+		l := &Link{Endpoint: e, Group: group, Balancer: w.Home.LoadBalancer(shared.VPC, "edge", shared.A, shared.B).Forward(group), ENIs: ENIIDs(e), IPs: e.IPs()}
 		w.Store("edge", l.Downstream()...)
 		return shared, l
 	}
