@@ -3,6 +3,7 @@ package collector
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -18,69 +19,25 @@ type placer struct {
 	permits func(inventory.Scope) bool
 	// unplaced lists, by state, the addresses that could not be placed.
 	unplaced map[string][]string
-}
-
-// record is a pointer to any recorded fact.
-type record[T any] interface {
-	*T
-	Where() *inventory.Origin
-}
-
-// gather copies one kind of record out of all states.
-func gather[T any, P record[T]](states []*candidate, of func(*inventory.State) []T) []T {
-	total := 0
-	for _, s := range states {
-		total += len(of(s.state))
-	}
-	all := make([]T, 0, total)
-	for _, s := range states {
-		for _, r := range of(s.state) {
-			all = append(all, r)
-			o := P(&all[len(all)-1]).Where()
-			o.State, o.Locked = s.name, s.held != nil
-		}
-	}
-	return all
+	// scopesOfState caches the result of scopesOf.
+	scopesOfState map[string][]inventory.Scope
+	// routeScopes holds the scope of each route by state and address, once holderScope needs it.
+	routeScopes map[[2]string]inventory.Scope
 }
 
 func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope) bool) {
-	p := &placer{facts: f, states: map[string]*candidate{}, owners: map[string]inventory.Scope{}, permits: permits, unplaced: map[string][]string{}}
-	for _, s := range states {
-		p.states[s.name] = s
-		f.Filled = append(f.Filled, s.state.Filled...)
+	p := &placer{facts: f, states: map[string]*candidate{}, owners: map[string]inventory.Scope{}, permits: permits,
+		unplaced: map[string][]string{}, scopesOfState: map[string][]inventory.Scope{}}
+	parts := make([]*inventory.Records, len(states))
+	for i, s := range states {
+		p.states[s.name], parts[i] = s, &s.state.Records
 	}
-	type state = inventory.State
-	f.Endpoints = gather(states, func(s *state) []inventory.Endpoint { return s.Endpoints })
-	f.SubnetAssociations = gather(states, func(s *state) []inventory.SubnetAssociation { return s.SubnetAssociations })
-	f.ENIs = gather(states, func(s *state) []inventory.ENI { return s.ENIs })
-	f.ENIAttachments = gather(states, func(s *state) []inventory.ENIAttachment { return s.ENIAttachments })
-	f.Subnets = gather(states, func(s *state) []inventory.Subnet { return s.Subnets })
-	f.SubnetLookups = gather(states, func(s *state) []inventory.SubnetLookup { return s.SubnetLookups })
-	f.Instances = gather(states, func(s *state) []inventory.Instance { return s.Instances })
-	f.TargetGroups = gather(states, func(s *state) []inventory.TargetGroup { return s.TargetGroups })
-	f.Targets = gather(states, func(s *state) []inventory.Target { return s.Targets })
-	f.TransitRouteTables = gather(states, func(s *state) []inventory.TransitRouteTable { return s.TransitRouteTables })
-	f.TGWAttachments = gather(states, func(s *state) []inventory.TGWAttachment { return s.TGWAttachments })
-	f.TransitRoutes = gather(states, func(s *state) []inventory.TransitRoute { return s.TransitRoutes })
-	f.Refs = gather(states, func(s *state) []inventory.Ref { return s.Refs })
+	f.Records = inventory.Join(parts, func(i int, o *inventory.Origin) { o.State, o.Locked = states[i].name, states[i].held != nil })
 
-	// What others refer to is placed first. A participant's ENI or instance is
-	// not its subnet's owner's, so a subnet only tells them their region.
-	placeAll(p, f.Subnets, func(r *inventory.Subnet) (string, inventory.Scope) { return r.ID, inventory.Scope{} })
-	placeAll(p, f.Endpoints, func(r *inventory.Endpoint) (string, inventory.Scope) { return r.ID, p.ownerOf(r.Subnets...) })
-	placeAll(p, f.Instances, func(r *inventory.Instance) (string, inventory.Scope) { return r.ID, p.regionOf(r.Subnet) })
-	placeAll(p, f.ENIs, func(r *inventory.ENI) (string, inventory.Scope) {
-		return r.ID, p.ownerOf(r.Endpoint).Or(p.regionOf(r.Subnet))
-	})
-	placeAll(p, f.TransitRouteTables, func(r *inventory.TransitRouteTable) (string, inventory.Scope) { return r.ID, inventory.Scope{} })
-	placeAll(p, f.TGWAttachments, func(r *inventory.TGWAttachment) (string, inventory.Scope) { return r.ID, p.regionOf(r.Subnets...) })
-	placeAll(p, f.SubnetAssociations, func(r *inventory.SubnetAssociation) (string, inventory.Scope) {
-		return "", p.ownerOf(r.Endpoint, r.Subnet)
-	})
-	placeAll(p, f.ENIAttachments, func(r *inventory.ENIAttachment) (string, inventory.Scope) { return "", p.ownerOf(r.ENI, r.Instance) })
-	placeAll(p, f.TransitRoutes, func(r *inventory.TransitRoute) (string, inventory.Scope) {
-		return "", p.ownerOf(r.Table).Or(p.regionOf(r.Attachment))
-	})
+	p.fillVPCs(states)
+	for records := range f.Kinds() {
+		p.placeAll(records)
+	}
 	for i := range f.TGWAttachments {
 		f.TGWAttachments[i].Asker = p.acting(&f.TGWAttachments[i].Origin).Account
 	}
@@ -88,23 +45,30 @@ func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope
 		p.placeLookup(&f.SubnetLookups[i])
 	}
 	p.placeRefs()
+	p.placeHostedZones()
+	p.resolveNamedGroups()
 	p.reportUnplaced()
 }
 
-// placeAll places records of one kind. refers returns a record's ID, if it has
-// one, and what is known of the things that it refers to.
-func placeAll[T any, P record[T]](p *placer, records []T, refers func(P) (string, inventory.Scope)) {
+// placeAll places the records of one kind.
+func (p *placer) placeAll(records iter.Seq[inventory.Record]) {
 	// Records that place themselves go first, so that they can place other records of the same ID.
 	for _, selfPlaced := range []bool{true, false} {
-		for i := range records {
-			o := P(&records[i]).Where()
+		for record := range records {
+			o := record.Where()
 			if o.Scope.Complete() != selfPlaced {
 				continue
 			}
-			id, referred := refers(&records[i])
-			o.Scope = p.complete(o, o.Scope.Or(p.owners[id]).Or(referred))
-			if _, known := p.owners[id]; p.placed(o) && id != "" && (!known || !o.Data && selfPlaced) {
-				p.owners[id] = o.Scope
+			links := record.Links()
+			if links.Custom {
+				return
+			}
+			o.Scope = p.complete(o, o.Scope.Or(p.owners[links.ID]).Or(p.ownerOf(links.SameScope...)).Or(p.regionOf(links.SameRegion...)))
+			if links.Required {
+				p.placed(o)
+			}
+			if _, known := p.owners[links.ID]; o.Scope.Complete() && links.ID != "" && (!known || !o.Data && selfPlaced) {
+				p.owners[links.ID] = o.Scope
 			}
 		}
 	}

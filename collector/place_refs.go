@@ -2,7 +2,6 @@ package collector
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -21,21 +20,22 @@ func (p *placer) placeRefs() {
 		p.adopt(a.Scope, a.Subnet)
 	}
 
+	// The rules take any ARN among the references for a target group's.
+	f.Refs = slices.DeleteFunc(f.Refs, func(r inventory.Ref) bool { return r.Form == inventory.FormBalancer })
+
 	byID := map[string][]*inventory.Ref{}
 	for i := range f.Refs {
-		byID[f.Refs[i].ID] = append(byID[f.Refs[i].ID], &f.Refs[i])
+		switch ref := &f.Refs[i]; ref.Form {
+		case inventory.FormAddress, inventory.FormEndpointDNS, inventory.FormBalancerDNS, inventory.FormServiceName:
+			// These keep the scope of their holder.
+			ref.Scope = p.complete(&ref.Origin, ref.Scope)
+		default:
+			byID[ref.ID] = append(byID[ref.ID], ref)
+		}
 	}
 	f.Homes = make(map[string]inventory.Home, len(byID))
-	scopesOfState := map[string][]inventory.Scope{}
 	for id, refs := range byID {
-		var home inventory.Home
-		if strings.HasPrefix(id, "arn:") {
-			home.Scope = inventory.ScopeOfARN(id)
-		} else if owner, recorded := p.owners[id]; recorded {
-			home = p.recordedHome(owner, refs)
-		} else {
-			home = p.looseHome(refs, scopesOfState)
-		}
+		home := p.homeOf(id, refs)
 		f.Homes[id] = home
 		for _, ref := range refs {
 			if home.Scope.Complete() {
@@ -43,8 +43,71 @@ func (p *placer) placeRefs() {
 			} else {
 				ref.Scope.Account = ""
 			}
-			p.placed(&ref.Origin)
+			if ref.Form == inventory.FormENI || ref.Form == inventory.FormSubnet || ref.Form == inventory.FormTargetGroup {
+				p.placed(&ref.Origin)
+			}
 		}
+	}
+	p.placeNames()
+}
+
+func (p *placer) homeOf(id string, refs []*inventory.Ref) inventory.Home {
+	form := refs[0].Form
+	if form == inventory.FormTargetGroup || form == inventory.FormBalancer {
+		return inventory.Home{Scope: inventory.ScopeOfARN(id)}
+	}
+	if owner, recorded := p.owners[id]; recorded {
+		return p.recordedHome(owner, refs)
+	}
+	if form == inventory.FormENI || form == inventory.FormSubnet {
+		return p.looseHome(refs)
+	}
+	var scopes []inventory.Scope
+	for _, ref := range refs {
+		if scope := p.holderScope(ref); scope.Complete() && (ref.LocatesEndpoint() || ref.Role == inventory.Own) {
+			scopes = inventory.AppendNew(scopes, scope)
+		}
+	}
+	if len(scopes) > 0 {
+		slices.SortFunc(scopes, inventory.Scope.Compare)
+		return inventory.Home{Scope: scopes[0], Candidates: scopes}
+	}
+	home := p.looseHome(refs)
+	home.Foreign = true
+	return home
+}
+
+// holderScope returns the scope of the resource that holds a reference. A route's may be known only from its table.
+func (p *placer) holderScope(ref *inventory.Ref) inventory.Scope {
+	if p.routeScopes == nil {
+		p.routeScopes = map[[2]string]inventory.Scope{}
+		for _, route := range p.facts.Routes {
+			p.routeScopes[[2]string{route.State, route.Address}] = route.Scope
+		}
+	}
+	return p.complete(&ref.Origin, ref.Scope.Or(p.routeScopes[[2]string{ref.State, ref.Address}]))
+}
+
+// placeNames gives each generated name the home of what it names, if a state shows that.
+func (p *placer) placeNames() {
+	f := p.facts
+	balancers := map[string]string{}
+	for i := range f.LoadBalancers {
+		balancers[f.LoadBalancers[i].DNSName] = f.LoadBalancers[i].ARN
+	}
+	for i := range f.Refs {
+		ref := &f.Refs[i]
+		named := ref.Referent()
+		if ref.Form == inventory.FormBalancerDNS {
+			name, _ := inventory.ParseBalancerDNSName(ref.ID)
+			named = balancers[name.Host]
+		}
+		if named == ref.ID {
+			continue
+		}
+		home, known := f.Homes[named]
+		home.Foreign = home.Foreign || !known
+		f.Homes[ref.ID] = home
 	}
 }
 
@@ -74,7 +137,7 @@ func (p *placer) recordedHome(owner inventory.Scope, refs []*inventory.Ref) inve
 }
 
 // looseHome places an ID that no state records in the scopes of the resources, and then of the states, that hold it.
-func (p *placer) looseHome(refs []*inventory.Ref, scopesOfState map[string][]inventory.Scope) inventory.Home {
+func (p *placer) looseHome(refs []*inventory.Ref) inventory.Home {
 	native := slices.DeleteFunc(slices.Clone(refs), func(r *inventory.Ref) bool { return r.Kind == inventory.Imported || r.Kind == inventory.Unused })
 	home := inventory.Home{Guessed: len(native) == 0}
 	if !home.Guessed {
@@ -86,10 +149,7 @@ func (p *placer) looseHome(refs []*inventory.Ref, scopesOfState map[string][]inv
 		if scope := p.complete(&ref.Origin, ref.Scope); scope.Complete() && ref.Provider != "" {
 			own = inventory.AppendNew(own, scope)
 		}
-		if _, done := scopesOfState[ref.State]; !done {
-			scopesOfState[ref.State] = p.states[ref.State].scopes()
-		}
-		others = inventory.AppendNew(others, scopesOfState[ref.State]...)
+		others = inventory.AppendNew(others, p.scopesOf(ref.State)...)
 	}
 	slices.SortFunc(own, inventory.Scope.Compare)
 	slices.SortFunc(others, inventory.Scope.Compare)
@@ -99,9 +159,13 @@ func (p *placer) looseHome(refs []*inventory.Ref, scopesOfState map[string][]inv
 	return home
 }
 
-// scopes returns every scope that a state acts in or has looked into, or else its source's default.
-func (c *candidate) scopes() []inventory.Scope {
-	var scopes []inventory.Scope
+// scopesOf returns every scope that a state acts in or has looked into, or else its source's default.
+func (p *placer) scopesOf(state string) []inventory.Scope {
+	scopes, cached := p.scopesOfState[state]
+	if cached {
+		return scopes
+	}
+	c := p.states[state]
 	for _, provider := range c.state.Providers {
 		usual := agreed(provider.Acting).Or(c.src.fallback)
 		for _, scope := range slices.Concat(provider.Acting, provider.Seen) {
@@ -113,5 +177,7 @@ func (c *candidate) scopes() []inventory.Scope {
 	if len(scopes) == 0 && c.src.fallback.Complete() {
 		scopes = append(scopes, c.src.fallback)
 	}
+	slices.SortFunc(scopes, inventory.Scope.Compare)
+	p.scopesOfState[state] = scopes
 	return scopes
 }

@@ -2,59 +2,38 @@ package inventory
 
 import "net/netip"
 
-// Origin says where Terraform recorded something, and where in AWS it lives.
-type Origin struct {
-	State   string
-	Address string
-	// Provider names the provider configuration, alias included.
-	Provider string
-	// Data marks a lookup, as against a managed resource.
-	Data bool
-	// Deposed marks an instance that a replacement has superseded.
-	Deposed bool
-	// Locked marks a record of a state that is being applied.
-	Locked bool
-	// Scope is the owner's. The decoder sets what the record itself says, and placement the rest.
-	Scope Scope
-	// Zone is the availability zone's name, if recorded.
-	Zone string
+// VPC is a recorded VPC, or one more of its address ranges.
+type VPC struct {
+	Origin
+	ID    string
+	CIDRs []netip.Prefix
+	// MainRouteTable lags until a refresh if a RouteTableAssociation has replaced it.
+	MainRouteTable string
+	// Secondary marks the record of a CIDR association, which does not manage the VPC itself.
+	Secondary bool
 }
 
-// Where returns the Origin that a record embeds.
-func (o *Origin) Where() *Origin { return o }
-
-// Auditable reports whether the record is expected to match AWS. Records that
-// are not still count as declared.
-func (o *Origin) Auditable() bool { return !o.Deposed && !o.Locked && o.Scope.Complete() }
-
-// Records holds all that is audited of one state or, once placed, of all states.
-// A nil slice or pointer within a record is an attribute that the state lacks.
-type Records struct {
-	Endpoints          []Endpoint
-	SubnetAssociations []SubnetAssociation
-	ENIs               []ENI
-	ENIAttachments     []ENIAttachment
-	Subnets            []Subnet
-	SubnetLookups      []SubnetLookup
-	Instances          []Instance
-	TargetGroups       []TargetGroup
-	Targets            []Target
-	TransitRouteTables []TransitRouteTable
-	TGWAttachments     []TGWAttachment
-	TransitRoutes      []TransitRoute
-	Refs               []Ref
-	// Filled lists ARNs of groups that the state hands to ECS, Auto Scaling or a controller.
-	Filled []string
-}
+// Links implements Record.
+func (v *VPC) Links() Links { return Links{ID: v.ID} }
 
 // Endpoint is a recorded VPC endpoint.
 type Endpoint struct {
 	Origin
-	ID, VPC       string
+	ID, VPC string
+	// Service is the service's name. Type is as AWS spells it: Interface, Gateway, GatewayLoadBalancer and so on.
+	Service, Type string
 	Subnets, ENIs []string
 	// Addresses comes from subnet_configuration, which can outlive a move.
 	Addresses []SubnetAddress
+	// DNSNames holds the generated names, and the private DNS names if they are on.
+	DNSNames []string
+	// SecurityGroups, RouteTables and PrivateDNS lag behind EndpointSettings until a refresh.
+	SecurityGroups, RouteTables []string
+	PrivateDNS                  *bool
 }
+
+// Links implements Record.
+func (e *Endpoint) Links() Links { return Links{ID: e.ID, SameScope: e.Subnets, Required: true} }
 
 // SubnetAddress is an endpoint's address in one subnet.
 type SubnetAddress struct {
@@ -68,14 +47,53 @@ type SubnetAssociation struct {
 	Endpoint, Subnet string
 }
 
+// Links implements Record.
+func (a *SubnetAssociation) Links() Links {
+	return Links{SameScope: []string{a.Endpoint, a.Subnet}, Required: true}
+}
+
+// EndpointSetting is a resource that gives an endpoint a security group, a route table or its private DNS setting.
+type EndpointSetting struct {
+	Origin
+	Endpoint string
+	// Exactly one of these is set.
+	SecurityGroup, RouteTable string
+	PrivateDNS                *bool
+	// ReplacesDefault is set if the security group took the place of the VPC's default one.
+	ReplacesDefault bool
+}
+
+// Links implements Record.
+func (s *EndpointSetting) Links() Links { return Links{SameScope: []string{s.Endpoint}} }
+
+// EndpointService is a managed endpoint service.
+type EndpointService struct {
+	Origin
+	ID, Name string
+	// Balancers holds the ARNs of its network or gateway load balancers.
+	Balancers []string
+}
+
+// Links implements Record.
+func (s *EndpointService) Links() Links { return Links{ID: s.ID, SameScope: s.Balancers} }
+
 // ENI is a recorded network interface.
 type ENI struct {
 	Origin
 	ID, Subnet, VPC string
 	// Endpoint is the endpoint that its description names.
-	Endpoint   string
-	Primary    netip.Addr
-	IPv4, IPv6 []netip.Addr
+	Endpoint string
+	// Owner is what OwnerOfENI makes of the record.
+	Owner           Owner
+	Primary         netip.Addr
+	IPv4, IPv6      []netip.Addr
+	SourceDestCheck *bool
+	LookupUse
+}
+
+// Links implements Record. A participant's ENI is not its subnet's owner's, so the subnet gives only the region.
+func (e *ENI) Links() Links {
+	return Links{ID: e.ID, SameScope: []string{e.Endpoint}, SameRegion: []string{e.Subnet}, Required: true}
 }
 
 // Addresses returns every address that the record holds.
@@ -97,10 +115,15 @@ type ENIAttachment struct {
 	Source AttachmentSource
 }
 
+// Links implements Record.
+func (a *ENIAttachment) Links() Links {
+	return Links{SameScope: []string{a.ENI, a.Instance}, Required: true}
+}
+
 // AttachmentSource is the kind of resource that records an attachment.
 type AttachmentSource int
 
-// An ENI's own record only echoes what AWS said at its last refresh; the others declare.
+// An ENI's own record only mirrors what AWS said at its last refresh; the others declare.
 const (
 	OnENI AttachmentSource = iota
 	OnAttachment
@@ -115,6 +138,9 @@ type Subnet struct {
 	IPv6CIDR             *netip.Prefix
 	PublicIP, AssignIPv6 *bool
 }
+
+// Links implements Record.
+func (s *Subnet) Links() Links { return Links{ID: s.ID, Required: true} }
 
 // SubnetLookup is a data source that found subnets.
 type SubnetLookup struct {
@@ -131,6 +157,9 @@ type SubnetLookup struct {
 	Alternative string
 }
 
+// Links implements Record. A lookup is placed in the account that asked.
+func (*SubnetLookup) Links() Links { return Links{Custom: true} }
+
 // Filter is an EC2 filter.
 type Filter struct {
 	Name   string
@@ -142,97 +171,31 @@ type Instance struct {
 	Origin
 	ID, Subnet, ENI string
 	Address         netip.Addr
+	// SourceDestCheck is the setting of its primary ENI.
+	SourceDestCheck *bool
+	LookupUse
 }
 
-// TargetGroup is a recorded target group.
-type TargetGroup struct {
-	Origin
-	ARN     string
-	TagKeys []string
+// Links implements Record.
+func (i *Instance) Links() Links {
+	return Links{ID: i.ID, SameRegion: []string{i.Subnet}, Required: true}
 }
 
-// Target is a declared registration.
-type Target struct {
+// OwnedAddress is an address that a resource records as its own, such as a
+// broker's or a mount target's. ENI and Endpoint hold their addresses
+// themselves, and Instance its primary one.
+type OwnedAddress struct {
 	Origin
-	Group, ID string
-	// Port is 0 where the group's port applies.
-	Port int
-	// Derived is set if the ID comes from another resource, a lookup or a remote state.
-	Derived bool
-}
-
-// TransitRouteTable is a recorded transit gateway route table, or a gateway's note of its default one.
-type TransitRouteTable struct {
-	Origin
-	ID, Gateway                            string
-	DefaultAssociation, DefaultPropagation bool
-}
-
-// TGWAttachment is a recorded transit gateway attachment.
-type TGWAttachment struct {
-	Origin
-	ID string
-	// Subnets is nil for all but VPC attachments.
+	Addr  netip.Addr
+	Owner Owner
+	// ENI is empty unless the resource records it.
+	ENI string
+	// The address lies in one of Subnets. Placement fills in VPC from them if the resource does not record it.
 	Subnets []string
-	// Asker is the account in which its provider acts, if known. It may be the gateway's owner.
-	Asker string
+	VPC     string
 }
 
-// TransitRoute is a recorded static transit gateway route.
-type TransitRoute struct {
-	Origin
-	Table, Attachment string
-	Destination       netip.Prefix
-	Blackhole         bool
-}
-
-// Ref is an ENI ID, subnet ID or target group ARN that a resource or output holds.
-type Ref struct {
-	Origin
-	ID   string
-	Kind RefKind
-}
-
-// Home says where the ID that some Refs hold lives.
-type Home struct {
-	// Scope is the owner's, as far as it is known.
-	Scope Scope
-	// Candidates lists the scopes in which to look, likeliest first. The ID is
-	// gone only if it is in none of them.
-	Candidates []Scope
-	// Guessed is set if the ID came from a remote state and nothing says where
-	// it lives: finding it is proof, but missing it is not.
-	Guessed bool
-}
-
-// RefKind says how a state came by an ID.
-type RefKind int
-
-// The ways in which a state holds an ID.
-const (
-	// Used is any attribute or output.
-	Used RefKind = iota
-	// Owned is a record whose scope is also the ID's.
-	Owned
-	// Listed is the result of a plural ENI lookup, where churn is normal.
-	Listed
-	// Imported is an output of a remote state that this state uses.
-	Imported
-	// Unused is an output of a remote state that nothing else in this state holds.
-	Unused
-)
-
-// Provider is what a state shows of one provider configuration.
-type Provider struct {
-	// Acting holds the scopes that Terraform acted in: those of managed resources and caller identities.
-	Acting []Scope
-	// Seen holds the owners of what it looked up.
-	Seen []Scope
-}
-
-// State is one decoded state. It is shared between audits and never changed.
-type State struct {
-	Records
-	Lineage   string
-	Providers map[string]*Provider
+// Links implements Record.
+func (a *OwnedAddress) Links() Links {
+	return Links{SameScope: []string{a.ENI}, SameRegion: append([]string{a.VPC}, a.Subnets...)}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -14,17 +15,31 @@ import (
 type builder struct {
 	state     *inventory.State
 	instances int
-	// err is the first audited resource that could not be understood.
-	err error
+	// err is the first recorded resource that could not be understood.
+	err  error
+	flat *flattener
 	// shared holds one copy of each string that many records repeat.
 	shared map[string]string
-	// scopes saves parsing the same few placings for every instance.
-	scopes map[placing]inventory.Scope
+	// These maps save parsing the same text for every instance.
+	scopes                             map[placing]inventory.Scope
+	dependencies, relativeDependencies map[string]*inventory.Dependencies
+	dependencyOf                       map[string]dependency
+
+	// sources holds the values that resources can supply to others, beyond what Refs show.
+	sources []source
+	// listedInstances holds the instances that plural lookups found.
+	listedInstances map[string]bool
+	// ownRoutes holds the table and destination of each aws_route.
+	ownRoutes map[[2]string]bool
 }
 
 func newBuilder() builder {
-	return builder{state: &inventory.State{Providers: map[string]*inventory.Provider{}},
-		shared: map[string]string{}, scopes: map[placing]inventory.Scope{}}
+	return builder{
+		state: &inventory.State{Providers: map[string]*inventory.Provider{}}, flat: new(flattener),
+		shared: map[string]string{}, scopes: map[placing]inventory.Scope{},
+		dependencies: map[string]*inventory.Dependencies{}, relativeDependencies: map[string]*inventory.Dependencies{},
+		dependencyOf: map[string]dependency{}, listedInstances: map[string]bool{}, ownRoutes: map[[2]string]bool{},
+	}
 }
 
 func (b *builder) intern(s string) string {
@@ -63,50 +78,68 @@ func (b *builder) add(res resource, address func() string, in *instance) {
 		b.err = cmp.Or(b.err, errors.New("it is damaged: a resource has no type"))
 		return
 	}
-	origin := inventory.Origin{Data: res.data, Deposed: in.deposed}
-	record := recorders[res.kind]
-	if strings.HasPrefix(res.kind, "aws_") {
+	if !res.data {
+		b.noteManaged(res.kind, in)
+	}
+	isAWS := strings.HasPrefix(res.kind, "aws_")
+	origin := inventory.Origin{Data: res.data, Deposed: in.deposed, Dependencies: in.dependencies}
+	if isAWS {
 		origin.Provider = b.intern(cmp.Or(res.provider, "aws"))
-		origin.Scope = b.noteScope(res, origin.Provider, in)
 	}
 	if fills(res.kind) {
 		b.state.Filled = append(b.state.Filled, in.mentions...)
-		for _, id := range in.ids {
-			if strings.Contains(id.value, groupMark) {
-				b.state.Filled = append(b.state.Filled, id.value)
-			}
-		}
 	}
-	if record == nil && len(in.ids) == 0 {
+	if !isRecorded(res.kind) && len(in.found) == 0 {
+		if isAWS {
+			b.noteScope(res, origin.Provider, in, object{})
+		}
 		return
 	}
 
-	origin.Address = address()
-	r := &recording{builder: b, origin: origin, in: in, leaves: in.values, kind: res.kind}
-	if record != nil {
-		if inventory.RegionOf(in.get("availability_zone")) != "" {
-			r.origin.Zone = b.intern(in.get("availability_zone"))
-		}
-		if !record(r) && !in.deposed {
-			b.err = cmp.Or(b.err, fmt.Errorf("it is damaged: %s lacks the ID that Terraform records", origin.Address))
+	r := b.newRecording(res.kind, origin, in)
+	r.origin.Address = address()
+	if isAWS {
+		r.origin.Scope = b.noteScope(res, origin.Provider, in, r.object)
+	}
+	identified := r.record()
+	switch {
+	case in.deposed:
+	case !identified:
+		b.err = cmp.Or(b.err, fmt.Errorf("it is damaged: %s lacks the ID that Terraform records", r.origin.Address))
+	case r.malformed != "":
+		b.err = cmp.Or(b.err, fmt.Errorf("it is damaged: the %s of %s is not of the type or form that Terraform records", r.malformed, r.origin.Address))
+	}
+}
+
+func (b *builder) noteManaged(kind string, in *instance) {
+	ofKind := maphash.String(hashSeed, kind)
+	note := func(identity uint64) {
+		if identity != 0 {
+			b.state.Managed = append(b.state.Managed, identity^ofKind)
 		}
 	}
-	r.looseRefs()
+	note(in.identity)
+	for _, identity := range in.others {
+		note(identity)
+	}
 }
 
 // noteScope returns the instance's own scope, and notes what it shows of its provider.
-func (b *builder) noteScope(res resource, provider string, in *instance) inventory.Scope {
+func (b *builder) noteScope(res resource, provider string, in *instance, attributes object) inventory.Scope {
 	scope := b.scopeOf(in.placing)
 	acting := !res.data
 	switch {
 	case res.kind == "aws_caller_identity":
-		scope, acting = inventory.Scope{Account: account(in.get("account_id"))}, true
+		scope, acting = inventory.Scope{Account: account(attributes.text("account_id"))}, true
 	case res.kind == "aws_region":
 		// It may name another region than the provider's, so it is only a hint.
-		scope = inventory.Scope{Region: inventory.RegionOf(cmp.Or(in.placing.region, in.get("name")))}
-	case audited(res.kind):
-		scope = scope.Or(inventory.Scope{Account: account(cmp.Or(in.get("owner_id"), in.get("vpc_owner_id")))})
+		scope = inventory.Scope{Region: inventory.RegionOf(cmp.Or(in.placing.region, attributes.text("name")))}
+	case recorders[res.kind].essential:
+		scope = scope.Or(inventory.Scope{Account: account(cmp.Or(attributes.text("owner_id"), attributes.text("vpc_owner_id")))})
 		acting = acting && !adopts(res.kind)
+	case res.data && isRecorded(res.kind):
+		// It may be shared from an account that the state otherwise has nothing to do with.
+		return scope
 	case res.data || adopts(res.kind):
 		// An AMI or a managed policy says nothing of the account that looked it up.
 		return b.scopeOf(placing{region: in.placing.region})
@@ -124,8 +157,11 @@ func (b *builder) noteScope(res resource, provider string, in *instance) invento
 	} else {
 		p.Seen = inventory.AppendNew(p.Seen, scope)
 	}
+	if !recorders[res.kind].essential {
+		return scope
+	}
 	// An attachment's subnets are those of the VPC's owner, whomever its ARN names.
-	if owner := scope.As(account(in.get("vpc_owner_id"))); owner != scope {
+	if owner := scope.As(account(attributes.text("vpc_owner_id"))); owner != scope {
 		p.Seen = inventory.AppendNew(p.Seen, owner)
 	}
 	return scope
@@ -147,77 +183,20 @@ func fills(kind string) bool {
 }
 
 func (b *builder) addOutput(address string, in *instance) {
-	(&recording{builder: b, origin: inventory.Origin{Address: address}, in: in}).looseRefs()
+	b.newRecording("output", inventory.Origin{Address: address}, in).record()
 }
 
-// finish settles which outputs of remote states this state uses.
+// finish settles what only the whole state can show.
 func (b *builder) finish() *inventory.State {
-	imported, held := map[string]bool{}, map[string]bool{}
-	for _, ref := range b.state.Refs {
-		if ref.Kind == inventory.Unused {
-			imported[ref.ID] = true
-		}
-	}
-	for i := range b.state.Refs {
-		if ref := &b.state.Refs[i]; imported[ref.ID] && ref.Kind != inventory.Unused {
-			held[ref.ID] = true
-			if ref.Kind == inventory.Used {
-				ref.Kind = inventory.Imported
-			}
-		}
-	}
-	for i := range b.state.Refs {
-		if ref := &b.state.Refs[i]; ref.Kind == inventory.Unused && held[ref.ID] {
-			ref.Kind = inventory.Imported
-		}
-	}
+	b.settleImports()
+	b.settleInline()
+	b.settleLookups()
 	for _, p := range b.state.Providers {
 		slices.SortFunc(p.Acting, inventory.Scope.Compare)
 		slices.SortFunc(p.Seen, inventory.Scope.Compare)
 	}
-	// References are most of a state's records, and a state outlives its audit: shed the spare capacity.
-	b.state.Refs = slices.Clone(b.state.Refs)
 	b.state.Filled = inventory.Sorted(b.state.Filled)
+	b.state.Managed = slices.Clone(inventory.Sorted(b.state.Managed))
+	b.state.Trim()
 	return b.state
-}
-
-// recording turns one instance into records.
-type recording struct {
-	*builder
-	leaves
-	origin inventory.Origin
-	in     *instance
-	kind   string
-	noted  map[string]bool
-}
-
-// ref notes that the instance holds these IDs. The first mention of an ID decides its kind.
-func (r *recording) ref(kind inventory.RefKind, ids ...string) {
-	for _, id := range ids {
-		if id == "" || r.origin.Deposed || r.noted[id] {
-			continue
-		}
-		if r.noted == nil {
-			r.noted = map[string]bool{}
-		}
-		r.noted[id] = true
-		r.state.Refs = append(r.state.Refs, inventory.Ref{Origin: r.origin, ID: r.intern(id), Kind: kind})
-	}
-}
-
-func (r *recording) looseRefs() {
-	kind := inventory.Used
-	switch r.kind {
-	case "terraform_remote_state", "tfe_outputs":
-		kind = inventory.Unused
-	case "aws_network_interfaces":
-		kind = inventory.Listed
-	}
-	for _, id := range r.in.ids {
-		// After a clean move, subnet_configuration still names the old subnets.
-		if r.in.isSensitive(id.path) || within(id.path, "subnet_configuration") {
-			continue
-		}
-		r.ref(kind, id.value)
-	}
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/enidrift/enidrift/internal/inventory"
 )
 
 var updateRecords = flag.Bool("update", false, "rewrite testdata/records")
@@ -83,10 +87,25 @@ func TestStatesWithoutResources(t *testing.T) {
 	}
 }
 
+// attributesThatRecordersRead returns every string in the recorders' source that could name an attribute.
+func attributesThatRecordersRead(t *testing.T) []string {
+	t.Helper()
+	var names []string
+	files, _ := filepath.Glob("record*.go")
+	for _, file := range files {
+		for _, m := range regexp.MustCompile(`"([a-z][a-z0-9_]*)"`).FindAllSubmatch(readFile(t, file), -1) {
+			if !strings.HasSuffix(file, "_test.go") {
+				names = append(names, string(m[1]))
+			}
+		}
+	}
+	return inventory.Sorted(names)
+}
+
 func TestNoSecretIsKept(t *testing.T) {
 	var everything []string
-	for name := range auditedAttributes {
-		everything = append(everything, `"`+name+`": "hunter2"`)
+	for _, name := range attributesThatRecordersRead(t) {
+		everything = append(everything, `"`+name+`": "hunter2 !"`)
 	}
 	resources := []string{
 		resourceV4("aws_db_instance.db", `{"private": "hunter2", "identity": {"account_id": "hunter2", "region": "hunter2"}, "attributes": {
@@ -102,8 +121,8 @@ func TestNoSecretIsKept(t *testing.T) {
 	}
 	// Deposed instances are recorded although every attribute is of the wrong shape.
 	for kind := range recorders {
-		for _, id := range []string{"vpce-1", "eni-1", "i-1", "subnet-1", "tgw-rtb-1", "tgw-attach-1", "$GROUP"} {
-			attributes := strings.Replace(strings.Join(everything, ","), `"id": "hunter2"`, `"id": "`+id+`"`, 1)
+		for _, id := range []string{"vpce-1", "eni-1", "i-1", "subnet-1", "tgw-rtb-1", "tgw-attach-1", "$GROUP", "$BALANCER", "$LISTENER", "vpc-1", "vpce-svc-1", "Z1"} {
+			attributes := strings.Replace(strings.Join(everything, ","), `"id": "hunter2 !"`, `"id": "`+id+`"`, 1)
 			resources = append(resources, resourceV4(kind+".x", `{"deposed": "00000001", "attributes": {`+attributes+`}}`))
 		}
 	}
@@ -129,8 +148,8 @@ func FuzzIsGroupARN(f *testing.F) {
 		f.Add(group[:i] + "-" + group[i:])
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if want := text != "" && groupARN.FindString(text) == text; isGroupARN(text) != want {
-			t.Errorf("isGroupARN(%q) = %t", text, !want)
+		if want := text != "" && groupARN.FindString(text) == text; inventory.IsTargetGroupARN(text) != want {
+			t.Errorf("IsTargetGroupARN(%q) = %t", text, !want)
 		}
 	})
 }

@@ -1,6 +1,11 @@
 package tfstate
 
-import "strings"
+import (
+	"bytes"
+	"cmp"
+	"hash/maphash"
+	"strings"
+)
 
 // entryV3 is one of format 3's resources, which has an instance and any deposed ones.
 type entryV3 struct {
@@ -66,26 +71,28 @@ func (d *decoder) entryV3(key string) entryV3 {
 		}
 	}
 	for i := range entry.instances {
-		entry.instances[i].noteDependencies(entry.res.kind, dependencies)
+		d.build.noteDependencies(&entry.instances[i], dependencies, true)
 	}
 	return entry
 }
 
 func (d *decoder) instanceV3(kind string, deposed bool) instance {
 	in := instance{deposed: deposed}
-	var id string
+	var id []byte
 	for field := range d.members() {
 		switch string(field) {
 		case "id":
-			id = d.text()
+			id = bytes.Clone(d.raw())
 		case "attributes":
 			d.attributes(kind, &in)
 		default:
 			d.skip()
 		}
 	}
-	if id != "" && in.get("id") == "" {
-		in.values = append(in.values, leaf{"id", id})
+	// The first attribute of a name is the one that is read, so this only stands in for a missing one.
+	if len(scalar(id)) > 0 {
+		in.attributes = append(in.attributes, rawAttribute{[]byte("id"), id})
+		in.identity = cmp.Or(in.identity, maphash.Bytes(hashSeed, scalar(id)))
 	}
 	return in
 }
@@ -100,7 +107,7 @@ func (d *decoder) addV3(module string, entry entryV3) {
 		name += "[" + index + "]"
 	}
 	for i := range entry.instances {
-		if in := &entry.instances[i]; len(in.values)+len(in.ids)+len(in.mentions) > 0 || in.placing != (placing{}) {
+		if in := &entry.instances[i]; in.yieldsRecords() || in.placing != (placing{}) {
 			d.build.add(entry.res, func() string { return address(module, entry.res, name) }, in)
 		}
 	}

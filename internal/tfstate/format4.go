@@ -31,7 +31,10 @@ func (d *decoder) resourcesV4() {
 				res.provider = d.sharedText()
 			case "instances":
 				for range d.elements() {
-					if in := d.instanceV4(res.kind); !redundant(res.kind, &in, instances) {
+					if in := d.instanceV4(res.kind); redundant(res.kind, &in, instances) {
+						last := &instances[len(instances)-1]
+						last.others = append(last.others, in.identity)
+					} else {
 						instances = append(instances, in)
 					}
 				}
@@ -47,10 +50,10 @@ func (d *decoder) resourcesV4() {
 	}
 }
 
-// redundant reports whether an instance of a type that is not audited says
+// redundant reports whether an instance of a type that is not recorded says
 // nothing that the last one kept did not.
 func redundant(kind string, in *instance, kept []instance) bool {
-	if kind == "" || audited(kind) || len(in.ids)+len(in.mentions) > 0 || len(kept) == 0 {
+	if kind == "" || isRecorded(kind) || in.yieldsRecords() || len(kept) == 0 {
 		return false
 	}
 	last := &kept[len(kept)-1]
@@ -85,8 +88,10 @@ func (d *decoder) instanceV4(kind string) instance {
 			d.identity(&in)
 		case "sensitive_attributes":
 			in.sensitive = sensitivePaths(d.raw())
-		case "dependencies", "depends_on":
-			in.noteDependencies(kind, d.raw())
+		case "dependencies":
+			d.build.noteDependencies(&in, d.raw(), false)
+		case "depends_on":
+			d.build.noteDependencies(&in, d.raw(), true)
 		default:
 			d.raw()
 		}
@@ -162,7 +167,7 @@ func (d *decoder) outputs(module string) {
 		for field := range d.members() {
 			switch string(field) {
 			case "value":
-				d.flat.scan([]byte("value"), d.raw(), false, &in)
+				d.flat.search([]byte("value"), d.raw(), &in)
 			case "sensitive":
 				if d.text() == "true" {
 					in.sensitive = []string{""}
@@ -171,7 +176,7 @@ func (d *decoder) outputs(module string) {
 				d.skip()
 			}
 		}
-		if len(in.ids) > 0 {
+		if len(in.found) > 0 {
 			d.build.addOutput(address(module, resource{kind: "output"}, name), &in)
 		}
 	}

@@ -22,6 +22,9 @@ import (
 var expand = strings.NewReplacer(
 	"$GROUP", "arn:aws:elasticloadbalancing:eu-west-1:111122223333:targetgroup/api/0123456789abcdef",
 	"$OTHER", "arn:aws:elasticloadbalancing:eu-west-1:111122223333:targetgroup/web/fedcba9876543210",
+	"$BALANCER", "arn:aws:elasticloadbalancing:eu-west-1:111122223333:loadbalancer/net/edge/0123456789abcdef",
+	"$LISTENER", "arn:aws:elasticloadbalancing:eu-west-1:111122223333:listener/net/edge/0123456789abcdef/00aa",
+	"$RULE", "arn:aws:elasticloadbalancing:eu-west-1:111122223333:listener-rule/net/edge/0123456789abcdef/00aa/00bb",
 	"$AWS", `provider[\"registry.terraform.io/hashicorp/aws\"]`,
 ).Replace
 
@@ -115,6 +118,8 @@ func printed(v reflect.Value) string {
 		return value.Account + "/" + value.Region
 	case inventory.RefKind:
 		return []string{"used", "owned", "listed", "imported", "unused"}[value]
+	case inventory.Owner:
+		return string(value.Kind) + "/" + value.ID
 	case netip.Addr:
 		return value.String()
 	case netip.Prefix:
@@ -132,7 +137,10 @@ func printed(v reflect.Value) string {
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			switch {
-			case value.IsZero():
+			// The form of a reference shows in its value, and TestClassify covers it.
+			case value.IsZero(), field.Name == "Form":
+			case field.Name == "Dependencies":
+				parts = append(parts, "After="+printed(value.Elem().FieldByName("Blocks")))
 			case field.Anonymous, field.Type == reflect.TypeFor[string]() && field.Name == "Address":
 				parts = append(parts, printed(value))
 			case value.Kind() == reflect.Bool:

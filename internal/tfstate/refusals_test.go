@@ -38,11 +38,26 @@ var refusals = []struct {
 	{"wrong shape", `{"version": 4, "serial": 1, "resources": {"a": "hunter2"}}`, "does not have the shape", false},
 	{"no type", stateV4(`{"name": "hunter2", "instances": [{}]}`), "a resource has no type", false},
 	{"no ID", stateV4(resourceV4("aws_subnet.a", withAttributes(`"id": "hunter2"`))), "aws_subnet.a lacks the ID", false},
+	{"text for a list", endpointWith(`"subnet_ids": "hunter2"`), "the subnet_ids of aws_vpc_endpoint.a is not of the type", false},
+	{"object for a list", endpointWith(`"network_interface_ids": {"hunter2": "eni-1"}`), "the network_interface_ids of", false},
+	{"number in a list", endpointWith(`"subnet_ids": ["subnet-1", 7]`), "the subnet_ids of", false},
+	{"other text in a list of IDs", endpointWith(`"subnet_ids": ["hunter2"]`), "the subnet_ids of", false},
+	{"list for an ID", endpointWith(`"vpc_id": ["hunter2"]`), "the vpc_id of", false},
+	{"number for an ID", endpointWith(`"vpc_id": 7`), "the vpc_id of", false},
+	{"text for a flag", endpointWith(`"private_dns_enabled": "hunter2"`), "the private_dns_enabled of", false},
+	{"text for a block", endpointWith(`"subnet_configuration": ["hunter2"]`), "the subnet_configuration of", false},
+	{"wrong type within a block", endpointWith(`"subnet_configuration": [{"ipv4": ["hunter2"]}]`), "the subnet_configuration of", false},
+	{"text for a port", stateV4(resourceV4("aws_lb_target_group_attachment.a",
+		withAttributes(`"target_group_arn": "$GROUP", "target_id": "i-1", "port": "hunter2"`))), "the port of", false},
 	{"merge conflict", "{\"version\": 4,\n<<<<<<< hunter2\n\"serial\": 2}", "not valid JSON (near byte 15)", false},
 	{"bad escape", stateV4(resourceV4("a_b.c", withAttributes(`"hunter2": "\hunter2"`))), "not valid JSON", false},
 	{"trailing text", stateV4() + "\nhunter2", "more text after", false},
 	{"two states", stateV4() + stateV4(), "more text after", false},
 	{"trailing fragment", stateV4() + `"hunter2`, "more text after", false},
+}
+
+func endpointWith(attribute string) string {
+	return stateV4(resourceV4("aws_vpc_endpoint.a", withAttributes(`"id": "vpce-1", `+attribute)))
 }
 
 func refused(t *testing.T, r io.Reader, cause string, notState bool) error {
@@ -97,7 +112,7 @@ func TestNestingLimit(t *testing.T) {
 	nested := func(depth int) string {
 		return strings.Repeat("[", depth) + `"eni-0000000a"` + strings.Repeat("]", depth)
 	}
-	sameLines(t, []string{"Refs a_b.c ID=eni-0000000a"}, decodeToLines(t, stateV4(resourceV4("a_b.c", withAttributes(`"deep": `+nested(9000))))))
+	sameLines(t, []string{"Refs a_b.c ID=eni-0000000a Attribute=deep"}, decodeToLines(t, stateV4(resourceV4("a_b.c", withAttributes(`"deep": `+nested(9000))))))
 	for _, state := range []string{
 		stateV4(resourceV4("a_b.c", withAttributes(`"deep": `+nested(10_000)))),
 		`{"version": 4, "serial": 1, "checks": ` + nested(10_000) + `}`,

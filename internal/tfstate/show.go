@@ -84,7 +84,7 @@ func (d *decoder) shownResource() shownResource {
 		case "sensitive_values":
 			r.in.sensitive = d.flat.marked(d.raw())
 		case "depends_on":
-			r.in.noteDependencies(r.res.kind, d.raw())
+			d.build.noteDependencies(&r.in, d.raw(), false)
 		default:
 			d.raw()
 		}

@@ -1,0 +1,152 @@
+package inventory
+
+import (
+	"iter"
+	"reflect"
+)
+
+// Records holds all that is audited of one state or, once placed, of all states.
+// A nil slice or pointer within a record is an attribute that the state lacks.
+//
+// This is the only list of the kinds of record: joining and placing walk its
+// fields. They are placed in this order, so a kind comes after those that it links to.
+type Records struct {
+	VPCs               []VPC
+	Subnets            []Subnet
+	Endpoints          []Endpoint
+	Instances          []Instance
+	ENIs               []ENI
+	TransitRouteTables []TransitRouteTable
+	TGWAttachments     []TGWAttachment
+	SubnetAssociations []SubnetAssociation
+	ENIAttachments     []ENIAttachment
+	TransitRoutes      []TransitRoute
+	SubnetLookups      []SubnetLookup
+	OwnedAddresses     []OwnedAddress
+
+	TargetGroups  []TargetGroup
+	Targets       []Target
+	NamedGroups   []NamedGroup
+	LoadBalancers []LoadBalancer
+	Listeners     []Listener
+	ListenerRules []ListenerRule
+
+	EndpointSettings []EndpointSetting
+	EndpointServices []EndpointService
+
+	RouteTables            []RouteTable
+	RouteTableAssociations []RouteTableAssociation
+	Routes                 []Route
+	TransitAssociations    []TransitAssociation
+
+	HostedZones       []HostedZone
+	ZoneAssociations  []ZoneAssociation
+	DNSRecords        []DNSRecord
+	ResolverRules     []ResolverRule
+	FirewallRules     []FirewallRule
+	PrefixListEntries []PrefixListEntry
+
+	Refs []Ref
+	// Filled lists ARNs of groups that the state hands to ECS, Auto Scaling, CodeDeploy or a controller.
+	Filled []string
+}
+
+// Record is a pointer to an element of any list in Records but Filled.
+type Record interface {
+	Where() *Origin
+	Links() Links
+}
+
+// Links says what can give a record the account and region that it does not state.
+type Links struct {
+	// ID is the record's own, if it has one. Records of one ID place each other.
+	ID string
+	// SameScope and SameRegion hold IDs that share its account and region, or only its region.
+	SameScope, SameRegion []string
+	// Required makes it a gap if the record cannot be placed. Other records are then not verified.
+	Required bool
+	// Custom marks a kind that the collector places by rules of its own.
+	Custom bool
+}
+
+// Kinds yields the records of each kind, in the order of the fields.
+func (r *Records) Kinds() iter.Seq[iter.Seq[Record]] {
+	return func(yield func(iter.Seq[Record]) bool) {
+		for _, list := range reflect.ValueOf(r).Elem().Fields() {
+			if !yield(recordsIn(list, 0, list.Len())) {
+				return
+			}
+		}
+	}
+}
+
+// recordsIn yields part of a list. It panics for a kind of record that lacks the methods of Record.
+func recordsIn(list reflect.Value, from, to int) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		if list.Type().Elem().Kind() != reflect.Struct {
+			return
+		}
+		for i := from; i < to; i++ {
+			if !yield(list.Index(i).Addr().Interface().(Record)) {
+				return
+			}
+		}
+	}
+}
+
+// Join copies the records of several states into one value, and calls stamp for each copy with its part's index.
+func Join(parts []*Records, stamp func(part int, o *Origin)) Records {
+	var all Records
+	for field, list := range reflect.ValueOf(&all).Elem().Fields() {
+		of := func(part *Records) reflect.Value { return reflect.ValueOf(part).Elem().Field(field.Index[0]) }
+		total := 0
+		for _, part := range parts {
+			total += of(part).Len()
+		}
+		list.Set(reflect.MakeSlice(field.Type, total, total))
+		from := 0
+		for i, part := range parts {
+			to := from + reflect.Copy(list.Slice(from, total), of(part))
+			for record := range recordsIn(list, from, to) {
+				stamp(i, record.Where())
+			}
+			from = to
+		}
+	}
+	return all
+}
+
+// Trim drops the spare capacity of every list, since a decoded state outlives its audit.
+func (r *Records) Trim() {
+	for field, list := range reflect.ValueOf(r).Elem().Fields() {
+		if list.Cap() > list.Len() {
+			exact := reflect.MakeSlice(field.Type, list.Len(), list.Len())
+			reflect.Copy(exact, list)
+			list.Set(exact)
+		}
+	}
+}
+
+// Provider is what a state shows of one provider configuration.
+type Provider struct {
+	// Acting holds the scopes that Terraform acted in: those of managed resources and caller identities.
+	Acting []Scope
+	// Seen holds the owners of what it looked up.
+	Seen []Scope
+}
+
+// State is one decoded state. It is shared between audits and never changed.
+type State struct {
+	Records
+	Lineage   string
+	Serial    int64
+	Providers map[string]*Provider
+	// Managed holds a hash of the type and the ARN or ID of each managed instance, sorted and without repeats.
+	// The hashes can be compared only within one process.
+	Managed []uint64
+	// SecurityGroups is only used to place FirewallRules. A state can hold very many, so they are not records.
+	SecurityGroups []GroupInVPC
+}
+
+// GroupInVPC names a security group's VPC.
+type GroupInVPC struct{ ID, VPC string }
