@@ -44,6 +44,10 @@ type Config struct {
 
 	Schedule string `yaml:"schedule"`
 	Listen   string `yaml:"listen"`
+	// ServeReport makes the daemon show its latest report to anyone who can reach Listen.
+	ServeReport bool `yaml:"serve_report"`
+	// ReportURL is where people can open that report. Slack messages link to it.
+	ReportURL string `yaml:"report_url"`
 	// Pushgateway is the base URL of a Prometheus Pushgateway.
 	Pushgateway string `yaml:"pushgateway"`
 	// PushgatewayJob keeps apart the metrics of audits that share a Pushgateway; empty means "enidrift".

@@ -51,7 +51,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 		Slack: Slack{"#network", "info", []string{"here"}, []Route{
 			{States: []string{"s3://tf-states/payments/**"}, Accounts: []string{"222222222222"}, Rules: []string{"tgw-*"}, Channel: "#payments", Mentions: []string{}},
 			{MinSeverity: "critical", WebhookEnv: "PAGER_WEBHOOK_URL"}}},
-		DryRun: true, Schedule: "*/15 * * * *", Listen: ":8080",
+		DryRun: true, Schedule: "*/15 * * * *", Listen: ":8080", ServeReport: true, ReportURL: "https://enidrift.example.com/",
 		Pushgateway: "http://pushgateway:9091", PushgatewayJob: "payments",
 		HeartbeatURL: "https://heartbeat.example/ping/abc", LogFormat: "json", LogLevel: "debug",
 	}

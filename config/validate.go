@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
+	"net/url"
 	"strings"
 	"time"
 )
@@ -155,8 +156,16 @@ func (k *checker) access(key string, a Access) string {
 	return strings.Split(a.RoleARN, ":")[4]
 }
 
+// sharedURL checks a URL that is shown to everyone in a channel.
+func sharedURL(value string) string {
+	if u, err := url.Parse(value); err == nil && u.User != nil {
+		return "must not hold a user name or password, since Slack messages show it"
+	}
+	return webURL(value)
+}
+
 func (k *checker) run(c Config) {
-	k.value("format", c.Format, oneOf("text", "json", "markdown", "sarif"))
+	k.value("format", c.Format, oneOf("text", "json", "markdown", "html", "sarif"))
 	k.value("fail_on", c.FailOn, oneOf("info", "warning", "critical", "never"))
 	k.duration("confirm_after", c.ConfirmAfter)
 	k.duration("timeout", c.Timeout)
@@ -167,6 +176,7 @@ func (k *checker) run(c Config) {
 	}
 	k.optional("shard", c.Shard, shard)
 	k.optional("listen", c.Listen, listenAddress)
+	k.optional("report_url", c.ReportURL, sharedURL)
 	k.optional("pushgateway", c.Pushgateway, webURL)
 	k.optional("heartbeat_url", c.HeartbeatURL, webURL)
 	k.value("log_format", c.LogFormat, oneOf("text", "json"))

@@ -9,7 +9,7 @@ import (
 func TestLoadChecksValues(t *testing.T) {
 	const role = "arn:aws:iam::111111111111:role/a"
 	cases := map[string]string{
-		"format: yaml":                                `format: takes text, json, markdown or sarif, not "yaml"`,
+		"format: yaml":                                `format: takes text, json, markdown, html or sarif, not "yaml"`,
 		"fail_on: error":                              "fail_on: takes info, warning, critical or never",
 		"log_format: xml":                             "log_format: takes text or json",
 		"api_budget: 0":                               "api_budget: takes a fraction",
@@ -17,6 +17,8 @@ func TestLoadChecksValues(t *testing.T) {
 		"alerts: {grace: -1m}":                        "alerts.grace: cannot be negative",
 		"checks: {dns: on}":                           `checks.dns: takes auto, required or off, not "on"`,
 		"shard: 3/3":                                  `shard: "3/3" is not I/N`,
+		"report_url: https://a:b@example.com":         `report_url: must not hold a user name or password`,
+		"report_url: example.com":                     `report_url: takes a URL`,
 		"listen: 8080":                                `listen: "8080" is not an address with a port`,
 		"pushgateway: gateway:9091":                   "pushgateway: takes a URL",
 		"memory: s3://bucket":                         "memory: takes one object",

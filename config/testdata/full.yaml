@@ -75,6 +75,8 @@ dry_run: true
 
 schedule: "*/15 * * * *"
 listen: :8080
+serve_report: true
+report_url: https://enidrift.example.com/
 pushgateway: http://pushgateway:9091
 pushgateway_job: payments
 heartbeat_url: https://heartbeat.example/ping/abc

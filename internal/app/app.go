@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -69,6 +70,7 @@ const rootExamples = `  enidrift demo                                     try it
   enidrift --once --state s3://bucket/prefix/       audit every state under a prefix
   enidrift --state s3://bucket/ --role-name enidrift --format json
   enidrift --config enidrift.yaml --schedule '*/15 * * * *' --listen :9090
+  enidrift paths --state s3://bucket/               list every path, healthy or not
   terraform show -json plan.out | enidrift plan -   check a plan before the apply`
 
 func (c *cli) rootCommand() *cobra.Command {
@@ -92,7 +94,7 @@ Exit codes: 0 clean, 1 could not run or deliver, 2 findings, 3 no findings but g
 		SuggestionsMinimumDistance: 2,
 	}
 	addFlags(root)
-	root.AddCommand(c.demoCommand(), c.planCommand(), c.doctorCommand(), c.rulesCommand(), c.iamCommand(), &cobra.Command{
+	root.AddCommand(c.demoCommand(), c.pathsCommand(), c.planCommand(), c.doctorCommand(), c.rulesCommand(), c.iamCommand(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			_, err := fmt.Fprintln(c.Stdout, "enidrift", currentVersion())
@@ -144,6 +146,9 @@ func (c *cli) runAudits(cmd *cobra.Command, _ []string) error {
 	if cfg.Listen != "" && cmd.Flags().Changed("listen") {
 		auditor.log.Warn("--listen has no effect without --schedule")
 	}
+	if cfg.ServeReport && cmd.Flags().Changed("serve-report") {
+		auditor.log.Warn("--serve-report has no effect without --schedule; --format html writes the page once")
+	}
 	result, err := auditor.run(cmd.Context())
 	if err == nil {
 		c.exit = exitCode(result, cfg.FailOn)
@@ -177,9 +182,15 @@ func (c *cli) newLogger(cfg config.Config) *slog.Logger {
 	return slog.New(slog.NewTextHandler(c.Stderr, opts))
 }
 
-func (c *cli) writeReport(r *reconcile.Report, format string, plan bool) error {
+func (c *cli) reportOptions(format string) report.Options {
 	color := isTerminal(c.Stdout) && c.Env("NO_COLOR") == "" && c.Env("TERM") != "dumb"
-	return report.Write(c.Stdout, r, report.Options{Format: format, Color: color, Version: currentVersion(), Rules: allRules(), Plan: plan})
+	return report.Options{Format: format, Color: color, Version: currentVersion(), Rules: allRules(), Time: time.Now()}
+}
+
+func (c *cli) writeReport(r *reconcile.Report, format string, plan bool) error {
+	options := c.reportOptions(format)
+	options.Plan = plan
+	return report.Write(c.Stdout, r, options)
 }
 
 // version is set by the linker in a release.

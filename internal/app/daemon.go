@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/robfig/cron/v3"
+
+	"github.com/enidrift/enidrift/reconcile"
 )
 
 // parseSchedule reads a cron schedule, and refuses one that would never fire.
@@ -45,9 +47,13 @@ func (a *auditor) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if a.cfg.ServeReport && a.cfg.Listen == "" {
+		return errors.New("--serve-report needs --listen, with an address such as 127.0.0.1:9090")
+	}
 	var ready atomic.Bool
+	var latest latestReport
 	if a.cfg.Listen != "" {
-		stop, err := a.listen(ctx, &ready)
+		stop, err := a.listen(ctx, &ready, &latest)
 		if err != nil {
 			return err
 		}
@@ -56,15 +62,19 @@ func (a *auditor) serve(ctx context.Context) error {
 
 	a.log.Info("started", "version", currentVersion(), "schedule", a.cfg.Schedule)
 	repeat(ctx, schedule, func() {
+		start := time.Now()
+		var result *reconcile.Report
 		var err error
 		defer func() {
+			if a.cfg.ServeReport {
+				latest.update(result, start)
+			}
 			if err != nil && ctx.Err() == nil {
 				a.log.Error("audit failed", "error", err)
 			}
 		}()
 		defer a.recoverTo(&err)
-		result, err := a.run(ctx)
-		if result != nil {
+		if result, err = a.run(ctx); result != nil {
 			ready.Store(true)
 		}
 	})
@@ -88,8 +98,8 @@ func repeat(ctx context.Context, schedule cron.Schedule, job func()) {
 	}
 }
 
-// listen serves health and metrics. The daemon is ready once an audit has produced a report.
-func (a *auditor) listen(ctx context.Context, ready *atomic.Bool) (stop func(), err error) {
+// listen serves health, metrics and, if asked, the report. The daemon is ready once an audit has produced a report.
+func (a *auditor) listen(ctx context.Context, ready *atomic.Bool, latest *latestReport) (stop func(), err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.cfg.Listen)
 	if err != nil {
 		return nil, fmt.Errorf("--listen needs a free address such as :9090: %w", err)
@@ -104,8 +114,12 @@ func (a *auditor) listen(ctx context.Context, ready *atomic.Bool) (stop func(), 
 		}
 		_, _ = fmt.Fprintln(w, "ok")
 	})
+	if a.cfg.ServeReport {
+		mux.Handle("GET /{$}", latest.handler("html", "text/html; charset=utf-8"))
+		mux.Handle("GET /report.json", latest.handler("json", "application/json"))
+	}
 
-	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 	go func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			a.log.Error("the listener failed", "error", err)

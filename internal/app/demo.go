@@ -3,6 +3,7 @@ package app
 import (
 	"bytes"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/internal/report"
 	"github.com/enidrift/enidrift/notify"
 	"github.com/enidrift/enidrift/reconcile"
 )
@@ -20,7 +22,7 @@ func (c *cli) demoCommand() *cobra.Command {
 		Short: "Audit a small built-in estate, with no AWS account or Slack",
 		Long: `Start a fake AWS and Slack on loopback, audit the estate in it through the real clients, and print
 the report and the Slack message. Your own AWS, Slack and enidrift settings are ignored.`,
-		Example: "  enidrift demo\n  enidrift demo --format json",
+		Example: "  enidrift demo\n  enidrift demo --format html > demo.html",
 		Args:    cobra.NoArgs,
 		RunE:    c.runDemo,
 	}
@@ -51,7 +53,10 @@ func (c *cli) runDemo(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	result := reconcile.Audit(snapshot, reconcile.Options{Roots: demoRoots()})
-	if err := c.writeReport(result, cfg.Format, false); err != nil {
+	options := c.reportOptions(cfg.Format)
+	// The demo's output is the same on every run.
+	options.Time = time.Time{}
+	if err := report.Write(c.Stdout, result, options); err != nil {
 		return err
 	}
 

@@ -35,7 +35,7 @@ func bind(cfg *config.Config, x *extras) *pflag.FlagSet {
 	f.StringArrayVar(&cfg.Only.Accounts, "account", cfg.Only.Accounts, "audit only this account `ID` (repeatable)")
 	f.StringArrayVar(&cfg.Only.Regions, "region", cfg.Only.Regions, "audit only this region `name` (repeatable)")
 	f.StringVar(&cfg.RoleName, "role-name", cfg.RoleName, "`name` of the role to assume in each account other than the caller's")
-	f.StringVar(&cfg.Format, "format", cfg.Format, "report `format`: text, json, markdown or sarif")
+	f.StringVar(&cfg.Format, "format", cfg.Format, "report `format`: text, json, markdown, html or sarif")
 	f.StringVar(&cfg.FailOn, "fail-on", cfg.FailOn, "least `severity` that exits 2: info, warning, critical or never")
 	f.DurationVar(&cfg.ConfirmAfter, "confirm-after", cfg.ConfirmAfter, "wait this long, look again, and keep the findings that persist")
 	f.DurationVar(&cfg.Timeout, "timeout", cfg.Timeout, "time for one audit, or 0 for no limit; what is left unread becomes a gap")
@@ -45,6 +45,7 @@ func bind(cfg *config.Config, x *extras) *pflag.FlagSet {
 	f.StringVar(&cfg.Slack.Channel, "slack-channel", cfg.Slack.Channel, "`channel` to post to with SLACK_BOT_TOKEN")
 	f.BoolVar(&cfg.DryRun, "dry-run", cfg.DryRun, "show the Slack messages; send and store nothing")
 	f.StringVar(&cfg.Listen, "listen", cfg.Listen, "`address` on which the daemon serves /healthz, /readyz and /metrics")
+	f.BoolVar(&cfg.ServeReport, "serve-report", cfg.ServeReport, "also serve the latest report at / and /report.json, to anyone who can reach --listen")
 	f.StringVar(&cfg.Pushgateway, "pushgateway", cfg.Pushgateway, "push metrics to the Pushgateway at this `URL` after each audit")
 	f.StringVar(&cfg.PushgatewayJob, "pushgateway-job", cfg.PushgatewayJob, "push as the job of this `name`, in place of enidrift")
 	f.StringVar(&cfg.HeartbeatURL, "heartbeat-url", cfg.HeartbeatURL, "fetch this `URL` after each audit that ran and was delivered")
@@ -54,7 +55,7 @@ func bind(cfg *config.Config, x *extras) *pflag.FlagSet {
 }
 
 var flagChoices = map[string][]string{
-	"format":     {"text", "json", "markdown", "sarif"},
+	"format":     {"text", "json", "markdown", "html", "sarif"},
 	"fail-on":    {"info", "warning", "critical", "never"},
 	"log-format": {"text", "json"},
 	"log-level":  {"debug", "info", "warn", "error"},

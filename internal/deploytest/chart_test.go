@@ -36,6 +36,7 @@ func TestRefusals(t *testing.T) {
 		`{mode: daemon, cronjob: {shards: 2}}`:                "cronjob.shards needs mode=cronjob",
 		`prometheus: {podMonitor: {enabled: true}}`:           "podMonitor needs mode=daemon",
 		`prometheus: {rules: {enabled: true}}`:                "needs config.pushgateway",
+		`config: {serve_report: true}`:                        "serve_report needs mode=daemon",
 		`serviceAccount: {create: false}`:                     "roleArn needs serviceAccount.create",
 		`{existingSecret: "", config: {slack: {channel: c}}}`: "config.slack needs existingSecret",
 

@@ -39,6 +39,12 @@ func caveats(r *reconcile.Report) string {
 	if n := len(downWithoutIncident(r)) - r.Summary.PathsDown; n > 0 {
 		parts = append(parts, fmt.Sprintf("%s %s down without an incident", Count(n, "path"), isOrAre(n)))
 	}
+	return series(append(parts, unchecked(r)...))
+}
+
+// unchecked counts what was not verified, and names the checks that did not run.
+func unchecked(r *reconcile.Report) []string {
+	var parts []string
 	if n := max(len(r.NotVerified), r.Summary.TargetsNotVerified); n > 0 {
 		parts = append(parts, Count(n, "resource")+" could not be verified")
 	}
@@ -46,7 +52,7 @@ func caveats(r *reconcile.Report) string {
 		names := each(r.SkippedChecks, func(c reconcile.SkippedCheck) string { return c.Check })
 		parts = append(parts, fmt.Sprintf("%s did not run (%s)", Count(n, "check"), strings.Join(names, ", ")))
 	}
-	return series(parts)
+	return parts
 }
 
 // Coverage says in one line what the run saw. Counts of zero are left out.
@@ -87,12 +93,4 @@ func Coverage(r *reconcile.Report, plan bool) string {
 		return line + ". This check is incomplete."
 	}
 	return line + "."
-}
-
-// PathStatus gives a path's status, and says so if nothing uses a path that is not ok.
-func PathStatus(p reconcile.Path) string {
-	if !p.InUse && (p.Status == reconcile.StatusBroken || p.Status == reconcile.StatusDegraded) {
-		return string(p.Status) + ", not in use"
-	}
-	return string(p.Status)
 }

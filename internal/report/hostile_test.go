@@ -16,7 +16,7 @@ var hostileTexts = []string{
 	`module.a["x|y"].b["*z*_w_~~v~~"]`, "<img src=x onerror=alert(1)> &amp; <!-- </table>", "@octocat @org/team a@example.com #12 GH-3 :tada: $x$",
 	"[click](https://example.com) ![](x) www.example.com [^1]", "one ` tick", "`a`@b`c` `` ``` ````", "`", `a\|b \`, `\` + "`<b>`",
 	"line\n\n# heading\n```\n<b>x</b>\n| a |\n~~~", "\x1b[2J\x1b]0;title\a\r\t\u009b\u202egnp\u2066\u200b\u2028\xff",
-	`"] --> x["y"]; click n0 "javascript:x" %%{init:{}}%% fa:fa-user #quot; end`, "1. - > # ---", " padded ", "{0} 名前 é",
+	`"] --> x["y"]; click n0 "javascript:x" %%{init:{}}%% fa:fa-user #quot; end`, "1. - > # ---", `</script></title><script>alert(1)</script>" onclick="x`, " padded ", "{0} 名前 é",
 }
 
 func TestPrintable(t *testing.T) {
@@ -52,6 +52,13 @@ func skeleton(page string) string {
 	return strings.Join(tag.FindAllString(codeElement.ReplaceAllString(page, ""), -1), "")
 }
 
+var attributeValue = regexp.MustCompile(`="[^"<>]*"`)
+
+// elements returns the elements of a page with the names of their attributes, apart from code.
+func elements(page string) string {
+	return strings.NewReplacer("<code>", "", "</code>", "").Replace(strings.Join(tag.FindAllString(attributeValue.ReplaceAllString(page, ""), -1), ""))
+}
+
 func FuzzUntrustedTextStaysText(f *testing.F) {
 	for _, text := range hostileTexts {
 		f.Add(text)
@@ -61,7 +68,7 @@ func FuzzUntrustedTextStaysText(f *testing.F) {
 			t.Skip()
 		}
 		r := filledWith(text)
-		for format := range extensions {
+		for _, format := range formats {
 			out := render(t, r, Options{Format: format})
 			if format == "json" || format == "sarif" {
 				if !json.Valid([]byte(out)) {
@@ -70,6 +77,18 @@ func FuzzUntrustedTextStaysText(f *testing.F) {
 			} else if printableLines(out) != out {
 				t.Errorf("%s holds invisible characters:\n%q", format, out)
 			}
+		}
+
+		for _, format := range pathFormats {
+			if out := renderPaths(t, r, format); format != "json" && printableLines(out) != out {
+				t.Errorf("the paths as %s hold invisible characters:\n%q", format, out)
+			}
+		}
+		if got := toHTML(t, renderPaths(t, r, "markdown")); skeleton(got) != skeleton(toHTML(t, renderPaths(t, filledWith("word"), "markdown"))) {
+			t.Errorf("the text changed the structure of the list of paths:\n%s", got)
+		}
+		if got := render(t, r, Options{Format: "html"}); elements(got) != elements(render(t, filledWith("word"), Options{Format: "html"})) {
+			t.Errorf("the text changed the structure of the HTML:\n%s", got)
 		}
 
 		markdown := render(t, r, Options{Format: "markdown", Plan: true})

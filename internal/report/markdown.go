@@ -28,13 +28,18 @@ func (p *page) block(lines ...string) {
 	}
 }
 
+// table adds rows of escaped cells. The first row holds the headings.
+func (p *page) table(rows [][]string) {
+	lines := []string{tableRow(rows[0]...), "|" + strings.Repeat("---|", len(rows[0]))}
+	for _, row := range rows[1:] {
+		lines = append(lines, tableRow(row...))
+	}
+	p.block(lines...)
+}
+
 func markdown(r *reconcile.Report, o Options) string {
 	var p page
-	title := "enidrift audit"
-	if o.Plan {
-		title = "enidrift plan check"
-	}
-	p.block("## " + title)
+	p.block("## " + reportTitle(o.Plan))
 	headline, _ := present.Headline(r, o.Plan)
 	p.block("**" + prose(headline) + ".**")
 
@@ -145,15 +150,15 @@ func (p *page) targets(in present.Incident) {
 	eni := func(i reconcile.Interface) string {
 		return cmp.Or(present.Join("<br>", code(i.ENI), code(i.Subnet), prose(i.Zone)), "-")
 	}
-	rows := []string{"| Target group | Target | Status | ENI in Terraform | ENI in AWS |", "|---|---|---|---|---|"}
+	rows := [][]string{{"Target group", "Target", "Status", "ENI in Terraform", "ENI in AWS"}}
 	for _, hop := range hops {
 		status := prose(hop.Status)
 		if hop.Broken && status != "" {
 			status = "**" + status + "**"
 		}
-		rows = append(rows, tableRow(code(hop.Group), code(hop.Target), status, eni(hop.Recorded), eni(hop.Live)))
+		rows = append(rows, []string{code(hop.Group), code(hop.Target), status, eni(hop.Recorded), eni(hop.Live)})
 	}
-	p.block(rows...)
+	p.table(rows)
 	p.block(leftOut(more, "target"))
 }
 
@@ -162,12 +167,12 @@ func (p *page) findings(in present.Incident) {
 	if len(briefs) == 0 {
 		return
 	}
-	rows := []string{"| Severity | Rule | Finding |", "|---|---|---|"}
+	rows := [][]string{{"Severity", "Rule", "Finding"}}
 	for _, b := range briefs {
 		finding := present.Join("<br>", prose(b.Message), few(b.Resources, code), labelled("Expected:", prose(b.Expected)), labelled("Actual:", prose(b.Actual)))
-		rows = append(rows, tableRow(prose(string(b.Severity)), code(b.Rule), finding))
+		rows = append(rows, []string{prose(string(b.Severity)), code(b.Rule), finding})
 	}
-	p.block(rows...)
+	p.table(rows)
 	p.block(rest)
 }
 

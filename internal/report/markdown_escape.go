@@ -16,12 +16,6 @@ var (
 
 // prose escapes a sentence. What it puts between backticks stays code.
 func prose(s string) string {
-	s = Printable(s)
-	parts := strings.Split(s, "`")
-	if len(parts)%2 == 0 || strings.Contains(s, "``") {
-		parts = []string{s}
-	}
-
 	var b strings.Builder
 	// pending gathers code until text follows, because two spans that touch would run together.
 	var pending string
@@ -31,7 +25,7 @@ func prose(s string) string {
 			pending = ""
 		}
 	}
-	for i, part := range parts {
+	for i, part := range splitAtBackticks(s) {
 		if i%2 == 1 {
 			pending += part
 			continue

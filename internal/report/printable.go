@@ -11,6 +11,9 @@ import (
 // bidirectional and other invisible characters, and bytes that are not UTF-8,
 // become escapes such as \n, \x1b and \u202e. All else is kept.
 func Printable(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var b strings.Builder
 	for s != "" {
 		r, size := utf8.DecodeRuneInString(s)

@@ -1,18 +1,19 @@
-// Package report writes the result of an audit or a plan check as text, JSON,
-// Markdown or SARIF. All text in a report is treated as untrusted.
+// Package report writes an audit, a plan check or a list of paths as text, JSON,
+// Markdown, HTML or SARIF. All text in a report is treated as untrusted.
 package report
 
 import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/enidrift/enidrift/reconcile"
 )
 
 // Options shapes the output.
 type Options struct {
-	// Format is "text", "json", "markdown" or "sarif"; empty means text.
+	// Format is "text", "json", "markdown", "html" or "sarif"; empty means text.
 	Format string
 	// Color lets text use ANSI colours.
 	Color bool
@@ -21,23 +22,45 @@ type Options struct {
 	Rules   []reconcile.Rule
 	// Plan marks the report of a plan check, whose fixes are HCL and not shell.
 	Plan bool
+	// Time, unless zero, is shown in HTML as the time of the run.
+	Time time.Time
+	// Served is set for a report that the daemon serves some time after its audit.
+	Served *Served
 }
 
-// Write writes r to w. Text and Markdown cap long lists and say so; JSON holds everything.
+// Served says how fresh a served report is.
+type Served struct {
+	AuditedAt  time.Time `json:"audited_at"`
+	AgeSeconds int       `json:"age_seconds"`
+	// LatestAuditFailed is set if a later audit produced no report.
+	LatestAuditFailed bool `json:"latest_audit_failed"`
+}
+
+// document is the JSON report. A nil Served adds no field.
+type document struct {
+	*reconcile.Report
+	*Served
+}
+
+// Write writes r to w. JSON holds everything; the other formats shorten long lists and say so.
 func Write(w io.Writer, r *reconcile.Report, o Options) error {
-	var err error
 	switch o.Format {
 	case "", "text":
-		_, err = io.WriteString(w, text(r, o))
+		return writeString(w, text(r, o))
 	case "markdown":
-		_, err = io.WriteString(w, markdown(r, o))
+		return writeString(w, markdown(r, o))
+	case "html":
+		return writeHTML(w, newWebPage(r, o))
 	case "json":
-		err = writeJSON(w, r)
+		return writeJSON(w, document{r, o.Served})
 	case "sarif":
-		err = writeJSON(w, sarif(r, o))
-	default:
-		err = fmt.Errorf("unknown format %q: use text, json, markdown or sarif", o.Format)
+		return writeJSON(w, sarif(r, o))
 	}
+	return fmt.Errorf("unknown format %q: use text, json, markdown, html or sarif", o.Format)
+}
+
+func writeString(w io.Writer, s string) error {
+	_, err := io.WriteString(w, s)
 	return err
 }
 

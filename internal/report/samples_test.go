@@ -117,9 +117,12 @@ func planSample() *reconcile.Report {
 // filledWith returns a report that has s wherever text can come from a state or a plan.
 func filledWith(s string) *reconcile.Report {
 	i := reconcile.Interface{ENI: s, Subnet: s, Zone: s}
+	stages := []reconcile.Stage{{Kind: reconcile.StageTarget, ID: s, Name: s, Detail: s, Status: reconcile.StatusBroken, Locations: at(s, s)}}
+	paths := []reconcile.Path{{Name: s, Status: reconcile.StatusBroken, InUse: true, Impact: s, Account: s, Region: s, Stages: stages},
+		{Name: s, Status: reconcile.StatusOK, Account: s + "2", Region: s, Stages: stages, Incidents: []string{"a"}}}
 	incident := reconcile.Incident{ID: "a", Title: s, Cause: s, Impact: "`" + s + "` is down.", Account: s, Region: s, Resource: s,
 		Steps: []reconcile.Step{{Summary: s, State: s, Notes: []string{s}, Commands: []string{"echo"}}, {Summary: "Look", Code: "echo " + s}},
-		Paths: []reconcile.Path{{Name: s, Status: reconcile.StatusBroken}}, Change: &reconcile.Change{Call: s, Identity: s, Via: s}}
+		Paths: paths, Change: &reconcile.Change{Call: s, Identity: s, Via: s}}
 	path, chain := incident, incident
 	path.Path = []reconcile.Hop{{Group: s, Target: s, Status: s, Recorded: i, Broken: true}, {Target: s, Status: s, Live: i}}
 	chain.ID, chain.Chain = "b", []string{s, s}
@@ -127,7 +130,7 @@ func filledWith(s string) *reconcile.Report {
 		Message: "At " + s, Expected: s, Actual: s, Locations: at(s, s)}
 	other := finding
 	other.Incident, other.Fingerprint = "b", "b"
-	return compose(reconcile.Report{Incidents: []reconcile.Incident{path, chain}, Findings: []reconcile.Finding{finding, other},
+	return compose(reconcile.Report{Paths: paths, Incidents: []reconcile.Incident{path, chain}, Findings: []reconcile.Finding{finding, other},
 		NotVerified: []reconcile.Unverified{{Resource: s, Message: s, Advice: s, Locations: at(s, s)}},
 		Gaps:        []reconcile.Gap{{Reason: "state-unreadable", State: s + "/key", Message: s}},
 		Notices:     []reconcile.Notice{{Reason: "lock-stale", State: s + "/key", Message: s}}})

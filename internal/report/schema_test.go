@@ -14,9 +14,9 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-func reportSchema(t *testing.T) *jsonschema.Schema {
+func schemaOf(t *testing.T, name string) *jsonschema.Schema {
 	t.Helper()
-	schema, err := jsonschema.NewCompiler().Compile("../../docs/schemas/report.schema.json")
+	schema, err := jsonschema.NewCompiler().Compile("../../docs/schemas/" + name + ".schema.json")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +26,7 @@ func reportSchema(t *testing.T) *jsonschema.Schema {
 func TestSchemaHasTheFieldsOfTheTypes(t *testing.T) {
 	var compare func(s *jsonschema.Schema, goType reflect.Type)
 	compare = func(s *jsonschema.Schema, goType reflect.Type) {
-		if s.Ref != nil {
+		for s.Ref != nil {
 			s = s.Ref
 		}
 		if goType.Kind() == reflect.Pointer {
@@ -44,8 +44,8 @@ func TestSchemaHasTheFieldsOfTheTypes(t *testing.T) {
 			compare(s.Items2020, goType.Elem())
 		case "object":
 			fields := map[string]reflect.Type{}
-			for field := range goType.Fields() {
-				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() && name != "-" {
+			for _, field := range reflect.VisibleFields(goType) {
+				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() && !field.Anonymous && name != "-" {
 					fields[name] = field.Type
 				}
 			}
@@ -63,18 +63,25 @@ func TestSchemaHasTheFieldsOfTheTypes(t *testing.T) {
 			}
 		}
 	}
-	compare(reportSchema(t), reflect.TypeFor[reconcile.Report]())
+	compare(schemaOf(t, "report"), reflect.TypeFor[document]())
+	compare(schemaOf(t, "paths"), reflect.TypeFor[pathList]())
+}
+
+func validate(t *testing.T, schema, output string) {
+	t.Helper()
+	value, err := jsonschema.UnmarshalJSON(strings.NewReader(output))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := schemaOf(t, schema).Validate(value); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestReportsMatchTheSchema(t *testing.T) {
-	schema := reportSchema(t)
-	for _, r := range []*reconcile.Report{auditSample(), planSample(), compose(reconcile.Report{})} {
-		value, err := jsonschema.UnmarshalJSON(strings.NewReader(render(t, r, Options{Format: "json"})))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := schema.Validate(value); err != nil {
-			t.Error(err)
-		}
+	for _, r := range []*reconcile.Report{withPaths(3), planSample(), compose(reconcile.Report{})} {
+		validate(t, "report", render(t, r, Options{Format: "json"}))
+		validate(t, "report", render(t, r, Options{Format: "json", Served: &Served{}}))
+		validate(t, "paths", renderPaths(t, r, "json"))
 	}
 }

@@ -91,8 +91,8 @@ func wrap(text string, columns int) []string {
 	return append(lines, line)
 }
 
-// table lays rows out in columns, and returns a line for each.
-func table(rows [][]string) []string {
+// columns lines rows up, and returns a line for each.
+func columns(rows [][]string) []string {
 	var out strings.Builder
 	cells := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
@@ -107,4 +107,16 @@ func table(rows [][]string) []string {
 		lines[i] = strings.TrimRight(lines[i], " ")
 	}
 	return lines
+}
+
+// table prints rows in columns. The first row holds the headings.
+func (t *terminal) table(indent string, rows [][]string) {
+	for i, heading := range rows[0] {
+		rows[0][i] = strings.ToUpper(heading)
+	}
+	lines := columns(rows)
+	t.line(faint, indent+lines[0])
+	for _, line := range lines[1:] {
+		t.line(plain, indent+line)
+	}
 }

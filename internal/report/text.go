@@ -110,7 +110,7 @@ func (t *terminal) targets(in present.Incident) {
 		heights[i] = len(sides)
 	}
 
-	lines := table(rows)
+	lines := columns(rows)
 	header, lines := lines[0], lines[1:]
 	for i, hop := range hops {
 		if i == 0 || hop.Group != hops[i-1].Group {

@@ -11,6 +11,13 @@ const appliesHeading = "Terraform steps for all incidents"
 
 const appliesAdvice = "Run these after each incident's own steps. Each state is planned and applied once, in this order."
 
+func reportTitle(plan bool) string {
+	if plan {
+		return "enidrift plan check"
+	}
+	return "enidrift audit"
+}
+
 func fixHeading(plan bool) string {
 	if plan {
 		return "Fix: merge into your configuration"
@@ -40,4 +47,22 @@ func labelled(label, value string) string {
 		return ""
 	}
 	return label + " " + value
+}
+
+// capitalised starts enidrift's own words, which are ASCII, with a capital.
+func capitalised(s string) string {
+	if s == "" {
+		return ""
+	}
+	return strings.ToUpper(s[:1]) + s[1:]
+}
+
+// splitAtBackticks makes a sentence printable and returns its parts, of which every
+// second one is code. A sentence whose backticks do not pair up is all text.
+func splitAtBackticks(sentence string) []string {
+	sentence = Printable(sentence)
+	if parts := strings.Split(sentence, "`"); len(parts)%2 == 1 && !strings.Contains(sentence, "``") {
+		return parts
+	}
+	return []string{sentence}
 }

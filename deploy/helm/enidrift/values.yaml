@@ -29,6 +29,9 @@ config:
   # Alert history, as s3://BUCKET/KEY. A CronJob needs it; a daemon without it alerts again after a restart.
   memory: ""
   log_format: json
+  # With mode=daemon, serve_report: true shows the latest report on daemon.port. It is off by default,
+  # because it has no login: anyone who can reach the pod sees your accounts, addresses and states.
+  # report_url makes Slack messages link to wherever you publish it.
 
 # Installs a CronJob without config.memory. Every run then posts every open incident again.
 allowRepeatedAlerts: false
@@ -62,7 +65,7 @@ cronjob:
   failedJobsHistoryLimit: 3
 
 daemon:
-  # Serves /healthz, /readyz and /metrics.
+  # Serves /healthz, /readyz and /metrics, and the report if config.serve_report is set.
   port: 8080
 
 # Both need the Prometheus Operator's custom resources.

@@ -45,6 +45,9 @@
 {{- if and (not $cronjob) (gt (int $v.cronjob.shards) 1) -}}
 {{- $problems = append $problems "cronjob.shards needs mode=cronjob." -}}
 {{- end -}}
+{{- if and $cronjob $v.config.serve_report -}}
+{{- $problems = append $problems "config.serve_report needs mode=daemon." -}}
+{{- end -}}
 {{- if and $v.serviceAccount.roleArn (not $v.serviceAccount.create) -}}
 {{- $problems = append $problems "serviceAccount.roleArn needs serviceAccount.create: annotate your own service account with eks.amazonaws.com/role-arn instead." -}}
 {{- end -}}

@@ -1,0 +1,202 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/enidrift/enidrift/internal/present"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// maxFaults is the most stages that text and Markdown list for one path.
+const maxFaults = 12
+
+// pathList is the JSON form of the list of paths.
+type pathList struct {
+	SchemaVersion int                      `json:"schema_version"`
+	Summary       reconcile.Summary        `json:"summary"`
+	Paths         []reconcile.Path         `json:"paths"`
+	Gaps          []reconcile.Gap          `json:"gaps"`
+	NotVerified   []reconcile.Unverified   `json:"not_verified"`
+	SkippedChecks []reconcile.SkippedCheck `json:"skipped_checks"`
+	Notices       []reconcile.Notice       `json:"notices"`
+}
+
+// WritePaths writes every path of an audit, healthy or not, and then what was not checked.
+func WritePaths(w io.Writer, r *reconcile.Report, o Options) error {
+	switch o.Format {
+	case "", "text":
+		return writeString(w, pathsText(r, o))
+	case "markdown":
+		return writeString(w, pathsMarkdown(r))
+	case "html":
+		return writeHTML(w, newPathsWebPage(r, o))
+	case "json":
+		return writeJSON(w, pathList{r.SchemaVersion, r.Summary, present.Paths(r), r.Gaps, r.NotVerified, r.SkippedChecks, r.Notices})
+	}
+	return fmt.Errorf("paths cannot be written as %q: use text, json, markdown or html", o.Format)
+}
+
+// sectionsAfterPaths leaves out the paths that are down, which the list has just shown.
+func sectionsAfterPaths(r *reconcile.Report) []present.Section {
+	return slices.DeleteFunc(present.Sections(r), func(s present.Section) bool { return s.Kind == present.PathsDown })
+}
+
+// runs splits items wherever two neighbours have different keys.
+func runs[T any, K comparable](items []T, key func(T) K) [][]T {
+	var all [][]T
+	for i, item := range items {
+		if i == 0 || key(item) != key(items[i-1]) {
+			all = append(all, nil)
+		}
+		all[len(all)-1] = append(all[len(all)-1], item)
+	}
+	return all
+}
+
+func statusOf(p reconcile.Path) reconcile.Status { return p.Status }
+
+// accountRows returns the summary by account under its headings, each ID written by show.
+func accountRows(paths []reconcile.Path, show func(string) string) [][]string {
+	rows := [][]string{{"Account"}}
+	for _, status := range present.Statuses {
+		rows[0] = append(rows[0], statusTitle(status))
+	}
+	for _, account := range present.Accounts(paths) {
+		row := []string{show(account.ID)}
+		for _, n := range account.Counts {
+			row = append(row, strconv.Itoa(n))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func statusTitle(status reconcile.Status) string {
+	if status == reconcile.StatusOK {
+		return "OK"
+	}
+	return capitalised(string(status))
+}
+
+func stateNames(p reconcile.Path) []string {
+	var names []string
+	for _, state := range present.RecordedIn(p) {
+		names = append(names, state.Name)
+	}
+	return names
+}
+
+// incidentTitles returns the title of each incident, by ID.
+func incidentTitles(r *reconcile.Report) map[string]string {
+	titles := map[string]string{}
+	for _, in := range r.Incidents {
+		titles[in.ID] = in.Title
+	}
+	return titles
+}
+
+var statusStyles = map[reconcile.Status]style{reconcile.StatusBroken: red, reconcile.StatusDegraded: yellow, reconcile.StatusUnknown: yellow, reconcile.StatusOK: green}
+
+func pathsText(r *reconcile.Report, o Options) string {
+	t := &terminal{Options: o}
+	paths, titles := present.Paths(r), incidentTitles(r)
+	headline, allClear := present.PathsHeadline(r)
+	tone := yellow
+	if allClear || len(paths) > 0 && paths[0].Status == reconcile.StatusBroken {
+		tone = statusStyles[paths[0].Status]
+	}
+	t.line(bold+";"+tone, headline+".")
+	if rows := accountRows(paths, Printable); len(rows) > 2 {
+		t.blank()
+		t.table("  ", rows)
+	}
+
+	for _, same := range runs(paths, statusOf) {
+		status := same[0].Status
+		t.rule(fmt.Sprintf("%s (%d)", strings.ToUpper(string(status)), len(same)), statusStyles[status])
+		if status == reconcile.StatusOK {
+			t.healthyPaths(same)
+			continue
+		}
+		for i, p := range same {
+			if i > 0 {
+				t.blank()
+			}
+			t.faultyPath(p, titles)
+		}
+	}
+	t.sections(sectionsAfterPaths(r))
+	t.blank()
+	t.line(plain, present.Coverage(r, false))
+	return t.String()
+}
+
+// healthyPaths gives each path one line, so that grep finds it whole.
+func (t *terminal) healthyPaths(paths []reconcile.Path) {
+	for i, together := range runs(paths, func(p reconcile.Path) [2]string { return [2]string{p.Account, p.Region} }) {
+		if i > 0 {
+			t.blank()
+		}
+		t.line(bold, capitalised(fields(present.Place("", together[0].Account, together[0].Region), Printable)))
+		rows := [][]string{{"Status", "Path", "Recorded in"}}
+		for _, p := range together {
+			rows = append(rows, []string{present.PathStatus(p), p.Name, few(stateNames(p), Printable)})
+		}
+		t.table("  ", rows)
+	}
+}
+
+func (t *terminal) faultyPath(p reconcile.Path, titles map[string]string) {
+	t.line(bold, p.Name+" ("+present.PathStatus(p)+")")
+	t.hang("  Where        ", bold, fields(present.Place("", p.Account, p.Region), Printable))
+	t.hang("  Impact       ", bold, p.Impact)
+	for _, id := range p.Incidents {
+		t.hang("  Incident     ", bold, titles[id])
+	}
+	t.hang("  Recorded in  ", bold, few(stateNames(p), Printable))
+	faults, rest := capped(present.Faults(p), maxFaults, "stage")
+	if len(faults) == 0 {
+		return
+	}
+	rows := [][]string{{"Stage", "Name", "Status", "Detail"}}
+	for _, stage := range faults {
+		rows = append(rows, []string{present.StageLabel(stage.Kind), present.StageName(stage), string(stage.Status), cmp.Or(stage.Detail, "-")})
+	}
+	t.table("    ", rows)
+	t.note("    ", rest)
+}
+
+func pathsMarkdown(r *reconcile.Report) string {
+	var p page
+	paths := present.Paths(r)
+	headline, _ := present.PathsHeadline(r)
+	p.block("## enidrift paths")
+	p.block("**" + prose(headline) + ".**")
+	if rows := accountRows(paths, code); len(rows) > 2 {
+		p.table(rows)
+	}
+	for _, same := range runs(paths, statusOf) {
+		p.block(fmt.Sprintf("### %s (%d)", prose(statusTitle(same[0].Status)), len(same)))
+		p.paths(same)
+	}
+	p.sections(sectionsAfterPaths(r))
+	return p.String() + present.Coverage(r, false) + "\n"
+}
+
+func (p *page) paths(paths []reconcile.Path) {
+	rows := [][]string{{"Path", "Status", "Account", "Region", "Recorded in"}}
+	for _, path := range paths {
+		status := []string{prose(present.PathStatus(path)), prose(path.Impact)}
+		faults, rest := capped(present.Faults(path), maxFaults, "stage")
+		for _, stage := range faults {
+			status = append(status, prose(present.StageLabel(stage.Kind))+" "+code(present.StageName(stage))+": "+prose(cmp.Or(stage.Detail, string(stage.Status))))
+		}
+		rows = append(rows, []string{code(path.Name), present.Join("<br>", append(status, rest)...), code(path.Account), code(path.Region), few(stateNames(path), code)})
+	}
+	p.table(rows)
+}
