@@ -20,9 +20,6 @@ func (p *placer) placeRefs() {
 		p.adopt(a.Scope, a.Subnet)
 	}
 
-	// The rules take any ARN among the references for a target group's.
-	f.Refs = slices.DeleteFunc(f.Refs, func(r inventory.Ref) bool { return r.Form == inventory.FormBalancer })
-
 	byID := map[string][]*inventory.Ref{}
 	for i := range f.Refs {
 		switch ref := &f.Refs[i]; ref.Form {

@@ -17,7 +17,7 @@ var eniDangling = Rule{
 }
 
 func checkENIDangling(p *Pass) {
-	p.eachRef("eni-", func(id string, refs []*inventory.Ref) {
+	p.eachRef(inventory.FormENI, func(id string, refs []*inventory.Ref) {
 		if _, presence := p.LiveENI(id); presence != inventory.Absent {
 			return
 		}

@@ -7,11 +7,11 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// eachRef calls check for each ID with this prefix that is this run's to audit, with the references to it.
-func (p *Pass) eachRef(prefix string, check func(id string, refs []*inventory.Ref)) {
+// eachRef calls check for each ID of this form that is this run's to audit, with the references to it.
+func (p *Pass) eachRef(form inventory.Form, check func(id string, refs []*inventory.Ref)) {
 	for i := range p.Refs {
 		id := p.Refs[i].ID
-		if !strings.HasPrefix(id, prefix) || p.RefsTo(id)[0] != &p.Refs[i] {
+		if p.Refs[i].Form != form || p.RefsTo(id)[0] != &p.Refs[i] {
 			continue
 		}
 		var audited []*inventory.Ref

@@ -18,7 +18,7 @@ var subnetMissing = Rule{
 }
 
 func checkSubnetMissing(p *Pass) {
-	p.eachRef("subnet-", func(id string, refs []*inventory.Ref) {
+	p.eachRef(inventory.FormSubnet, func(id string, refs []*inventory.Ref) {
 		if _, presence := topology.Locate(p.View, inventory.Subnets, id); presence != inventory.Absent {
 			return
 		}

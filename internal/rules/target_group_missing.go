@@ -17,7 +17,7 @@ var targetGroupMissing = Rule{
 }
 
 func checkTargetGroupMissing(p *Pass) {
-	p.eachRef("arn:", func(arn string, refs []*inventory.Ref) {
+	p.eachRef(inventory.FormTargetGroup, func(arn string, refs []*inventory.Ref) {
 		if g := p.Registrations(arn); g.Presence == inventory.Absent {
 			p.reportGone(Verdict{Title: fmt.Sprintf("Target group %s is gone", g.Name),
 				Message: fmt.Sprintf("Target group %s is recorded, but AWS no longer has it.", g.Name)}, refs)

@@ -18,7 +18,7 @@ func (p *Pass) eachRegistration(check func(*topology.TargetGroup)) {
 }
 
 func (p *Pass) eachReadGroup(read func(arn string) *topology.TargetGroup, check func(*topology.TargetGroup)) {
-	p.eachRef("arn:", func(arn string, _ []*inventory.Ref) {
+	p.eachRef(inventory.FormTargetGroup, func(arn string, _ []*inventory.Ref) {
 		if g := read(arn); g.Live != nil {
 			check(g)
 		}
