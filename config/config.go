@@ -161,12 +161,14 @@ type Terraform struct {
 	Command   string `yaml:"command"`
 }
 
-// Alerts sets the pace of alerts. Both settings need alert memory.
+// Alerts sets the pace of alerts. Its settings need alert memory.
 type Alerts struct {
 	// RemindAfter repeats an open incident; 0 never does.
 	RemindAfter time.Duration `yaml:"remind_after"`
 	// Grace holds back warnings after a related state was written.
 	Grace time.Duration `yaml:"grace"`
+	// FlapWindow is how long an incident that came back must be clean before it is resolved; 0 resolves it at once.
+	FlapWindow time.Duration `yaml:"flap_window"`
 }
 
 // Slack says where alerts go. Tokens and webhook URLs come from the environment only.
@@ -203,7 +205,7 @@ func Default() Config {
 		APIBudget:   0.5,
 		LockMaxAge:  2 * time.Hour,
 		Checks:      Checks{Listeners: "auto", DNS: "auto", Routes: "auto", Services: "auto", Firewall: "auto", Changes: "auto"},
-		Alerts:      Alerts{RemindAfter: 24 * time.Hour, Grace: 10 * time.Minute},
+		Alerts:      Alerts{RemindAfter: 24 * time.Hour, Grace: 10 * time.Minute, FlapWindow: time.Hour},
 		Slack:       Slack{MinSeverity: "warning"},
 		LogFormat:   "text",
 		LogLevel:    "info",

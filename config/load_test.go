@@ -47,7 +47,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 				Account: "111111111111", Region: "eu-west-1", Reason: "Café migration", Expires: "2027-03-01"},
 			{Gap: "*", Account: "222222222222", Reason: "Being closed"}},
 		Terraform: []Terraform{{"**/network.tfstate", "stacks/network", "prod", "tofu"}},
-		Memory:    "s3://tf-states/enidrift/memory.json", Alerts: Alerts{Grace: 5 * time.Minute},
+		Memory:    "s3://tf-states/enidrift/memory.json", Alerts: Alerts{Grace: 5 * time.Minute, FlapWindow: 2 * time.Hour},
 		Slack: Slack{"#network", "info", []string{"here"}, []Route{
 			{States: []string{"s3://tf-states/payments/**"}, Accounts: []string{"222222222222"}, Rules: []string{"tgw-*"}, Channel: "#payments", Mentions: []string{}},
 			{MinSeverity: "critical", WebhookEnv: "PAGER_WEBHOOK_URL"}}},

@@ -226,6 +226,7 @@ func (k *checker) alerts(c Config) {
 	k.optional("memory", c.Memory, memoryPlace)
 	k.duration("alerts.remind_after", c.Alerts.RemindAfter)
 	k.duration("alerts.grace", c.Alerts.Grace)
+	k.duration("alerts.flap_window", c.Alerts.FlapWindow)
 	k.optional("slack.channel", c.Slack.Channel, channel)
 	k.optional("slack.min_severity", c.Slack.MinSeverity, severity)
 	k.each("slack.mentions", c.Slack.Mentions, anything)

@@ -59,6 +59,7 @@ memory: s3://tf-states/enidrift/memory.json
 alerts:
   remind_after: 0
   grace: 5m
+  flap_window: 2h
 slack:
   channel: "#network"
   min_severity: info
