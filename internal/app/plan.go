@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/netip"
 	"os"
 	"time"
 
@@ -18,7 +19,10 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-const showPlan = "terraform show -json PLAN | enidrift plan -"
+const (
+	showPlan        = "terraform show -json PLAN | enidrift plan -"
+	deadAddressFlag = "dead-address"
+)
 
 func (c *cli) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -37,6 +41,7 @@ or fail in the apply. It needs no credentials, unless --state names a bucket.`,
 		RunE: c.checkPlan,
 	}
 	addFlags(cmd, "state", "config", "exclude", "format", "fail-on", "timeout")
+	cmd.Flags().StringArray(deadAddressFlag, nil, "fail a plan that registers or keeps a target at this `IP` address (repeatable)")
 	return cmd
 }
 
@@ -50,6 +55,10 @@ func (c *cli) checkPlan(cmd *cobra.Command, args []string) error {
 		cfg.States = nil
 	}
 	in := preflight.Input{Name: args[0]}
+	if in.DeadAddresses, err = deadAddresses(cmd); err != nil {
+		return err
+	}
+	in.Networks = collector.OptionsFrom(cfg).Networks
 	if in.Name == "-" && readsStdin(cfg) {
 		return errors.New("the plan and a state cannot both come from standard input; save one to a file")
 	}
@@ -64,6 +73,20 @@ func (c *cli) checkPlan(cmd *cobra.Command, args []string) error {
 	result := preflight.Check(in, reconcileOptions(cfg, time.Now()))
 	c.exit = exitCode(result, cfg.FailOn)
 	return c.writeReport(result, cfg.Format, true)
+}
+
+func deadAddresses(cmd *cobra.Command) ([]netip.Addr, error) {
+	values, err := cmd.Flags().GetStringArray(deadAddressFlag)
+	if err != nil {
+		return nil, err
+	}
+	addresses := make([]netip.Addr, len(values))
+	for i, value := range values {
+		if addresses[i], err = netip.ParseAddr(value); err != nil {
+			return nil, fmt.Errorf("--%s takes one IP address without a port, such as 10.0.1.5, and %q is none", deadAddressFlag, value)
+		}
+	}
+	return addresses, nil
 }
 
 func (c *cli) readPlan(name string) (*tfstate.Plan, error) {

@@ -18,7 +18,7 @@ func TestDeferredRead(t *testing.T) {
 			"aws_vpc.main > module.pool > " + lookup + " > " + members, "depends_on = []"}},
 		{name: "depends_on on what depends on the change", want: fires, says: []string{"aws_vpc.main has a pending change"},
 			edit: func(s *sample) { s.block("module.pool").DependsOn = []tfstate.Reference{ref("aws_subnet.app")} }},
-		{name: "no cause in sight", edit: func(s *sample) { s.block("module.pool").DependsOn = nil }, want: fires, says: []string{"for_each = toset("}},
+		{name: "no cause in sight", edit: func(s *sample) { s.block("module.pool").DependsOn = nil }, want: fires, says: []string{"from an input"}},
 		{name: "through a local, by the state's dependencies", edit: throughLocal, want: fires},
 		{name: "through a local, by elimination", edit: func(s *sample) { throughLocal(s); s.drop(members) }, want: fires},
 		{name: "an incomplete plan", edit: func(s *sample) { s.Errored = false }, want: fires},

@@ -26,6 +26,7 @@ type sample struct {
 	*tfstate.Plan
 	t      *testing.T
 	states *inventory.Records
+	dead   []netip.Addr
 }
 
 // load reads a plan from testdata, after replacing pairs of strings in it.
@@ -43,7 +44,7 @@ func load(t *testing.T, name string, replace ...string) *sample {
 }
 
 func (s *sample) check(ignores ...reconcile.Ignore) *reconcile.Report {
-	return Check(Input{Plan: s.Plan, Name: "plan.json", States: s.states}, reconcile.Options{Ignores: ignores})
+	return Check(Input{Plan: s.Plan, Name: "plan.json", States: s.states, DeadAddresses: s.dead}, reconcile.Options{Ignores: ignores})
 }
 
 // edit changes every instance of a resource, or one if the address has a key.

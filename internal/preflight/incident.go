@@ -17,9 +17,10 @@ type incident struct {
 	steps   map[step]bool
 }
 
-func newIncident(f reconcile.Finding, p problem) *incident {
-	return &incident{steps: map[step]bool{}, Incident: reconcile.Incident{ID: f.Incident, Title: p.title, Cause: p.cause,
-		Account: f.Account, Region: f.Region, Resource: f.Resource}}
+func (m *model) newIncident(id string, root subject, p problem) *incident {
+	in := &incident{steps: map[step]bool{}, Incident: reconcile.Incident{ID: id, Title: p.title, Cause: p.cause, Resource: root.id}}
+	in.Account, in.Region = m.showScope(root.scope)
+	return in
 }
 
 // add takes in a problem's impact, fix and chain. It reports whether the incident now says all that the problem does.

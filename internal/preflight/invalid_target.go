@@ -31,17 +31,25 @@ func isENIID(s source) bool {
 
 func checkInvalidTarget(m *model) []problem {
 	var problems []problem
+	unexpanded := setOf(convert(m.unexpanded, unexpanded.address))
+	// A range that is unknown could make an address that is, so it leaves a local's content open.
+	var relevant []tfstate.Reference
+	if !slices.ContainsFunc(m.byKind[subnetType], func(in *instance) bool { return in.after.IsUnknown("cidr_block") }) {
+		relevant = filter(m.plan.Relevant, func(ref tfstate.Reference) bool {
+			b := m.blocks[ref.Name]
+			return b == nil || !slices.Contains([]string{vpcType, subnetType, "aws_security_group", groupType, balancerType}, kindOf(b.Type))
+		})
+	}
 	for _, b := range m.plan.Blocks {
 		if kindOf(b.Type) != attachmentType {
 			continue
 		}
-		from, through := m.eniSourceOf(b)
+		from, through := m.eniSourceOf(b, relevant)
 		for _, module := range m.instancesOfModule(b.Parent) {
-			wrong := filter(m.beside(b, module), func(in *instance) bool {
+			wrong := filter(m.visible(b, module).all, func(in *instance) bool {
 				return in.planned && in.remains() && (strings.HasPrefix(in.after.Target, "eni-") || in.after.Target == "" && from != nil)
 			})
-			stalled := slices.ContainsFunc(m.stalls, func(s stall) bool { return s.block == b && s.module.Beside(module) })
-			if len(wrong) > 0 || stalled && from != nil {
+			if len(wrong) > 0 || from != nil && unexpanded[addressIn(module, b)] {
 				problems = append(problems, m.eniAsTarget(b, module, wrong, from, through))
 			}
 		}
@@ -50,7 +58,8 @@ func checkInvalidTarget(m *model) []problem {
 }
 
 // eniSourceOf returns the source of a target_id that can only be an ENI ID, and the local between them, if any.
-func (m *model) eniSourceOf(b *block) (from *source, through string) {
+// Relevant lists the attributes that feed the plan's changes and could give a target.
+func (m *model) eniSourceOf(b *block, relevant []tfstate.Reference) (from *source, through string) {
 	t := m.arguments(b, "target_id")
 	switch {
 	case len(t.sources) > 0 && len(t.locals) == 0 && all(t.sources, isENIID):
@@ -60,23 +69,15 @@ func (m *model) eniSourceOf(b *block) (from *source, through string) {
 	}
 
 	// Behind a local, the attributes that feed the plan's changes decide: an ENI ID must be among them, and no other target.
-	for _, ref := range m.plan.Relevant {
+	for _, ref := range relevant {
 		s := source{block: m.blocks[ref.Name]}
 		if len(ref.Path) > 0 {
 			s.attribute = ref.Path[0]
 		}
-		switch {
-		case s.block == nil:
-			return nil, ""
-		case isENIID(s) && t.locals[0].reaches(s.block):
-			from = &s
-		case !slices.Contains([]string{"aws_vpc", subnetType, "aws_security_group", groupType, "aws_lb"}, kindOf(s.block.Type)):
+		if s.block == nil || !isENIID(s) || !t.locals[0].reaches(s.block) {
 			return nil, ""
 		}
-	}
-	// A range that is unknown could make an address that is.
-	if slices.ContainsFunc(m.byKind[subnetType], func(in *instance) bool { return in.after.IsUnknown("cidr_block") }) {
-		return nil, ""
+		from = &s
 	}
 	return from, t.locals[0].String()
 }
@@ -95,11 +96,11 @@ func (m *model) eniAsTarget(b *block, module modulePath, wrong []*instance, from
 	summary, note := "Register the ENI's address, in a group whose target_type is \"ip\"", ""
 	if from != nil {
 		origin := m.addressNear(from.block, module)
-		p.cause = origin + " gives ENI IDs in " + from.attribute + ", and " + address + " takes its target_id straight from there" + by(through) + "."
+		p.cause = origin + " gives ENI IDs in " + from.attribute + ", and " + address + " takes its target_id straight from there" + probablyThrough(through) + "."
 		p.chain = nonEmpty(origin, through, address)
 		e := m.endpointBehind(from.block, module)
 		if from.block.Type == endpointType {
-			e = likeliest(m.instancesOf(*from, module), nil)
+			e = m.likeliest([]*selection{m.instancesOf(*from, module)}, nil)
 		}
 		if e != nil && !e.Data {
 			p.root, p.fix = m.subjectOf(e), m.rewriteFor(e).steps(b, module)
@@ -109,6 +110,10 @@ func (m *model) eniAsTarget(b *block, module modulePath, wrong []*instance, from
 			p.fix = []step{edit(b.Parent, summary).with(hclOf(b, "target_id = "+attribute))}
 			return p
 		}
+	}
+	if b.Parent != nil {
+		p.fix = []step{edit(b.Parent, summary, "A data \""+eniType+"\" block finds the address from the ID.")}
+		return p
 	}
 	lookup := &block{Data: true, Type: eniType, Name: b.Name}
 	key := map[string]string{"count": "[count.index]", "for_each": "[each.key]"}[b.Repeat]

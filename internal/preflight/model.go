@@ -1,7 +1,7 @@
 package preflight
 
 import (
-	"cmp"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -12,18 +12,23 @@ import (
 
 // The types that rules look for.
 const (
-	endpointType    = "aws_vpc_endpoint"
-	associationType = "aws_vpc_endpoint_subnet_association"
-	eniType         = "aws_network_interface"
-	subnetType      = "aws_subnet"
-	groupType       = "aws_lb_target_group"
-	attachmentType  = "aws_lb_target_group_attachment"
+	vpcType               = "aws_vpc"
+	subnetType            = "aws_subnet"
+	endpointType          = "aws_vpc_endpoint"
+	associationType       = "aws_vpc_endpoint_subnet_association"
+	eniType               = "aws_network_interface"
+	balancerType          = "aws_lb"
+	listenerType          = "aws_lb_listener"
+	listenerRuleType      = "aws_lb_listener_rule"
+	groupType             = "aws_lb_target_group"
+	attachmentType        = "aws_lb_target_group_attachment"
+	gatewayAttachmentType = "aws_ec2_transit_gateway_vpc_attachment"
 )
 
-// kindOf folds the provider's aws_alb_* aliases into their usual names.
+// kindOf folds the provider's aws_alb aliases into their usual names.
 func kindOf(resourceType string) string {
-	if rest, ok := strings.CutPrefix(resourceType, "aws_alb_"); ok {
-		return "aws_lb_" + rest
+	if rest, ok := strings.CutPrefix(resourceType, "aws_alb"); ok {
+		return balancerType + rest
 	}
 	return resourceType
 }
@@ -43,46 +48,80 @@ type instance struct {
 	// an errored or targeted plan did not reach. Their after is their before.
 	planned       bool
 	before, after tfstate.Values
-	// recorded lists the blocks that the state says it depends on.
-	recorded []string
+	// change is nil unless planned is set.
+	change *tfstate.Change
+	// dependencies lists the blocks that the state says it depends on.
+	dependencies []string
+	// standsFor is set on a stand-in for several instances, and names their blocks. A stand-in has no values.
+	standsFor string
 }
+
+// name is the instance's address, or the blocks that it stands in for.
+func (in *instance) name() string {
+	if in.standsFor != "" {
+		return in.standsFor
+	}
+	return in.Address.String()
+}
+
+// String names the instance within a sentence.
+func (in *instance) String() string {
+	if in.standsFor != "" {
+		return "an instance of " + in.standsFor
+	}
+	return in.name()
+}
+
+func (in *instance) kind() string { return kindOf(in.Type) }
 
 func (in *instance) pending() bool { return in.action != tfstate.NoOp && in.action != tfstate.Forget }
 
 // remains reports whether Terraform still has the instance after the apply.
 func (in *instance) remains() bool { return in.action != tfstate.Delete && in.action != tfstate.Forget }
 
-// model indexes a plan for the rules.
+// model indexes a plan for the rules. No rule may scan a list of the plan once for each of its entries.
 type model struct {
-	plan *tfstate.Plan
-	name string
-	// others holds the records of every state given, the plan's own among them.
-	others    *inventory.Records
-	ownStates map[string]bool
+	plan  *tfstate.Plan
+	name  string
+	given givenStates
+	// dead holds the addresses that the caller knows to be dead.
+	dead map[netip.Addr]bool
 
 	instances []*instance
 	blocks    map[string]*block
 	contents  map[*block][]*block
 	outputs   map[string][]string
-	byBlock   map[*block][]*instance
+	byBlock   map[*block]*selection
 	byKind    map[string][]*instance
 	// byID finds managed resources and lookups by their ID or ARN before the apply.
 	byID map[string]*instance
-	// modules lists, by call, the instances of a module in which something was planned.
-	modules map[string][]modulePath
+	// endpointOf finds an endpoint by the ID of one of its ENIs before the apply.
+	endpointOf map[string]*instance
+	// modules lists the instances of a module in which something was planned, by the call's
+	// address. calls lists the same by the call's address in one instance of its parent.
+	modules, calls map[string][]modulePath
+	// vpcOfSubnet holds what the resources in a subnet say of its VPC.
+	vpcOfSubnet map[string]string
+	// drift holds what the refresh found changed, by the ID of the resource.
+	drift map[string]*tfstate.Change
 
-	needs  map[*block]*trace
-	moves  map[*instance]*move
-	feeds  map[*instance]feed
-	stalls []stall
+	traces
+	sources    targetSources
+	moves      moves
+	addresses  *addressBook
+	hosts      suggestedHosts
+	unexpanded []unexpanded
+	// causes leads from a resource that is replaced needlessly to the change that sets that off.
+	causes map[subject]subject
 	gaps   []inventory.Gap
 }
 
 func newModel(in Input) *model {
-	m := &model{plan: in.Plan, name: in.Name, others: cmp.Or(in.States, &inventory.Records{}),
+	m := &model{plan: in.Plan, name: in.Name, dead: setOf(in.DeadAddresses),
 		blocks: map[string]*block{}, contents: map[*block][]*block{}, outputs: map[string][]string{},
-		byBlock: map[*block][]*instance{}, byKind: map[string][]*instance{}, byID: map[string]*instance{},
-		modules: map[string][]modulePath{}, needs: map[*block]*trace{}, moves: map[*instance]*move{}, feeds: map[*instance]feed{}}
+		byBlock: map[*block]*selection{}, byKind: map[string][]*instance{}, byID: map[string]*instance{}, endpointOf: map[string]*instance{},
+		modules: map[string][]modulePath{}, calls: map[string][]modulePath{}, drift: map[string]*tfstate.Change{}, causes: map[subject]subject{},
+		vpcOfSubnet: map[string]string{}}
 	for _, b := range in.Plan.Blocks {
 		m.blocks[b.Address] = b
 		m.contents[b.Parent] = append(m.contents[b.Parent], b)
@@ -95,33 +134,37 @@ func newModel(in Input) *model {
 	for _, names := range m.outputs {
 		slices.Sort(names)
 	}
+	for i, c := range in.Plan.Drift {
+		if identifies(c.Address.Type) && c.Before.ID != "" {
+			m.drift[c.Before.ID] = &in.Plan.Drift[i]
+		}
+	}
 	m.join()
 	m.index()
-	m.ownStates = m.findOwnStates()
-	m.stalls = m.findStalls()
+	m.indexGivenStates(in)
+	m.indexMoves()
+	m.unexpanded = m.findUnexpanded()
 	return m
 }
 
 // join makes one instance of each address's prior state and change.
 func (m *model) join() {
-	byAddress := map[string]*instance{}
+	byAddress := make(map[string]*instance, len(m.plan.Changes))
 	at := func(address tfstate.Address) *instance {
-		key := address.String()
-		if byAddress[key] == nil {
-			byAddress[key] = &instance{Address: address}
-			m.instances = append(m.instances, byAddress[key])
-		}
-		return byAddress[key]
+		return remember(&byAddress, address.String(), func() *instance {
+			m.instances = append(m.instances, &instance{Address: address})
+			return m.instances[len(m.instances)-1]
+		})
 	}
-	for _, c := range m.plan.Changes {
+	for i, c := range m.plan.Changes {
 		if !c.Deposed {
 			in := at(c.Address)
-			in.action, in.planned, in.before, in.after = c.Action, true, c.Before, c.After
+			in.action, in.planned, in.before, in.after, in.change = c.Action, true, c.Before, c.After, &m.plan.Changes[i]
 		}
 	}
 	for _, prior := range m.plan.Prior {
 		in := at(prior.Address)
-		in.recorded = prior.DependsOn
+		in.dependencies = prior.DependsOn
 		if !in.planned {
 			in.before, in.after = prior.Values, prior.Values
 		}
@@ -130,83 +173,70 @@ func (m *model) join() {
 
 func (m *model) index() {
 	seen := map[string]bool{}
+	prefer := func(index map[string]*instance, id string, in *instance) {
+		if id != "" && (index[id] == nil || index[id].Data && !in.Data) {
+			index[id] = in
+		}
+	}
 	for _, in := range m.instances {
 		address := in.Block()
-		if m.blocks[address] == nil {
-			m.blocks[address] = &block{Address: address, Local: in.Local(), Parent: m.blocks[in.Module.Static()],
-				Type: in.Type, Name: in.Name, Data: in.Data}
+		in.block = remember(&m.blocks, address, func() *block {
+			return &block{Address: address, Local: in.Local(), Parent: m.blocks[in.Module.Static()], Type: in.Type, Name: in.Name, Data: in.Data}
+		})
+		siblings := remember(&m.byBlock, in.block, func() *selection { return &selection{} })
+		siblings.all = append(siblings.all, in)
+		m.byKind[in.kind()] = append(m.byKind[in.kind()], in)
+		if identifies(in.Type) {
+			prefer(m.byID, in.before.ID, in)
+			prefer(m.byID, in.before.ARN, in)
 		}
-		in.block = m.blocks[address]
-		m.byBlock[in.block] = append(m.byBlock[in.block], in)
-		m.byKind[kindOf(in.Type)] = append(m.byKind[kindOf(in.Type)], in)
-		for _, id := range []string{in.before.ID, in.before.ARN} {
-			if id != "" && (m.byID[id] == nil || m.byID[id].Data && !in.Data) && identifies(in) {
-				m.byID[id] = in
+		m.noteVPCOf(in.before.VPC, in.before.Subnet)
+		m.noteVPCOf(in.before.VPC, in.before.Subnets...)
+		if in.Type == endpointType {
+			for _, id := range in.before.ENIs {
+				prefer(m.endpointOf, id, in)
 			}
 		}
 		for depth := len(in.Module); in.planned && depth > 0 && !seen[in.Module[:depth].String()]; depth-- {
 			path := in.Module[:depth:depth]
 			seen[path.String()] = true
-			m.modules[path.Static()] = append(m.modules[path.Static()], path)
+			call := addressIn(path[:depth-1], &block{Local: "module." + path[depth-1].Name})
+			m.modules[path.Static()], m.calls[call] = append(m.modules[path.Static()], path), append(m.calls[call], path)
 		}
 	}
 }
 
-// identifies reports whether an instance's id is its own, and not borrowed as that of a policy or tag is.
-func identifies(in *instance) bool {
-	return slices.Contains([]string{endpointType, subnetType, "aws_default_subnet", groupType, "aws_vpc"}, kindOf(in.Type))
+func (m *model) noteVPCOf(vpc string, subnets ...string) {
+	for _, subnet := range subnets {
+		if vpc != "" && subnet != "" {
+			m.vpcOfSubnet[subnet] = vpc
+		}
+	}
 }
 
-// findOwnStates returns the given states that are the plan's own: those that
-// manage one of its resources at the same address.
-func (m *model) findOwnStates() map[string]bool {
-	managed := map[[2]string]bool{}
-	for _, in := range m.instances {
-		managed[[2]string{in.String(), cmp.Or(in.before.Group+in.before.Target, in.before.ID)}] = !in.Data
-	}
-	own := map[string]bool{}
-	note := func(origin inventory.Origin, id string) {
-		own[origin.State] = own[origin.State] || managed[[2]string{origin.Address, id}]
-	}
-	for _, e := range m.others.Endpoints {
-		note(e.Origin, e.ID)
-	}
-	for _, g := range m.others.TargetGroups {
-		note(g.Origin, g.ARN)
-	}
-	for _, t := range m.others.Targets {
-		note(t.Origin, t.Group+t.ID)
-	}
-	for _, s := range m.others.Subnets {
-		note(s.Origin, s.ID)
-	}
-	return own
+// identifies reports whether a type's id is its own, and not borrowed as that of a policy or tag is.
+func identifies(resourceType string) bool {
+	return slices.Contains([]string{endpointType, eniType, subnetType, "aws_default_subnet", groupType, vpcType, "aws_security_group"}, kindOf(resourceType))
 }
 
-// foreign reports whether a record is a live one of another state than the plan's.
-func (m *model) foreign(origin inventory.Origin) bool {
-	return !m.ownStates[origin.State] && !origin.Deposed
-}
-
-// beside returns the instances of b that something in the given module instance can refer to.
-func (m *model) beside(b *block, module modulePath) []*instance {
-	return filter(m.byBlock[b], func(in *instance) bool { return in.Module.Beside(module) })
+// visible returns the instances of b that something in the given module instance can refer to.
+func (m *model) visible(b *block, module modulePath) *selection {
+	if m.byBlock[b] == nil {
+		return &selection{}
+	}
+	return m.byBlock[b].seenFrom(module)
 }
 
 // subjectOf names an instance by its AWS identity, if it has one that may be printed.
 func (m *model) subjectOf(in *instance) subject {
 	if in.Data || in.before.ID == "" || m.plan.Sensitive(in.before.ID) {
-		return subject{id: in.String()}
+		return subject{id: in.name()}
 	}
 	return subject{in.before.ID, inventory.ScopeOfARN(in.before.ARN)}
 }
 
 func (m *model) locations(instances ...*instance) []reconcile.Location {
-	at := make([]reconcile.Location, len(instances))
-	for i, in := range instances {
-		at[i] = reconcile.Location{State: m.name, Address: in.String()}
-	}
-	return at
+	return convert(instances, func(in *instance) reconcile.Location { return reconcile.Location{State: m.name, Address: in.name()} })
 }
 
 func (m *model) location(address string) []reconcile.Location {
@@ -220,41 +250,3 @@ func addressIn(module modulePath, b *block) string {
 	}
 	return module.String() + "." + b.Local
 }
-
-func filter[T any](list []T, keep func(T) bool) []T {
-	var kept []T
-	for _, v := range list {
-		if keep(v) {
-			kept = append(kept, v)
-		}
-	}
-	return kept
-}
-
-func first[T any](list []*T, match func(*T) bool) *T {
-	if i := slices.IndexFunc(list, match); i >= 0 {
-		return list[i]
-	}
-	return nil
-}
-
-func all[T any](list []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(list, func(v T) bool { return !holds(v) })
-}
-
-// groupBy splits a list by key, keeping the order in which keys first appear.
-func groupBy[T any](list []T, key func(T) string) [][]T {
-	var groups [][]T
-	index := map[string]int{}
-	for _, v := range list {
-		i, seen := index[key(v)]
-		if !seen {
-			i, groups = len(groups), append(groups, nil)
-			index[key(v)] = i
-		}
-		groups[i] = append(groups[i], v)
-	}
-	return groups
-}
-
-func byResource(instances []*instance) [][]*instance { return groupBy(instances, (*instance).Resource) }

@@ -31,30 +31,59 @@ type move struct {
 	enis      map[string]string
 	addresses map[netip.Addr]string
 	// pinned lists the addresses that the endpoint is known to have afterwards.
-	pinned []netip.Addr
+	pinned []inventory.SubnetAddress
+}
+
+// moves holds each endpoint's move, and what is looked up to work one out.
+type moves struct {
+	byEndpoint map[*instance]*move
+	// associations is keyed by endpoint ID.
+	associations map[string][]*instance
+	// attachments lists those that take an address from each endpoint.
+	attachments map[*instance][]*instance
+	// found holds the ENI that the plan has at each address.
+	found map[inventory.SubnetAddress]string
+}
+
+func (m *model) indexMoves() {
+	m.moves = moves{associations: map[string][]*instance{}, attachments: map[*instance][]*instance{}, found: map[inventory.SubnetAddress]string{}}
+	for _, a := range m.byKind[associationType] {
+		m.moves.associations[a.before.Endpoint] = append(m.moves.associations[a.before.Endpoint], a)
+	}
+	for _, a := range m.byKind[attachmentType] {
+		if _, err := netip.ParseAddr(a.before.Target); err == nil {
+			e := m.sourceOfTarget(a).endpoint
+			m.moves.attachments[e] = append(m.moves.attachments[e], a)
+		}
+	}
+	for _, eni := range m.byKind[eniType] {
+		for _, addr := range eni.before.Addresses {
+			m.moves.found[inventory.SubnetAddress{Subnet: eni.before.Subnet, Address: addr}] = eni.before.ID
+		}
+	}
 }
 
 func (m *model) moveOf(e *instance) *move {
-	if m.moves[e] == nil {
+	return remember(&m.moves.byEndpoint, e, func() *move {
 		mv := &move{endpoint: e, cause: e, subnets: map[string]fate{}, enis: map[string]string{}, addresses: map[netip.Addr]string{}}
 		for _, subnet := range e.before.Subnets {
 			mv.subnets[subnet] = m.subnetFate(e, subnet)
 		}
-		for _, a := range m.byKind[associationType] {
-			if a.action.Deletes() && a.before.Endpoint == e.before.ID && mv.subnets[a.before.Subnet] == kept {
+		for _, a := range m.moves.associations[e.before.ID] {
+			if a.action.Deletes() && mv.subnets[a.before.Subnet] == kept {
 				mv.subnets[a.before.Subnet], mv.cause = deleted, a
 			}
 		}
 		// The provider plans the old subnet_configuration even for subnets that go.
 		for _, a := range e.after.SubnetAddresses {
-			if mv.cause == e && (a.Subnet == "" || slices.Contains(e.after.Subnets, a.Subnet) || e.action.Replaces()) {
-				mv.pinned = append(mv.pinned, a.Address)
+			stays := slices.Contains(e.after.Subnets, a.Subnet) || e.after.IsUnknown("subnet_ids") && !slices.Contains(e.before.SubnetAddresses, a)
+			if mv.cause == e && (a.Subnet == "" || stays || e.action.Creates()) {
+				mv.pinned = append(mv.pinned, a)
 			}
 		}
-		m.place(mv)
-		m.moves[e] = mv
-	}
-	return m.moves[e]
+		m.locateENIs(mv)
+		return mv
+	})
 }
 
 func (m *model) subnetFate(e *instance, subnet string) fate {
@@ -83,7 +112,9 @@ func (m *model) subnetFate(e *instance, subnet string) fate {
 	if len(t.locals)+len(t.variables) > 0 || len(t.sources) == 0 || !all(t.sources, func(s source) bool { return s.block.Type == subnetType && !s.block.Data }) {
 		return undecided
 	}
-	if slices.ContainsFunc(t.sources, func(s source) bool { return slices.Contains(m.instancesOf(s, e.Module), own) }) {
+	if slices.ContainsFunc(t.sources, func(s source) bool {
+		return !m.instancesOf(s, e.Module).having(search{name: "ID"}, func(in *instance) []string { return []string{in.before.ID} }, subnet).empty()
+	}) {
 		return kept
 	}
 	return deleted
@@ -98,43 +129,37 @@ func readdressed(e *instance, subnet string) bool {
 	})
 }
 
-// place finds the subnet and the addresses of each ENI, in the plan and in the states given.
-func (m *model) place(mv *move) {
+// locateENIs finds the subnet and the addresses of each ENI, in the plan and in the states given.
+func (m *model) locateENIs(mv *move) {
 	e := mv.endpoint
+	// Older providers record no addresses, but the targets that were taken from the ENIs tell them.
+	if len(e.before.SubnetAddresses) == 0 {
+		for _, a := range m.moves.attachments[e] {
+			addr := netip.MustParseAddr(a.before.Target)
+			subnet, possible := m.subnetHolding(addr, e.before.Subnets)
+			// An ENI that this plan found at an address settles whose it is.
+			if other := m.moves.found[inventory.SubnetAddress{Subnet: subnet, Address: addr}]; possible && (other == "" || slices.Contains(e.before.ENIs, other)) {
+				mv.addresses[addr] = subnet
+			}
+		}
+	}
+	note := func(id, subnet string, addresses []netip.Addr) {
+		if subnet == "" {
+			return
+		}
+		mv.enis[id] = subnet
+		for _, addr := range addresses {
+			mv.addresses[addr] = subnet
+		}
+	}
 	for _, id := range e.before.ENIs {
 		mv.enis[id] = ""
-	}
-	// Older providers record no addresses, but the targets that were taken from the ENIs tell them.
-	for _, a := range m.byKind[attachmentType] {
-		addr, err := netip.ParseAddr(a.before.Target)
-		if err != nil || len(e.before.SubnetAddresses) > 0 {
-			continue
+		for _, eni := range m.given.enis[id] {
+			note(id, eni.Subnet, eni.Addresses())
 		}
-		if subnet, possible := m.subnetHolding(addr, e.before.Subnets); possible {
-			if fed, _ := m.feeder(a); fed == e {
-				mv.addresses[addr] = subnet
-			}
+		if eni := m.byID[id]; eni != nil {
+			note(id, eni.before.Subnet, eni.before.Addresses)
 		}
-	}
-	// An ENI that this plan found at an address settles whose it is. A state may be out of date.
-	note := func(id, subnet string, addresses []netip.Addr, found bool) {
-		_, own := mv.enis[id]
-		if own && subnet != "" {
-			mv.enis[id] = subnet
-		}
-		for _, addr := range addresses {
-			if own && subnet != "" {
-				mv.addresses[addr] = subnet
-			} else if !own && mv.addresses[addr] == subnet && found && id != "" {
-				delete(mv.addresses, addr)
-			}
-		}
-	}
-	for _, eni := range m.others.ENIs {
-		note(eni.ID, eni.Subnet, eni.Addresses(), false)
-	}
-	for _, eni := range m.byKind[eniType] {
-		note(eni.before.ID, eni.before.Subnet, eni.before.Addresses, true)
 	}
 	for _, a := range e.before.SubnetAddresses {
 		if mv.subnets[a.Subnet] != unrelated {
@@ -144,37 +169,47 @@ func (m *model) place(mv *move) {
 }
 
 // subnetHolding returns which of some subnets holds an address. It is possible
-// but unnamed if the plan lacks the range of one of them.
+// but unnamed if the range of one of them is not known.
 func (m *model) subnetHolding(addr netip.Addr, subnets []string) (subnet string, possible bool) {
 	for _, id := range subnets {
-		switch known := m.byID[id]; {
-		case known == nil || addr.Is6():
+		switch _, cidr := m.subnetOf(id); {
+		case !cidr.IsValid() || addr.Is6():
 			possible = true
-		case known.before.CIDR.Contains(addr):
+		case cidr.Contains(addr):
 			return id, true
 		}
 	}
 	return "", possible
 }
 
-// count returns how many of the endpoint's subnets have a fate.
-func (mv *move) count(f fate) int {
-	n := 0
-	for _, own := range mv.subnets {
-		if own == f {
-			n++
-		}
+// subnetOf returns a subnet's VPC and range, as far as the plan or a given state has them.
+func (m *model) subnetOf(id string) (vpc string, cidr netip.Prefix) {
+	if in := m.byID[id]; in != nil {
+		return in.before.VPC, in.before.CIDR
 	}
-	return n
+	if recorded := m.given.subnets[id]; recorded != nil {
+		return recorded.VPC, recorded.CIDR
+	}
+	return "", netip.Prefix{}
 }
+
+// subnetsWith returns the endpoint's subnets whose ENIs have a fate.
+func (mv *move) subnetsWith(f fate) []string {
+	return filter(mv.endpoint.before.Subnets, func(subnet string) bool { return mv.subnets[subnet] == f })
+}
+
+func (mv *move) count(f fate) int { return len(mv.subnetsWith(f)) }
+
+// endangersENIs reports whether the plan deletes one of the endpoint's ENIs, or may.
+func (mv *move) endangersENIs() bool { return mv.count(deleted)+mv.count(undecided) > 0 }
 
 func (mv *move) fateIn(subnet string) fate {
 	switch {
 	case mv.subnets[subnet] != unrelated:
 		return mv.subnets[subnet]
-	case mv.count(kept) == len(mv.subnets):
+	case !mv.endangersENIs():
 		return kept
-	case mv.count(deleted) == len(mv.subnets):
+	case mv.count(kept)+mv.count(undecided) == 0:
 		return deleted
 	}
 	return undecided
@@ -189,16 +224,16 @@ func (mv *move) fateOf(value string) fate {
 	switch subnet, own := mv.addresses[addr]; {
 	case !own:
 		return unrelated
-	case slices.Contains(mv.pinned, addr):
+	case slices.ContainsFunc(mv.pinned, func(a inventory.SubnetAddress) bool { return a.Address == addr }):
 		return kept
 	default:
 		return mv.fateIn(subnet)
 	}
 }
 
-// doomed returns those of some ENI IDs and addresses that are deleted. If more
+// deletedAmong returns those of some ENI IDs and addresses that are deleted. If more
 // IDs are in doubt than ENIs can stay, one of them is, so all are returned and exact is false.
-func (mv *move) doomed(values []string) (gone []string, exact bool) {
+func (mv *move) deletedAmong(values []string) (gone []string, exact bool) {
 	gone = filter(values, func(v string) bool { return mv.fateOf(v) == deleted })
 	doubtful := filter(values, func(v string) bool { _, isENI := mv.enis[v]; return isENI && mv.fateOf(v) == undecided })
 	if len(gone) == 0 && len(doubtful) > len(mv.subnets)-mv.count(deleted) {
@@ -225,7 +260,6 @@ func (mv *move) describe() string {
 
 // movedByHand reports whether the refresh found that an endpoint's ENIs changed outside Terraform.
 func (m *model) movedByHand(e *instance) bool {
-	return slices.ContainsFunc(m.plan.Drift, func(c tfstate.Change) bool {
-		return c.Address.Type == endpointType && c.Before.ID == e.before.ID && !slices.Equal(c.Before.ENIs, c.After.ENIs)
-	})
+	c := m.drift[e.before.ID]
+	return c != nil && !slices.Equal(c.Before.ENIs, c.After.ENIs)
 }

@@ -19,8 +19,23 @@ const routeTableArgument = "transit_gateway_route_table_id"
 
 func checkNullLookup(m *model) []problem {
 	var problems []problem
-	for _, same := range byResource(filter(m.instances, func(in *instance) bool { return in.action == tfstate.Read && in.after.NullID })) {
-		for _, b := range m.plan.Blocks {
+	lookups := filter(m.instances, func(in *instance) bool { return in.action == tfstate.Read && in.after.NullID })
+	if len(lookups) == 0 {
+		return nil
+	}
+	// A route table can also arrive through a local, from the local's module or one below it.
+	throughLocal := map[*block][]*block{}
+	for _, b := range m.plan.Blocks {
+		for _, l := range m.arguments(b, routeTableArgument).locals {
+			throughLocal[l.module] = append(throughLocal[l.module], b)
+		}
+	}
+	for _, same := range byResource(lookups) {
+		users := slices.Concat(m.usersOf(same[0].block), throughLocal[nil])
+		for call := same[0].block.Parent; call != nil; call = call.Parent {
+			users = append(users, throughLocal[call]...)
+		}
+		for _, b := range distinct(users) {
 			if b.IsModule() {
 				continue
 			}
@@ -53,7 +68,7 @@ func (m *model) usesNullID(b *block, argument string, lookup *instance) (problem
 		return problem{}, false
 	}
 	// Every other result of a deferred lookup is unknown, so an argument that is known was made from the null.
-	users := filter(m.beside(b, lookup.Module), func(in *instance) bool {
+	users := filter(m.visible(b, lookup.Module).all, func(in *instance) bool {
 		return in.planned && in.remains() && !in.after.IsUnknown(argument) && (direct || !strings.HasPrefix(in.after.RouteTable, "tgw-rtb-"))
 	})
 	failed := m.plan.Errored && b.Repeat == "" && !b.Data && !m.expanded(b, lookup.Module)
@@ -64,15 +79,15 @@ func (m *model) usesNullID(b *block, argument string, lookup *instance) (problem
 	address, name := m.addressNear(b, lookup.Module), lookup.Resource()
 	p := problem{root: subject{id: name}, about: []string{address, argument}, at: m.locations(users...),
 		title:    "The id of " + name + " is planned as null",
-		cause:    name + " is not read until the apply, but its id is planned as null rather than unknown, and the " + argument + " of " + address + " is made from it" + by(through) + ".",
-		impact:   "The value changes during the apply, which then fails: Provider produced inconsistent final plan.",
+		cause:    name + " is not read until the apply, but its id is planned as null rather than unknown, and the " + argument + " of " + address + " is made from it" + probablyThrough(through) + ".",
+		impact:   "If the real id gives another value, the apply fails: Provider produced inconsistent final plan.",
 		expected: "an id that is unknown until the apply", actual: "null",
 		chain: nonEmpty(name, through, address), fix: []step{m.avoidNullID(b, argument, lookup)}}
 	if origin := m.pendingSource(m.prerequisites(lookup.block), lookup.Module); origin != nil {
-		p.cause, p.chain = describeChange(origin)+", so "+p.cause, append([]string{origin.String()}, p.chain...)
+		p.cause, p.chain = describeChange(origin)+", so "+p.cause, append([]string{origin.name()}, p.chain...)
 	}
 	if failed {
-		p.at, p.impact, p.failsPlan = m.location(address), "Terraform takes the argument as missing, and planning fails.", true
+		p.at, p.impact, p.failsPlan = m.location(address), "If the argument is required, Terraform takes the null as a missing value, and planning fails.", true
 	}
 	return p, true
 }
@@ -87,7 +102,7 @@ func (m *model) avoidNullID(b *block, argument string, lookup *instance) step {
 		}
 		for _, s := range m.prerequisites(lookup.block).sources {
 			if s.block.Type == "aws_ec2_transit_gateway" && s.block.Parent == b.Parent {
-				return edit(b.Parent, "Take the default route table from the gateway, and drop "+lookup.Local()).with(
+				return edit(b.Parent, "Take the default route table from the "+attribute+" of "+s.block.Local+", and drop "+lookup.Local()).with(
 					hclOf(b, argument+" = "+s.block.Local+s.key+"."+attribute))
 			}
 		}

@@ -3,6 +3,7 @@
 package preflight
 
 import (
+	"net/netip"
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -17,6 +18,10 @@ type Input struct {
 	Name string
 	// States holds the records of other states, or is nil. It may include the plan's own.
 	States *inventory.Records
+	// Networks says which VPC holds the addresses of some ranges.
+	Networks []inventory.Network
+	// DeadAddresses lists addresses that the caller knows no target should have.
+	DeadAddresses []netip.Addr
 	// Gaps and Summary are passed through to the report.
 	Gaps    []reconcile.Gap
 	Summary reconcile.Summary
@@ -28,7 +33,8 @@ type rule struct {
 }
 
 // rules is in the order of cause to effect: of the problems that share a root, the first names the incident.
-var rules = []rule{staleENI, targetOutage, unknownKeys, invalidTarget, unorderedLookup, nullLookup, deferredRead}
+var rules = []rule{forcedReplacement, addressConflict, staleENI, targetOutage, deadTarget,
+	unknownKeys, invalidTarget, unorderedLookup, nullLookup, deferredRead}
 
 // Rules documents the plan rules.
 func Rules() []reconcile.Rule {
@@ -71,12 +77,20 @@ func Check(in Input, opts reconcile.Options) *reconcile.Report {
 	failsPlan := map[string]bool{}
 	for _, r := range rules {
 		for _, p := range r.check(m) {
-			finding := m.finding(r.Rule, p)
-			failsPlan[finding.Fingerprint] = failsPlan[finding.Fingerprint] || p.failsPlan
-			if incidents[p.root] == nil {
-				incidents[p.root] = newIncident(finding, p)
+			// What follows from a needless replacement joins its incident, and goes away with its fix.
+			root, follows := m.causes[p.root]
+			if !follows {
+				root = p.root
+			} else if r.ID != forcedReplacement.ID {
+				p.fix = nil
 			}
-			finding.Explains = incidents[p.root].add(p)
+			p.cause = sentence(p.cause)
+			finding := m.finding(r.Rule, p, root)
+			failsPlan[finding.Fingerprint] = failsPlan[finding.Fingerprint] || p.failsPlan
+			if incidents[root] == nil {
+				incidents[root] = m.newIncident(finding.Incident, root, p)
+			}
+			finding.Explains = incidents[root].add(p)
 			draft.Findings = append(draft.Findings, finding)
 		}
 	}
@@ -104,23 +118,18 @@ func Check(in Input, opts reconcile.Options) *reconcile.Report {
 	return report
 }
 
-func (m *model) finding(r reconcile.Rule, p problem) reconcile.Finding {
+func (m *model) finding(r reconcile.Rule, p problem, incident subject) reconcile.Finding {
 	account, region := p.root.scope.Account, p.root.scope.Region
 	f := reconcile.Finding{
 		Rule: r.ID, Severity: r.Severity,
 		Fingerprint: reconcile.Fingerprint(r.ID, account, region, append([]string{p.root.id}, p.about...)...),
-		Incident:    reconcile.Fingerprint("plan", account, region, p.root.id),
+		Incident:    reconcile.Fingerprint("plan", incident.scope.Account, incident.scope.Region, incident.id),
 		Resource:    p.root.id, Related: p.related, Locations: p.at,
 		Message: p.cause + " " + p.impact, Expected: p.expected, Actual: p.actual,
 	}
 	if p.severity != "" {
 		f.Severity = p.severity
 	}
-	if !m.plan.Sensitive(account) {
-		f.Account = account
-	}
-	if !m.plan.Sensitive(region) {
-		f.Region = region
-	}
+	f.Account, f.Region = m.showScope(p.root.scope)
 	return f
 }

@@ -35,6 +35,17 @@ func TestRecordedPlans(t *testing.T) {
 		"null-lookup-id-tf0.13":     {"null-lookup aws_ec2_transit_gateway_route.spoke"},
 		"module-depends-on-errored": {"deferred-read module.pool.aws_network_interface.member"},
 
+		"modular/move-web":           {`target-outage module.lb.aws_lb_target_group_attachment.extra["vpce-0"]`},
+		"modular/move-mail":          {"stale-eni aws_lb_target_group_attachment.mail[1]"},
+		"modular/pins-in-module":     {`address-conflict module.vpce.aws_vpc_endpoint.this["sts"]`},
+		"modular/keys-through-local": {"unknown-keys data.aws_network_interface.web"},
+		"modular/lookup-race":        {"unordered-lookup module.probe.data.aws_subnets.tier"},
+		"modular/deferred-keys":      {"deferred-read module.probe.aws_network_interface.probe"},
+		"hub/retag":                  {`forced-replacement module.partner.aws_vpc_endpoint.this["kms"]`},
+		"hub/move-smtp":              nil,
+		"hub/move-by-name":           nil,
+		"hub/replace-eni":            nil,
+
 		"variations/aws5-move":         {localsStale, nestedStale, nestedOutage},
 		"variations/aws5-move-one":     {localsStale, nestedStale, createFirst + "[0] (warning)", nestedOutage},
 		"variations/aws5-add":          {createFirst + "[0] (warning)", nestedOutage},
@@ -68,7 +79,7 @@ func TestRecordedPlans(t *testing.T) {
 
 func recordings(t testing.TB) []string {
 	top, _ := filepath.Glob("testdata/*.json")
-	variations, _ := filepath.Glob("testdata/variations/*.json")
+	variations, _ := filepath.Glob("testdata/*/*.json")
 	if len(top) == 0 || len(variations) == 0 {
 		t.Fatal("no recorded plans")
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/reconcile"
@@ -22,6 +23,17 @@ func (m *model) show(values ...string) []string {
 	return inventory.Sorted(shown)
 }
 
+// showScope leaves out an account or a region that is sensitive.
+func (m *model) showScope(scope inventory.Scope) (account, region string) {
+	if !m.plan.Sensitive(scope.Account) {
+		account = scope.Account
+	}
+	if !m.plan.Sensitive(scope.Region) {
+		region = scope.Region
+	}
+	return account, region
+}
+
 var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
 
 // hideKeys blanks the instance keys that were made from a sensitive value, as
@@ -29,6 +41,9 @@ var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
 func (m *model) hideKeys(r *reconcile.Report) {
 	hide := func(texts ...*string) {
 		for _, text := range texts {
+			if !strings.Contains(*text, `["`) {
+				continue
+			}
 			*text = quotedKey.ReplaceAllStringFunc(*text, func(key string) string {
 				if value, err := strconv.Unquote(key[1 : len(key)-1]); err == nil && m.plan.Sensitive(value) {
 					return "[" + hidden + "]"

@@ -2,250 +2,176 @@ package preflight
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/tfstate"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
 var staleENI = rule{reconcile.Rule{
 	ID: "plan-stale-eni", Severity: reconcile.Critical,
-	Fires: "An endpoint's subnets or addresses change, or it is replaced or destroyed, while something in the plan still uses an ENI " +
-		"that the change deletes, or its address. With --state, also when another state does.",
+	Fires: "An endpoint's subnets or addresses change, or it is replaced or destroyed, while something in the plan still holds an ENI " +
+		"that the change deletes, or its address: a target, a DNS record, a firewall rule or anything else. With --state, also when another state does.",
 	Quiet: "A subnet is only added, the ENIs in use stay, or their IDs are unknown until the apply. " +
-		"Tags, descriptions, the plan's outputs and plural ENI lookups do not count.",
-	Fix: "Pin the endpoint's addresses and register those, or find each ENI by its subnet rather than by network_interface_ids.",
+		"Tags, descriptions, the plan's outputs, plural ENI lookups and values that the provider only mirrors do not count.",
+	Fix: "Pin the endpoint's addresses and use those, or find each ENI by its subnet rather than by network_interface_ids.",
 }, checkStaleENI}
 
-// use is an ENI ID or a target's address, and where it is held.
-type use struct {
-	value string
-	at    reconcile.Location
-	// by is nil for a use in another state.
-	by *instance
-}
-
 func checkStaleENI(m *model) []problem {
-	var problems []problem
+	risk := newAtRisk()
 	for _, e := range m.byKind[endpointType] {
-		if len(e.before.ENIs) == 0 || m.byID[e.before.ID] != e || !e.pending() && len(m.byKind[associationType]) == 0 {
+		if len(e.before.ENIs) == 0 || m.byID[e.before.ID] != e || !m.moveOf(e).endangersENIs() {
 			continue
 		}
 		mv := m.moveOf(e)
-		if mv.count(kept) == len(mv.subnets) {
-			continue
+		for _, id := range e.before.ENIs {
+			if mv.fateOf(id) != kept {
+				risk.values[id] = e
+			}
 		}
-		if uses, exact := m.broken(mv, m.usesInPlan(mv)); len(uses) > 0 {
-			problems = append(problems, m.staleInPlan(mv, uses, exact))
-		}
-		for _, ofState := range groupBy(m.usesInStates(mv), func(u use) string { return u.at.State }) {
-			if uses, exact := m.broken(mv, ofState); len(uses) > 0 {
-				problems = append(problems, m.staleInState(mv, uses, exact))
+		for _, place := range m.addressesBefore(e) {
+			if mv.fateOf(place.addr.String()) != kept {
+				risk.addAddress(place, e)
 			}
 		}
 	}
-	return problems
-}
 
-func (m *model) usesInPlan(mv *move) []use {
-	var uses []use
-	for _, in := range m.instances {
-		switch {
-		case !in.remains(), in.Type == endpointType, in.Data && in.Type != eniType:
-			continue
-		// What an errored plan did not reach would be planned anew.
-		case !in.planned && m.plan.Errored:
-			continue
+	var inPlan, inStates []problem
+	for _, holders := range m.holdersAtRisk(risk) {
+		mv := m.moveOf(holders[0].owner)
 		// A destroy reads its lookups too, to no effect.
-		case in.Data && in.action != tfstate.Read && mv.endpoint.action == tfstate.Delete:
-			continue
-		}
-		values := in.after.HeldENIs
-		if kindOf(in.Type) == attachmentType && !m.inGroupsOwnVPC(in, mv.endpoint.before.VPC) {
-			values = []string{in.after.Target}
-		}
-		for _, value := range values {
-			if mv.fateOf(value) != unrelated {
-				uses = append(uses, use{value, m.locations(in)[0], in})
-			}
+		holders = filter(holders, func(h held) bool {
+			return h.in == nil || !h.in.Data || h.in.action == tfstate.Read || mv.endpoint.action != tfstate.Delete
+		})
+		gone, exact := mv.deletedAmong(valuesOf(holders))
+		broken := filter(holders, func(h held) bool { return slices.Contains(gone, h.value) })
+		switch {
+		case len(holders) == 0:
+		case len(broken) == 0:
+			m.undecided(holders[0].at.State, fmt.Sprintf("%s, which may delete an ENI that %s uses, but %s",
+				mv.describe(), holders[0].at.Address, m.howToDecide(mv, valuesOf(holders))))
+		case broken[0].in != nil:
+			inPlan = append(inPlan, m.staleInPlan(mv, broken, exact))
+		default:
+			inStates = append(inStates, m.staleInState(mv, broken, exact))
 		}
 	}
-	return uses
+	return append(inPlan, inStates...)
 }
 
-// inGroupsOwnVPC reports whether a target lies in its group's VPC, and that is another than the endpoint's. Ranges repeat.
-func (m *model) inGroupsOwnVPC(attachment *instance, endpointVPC string) bool {
-	group := m.byID[attachment.after.Group]
-	if group == nil || group.before.VPC == endpointVPC {
-		return false
+// howToDecide says what the plan lacks to tell the fate of some ENI IDs and addresses, and how to get a plan that has it.
+func (m *model) howToDecide(mv *move, values []string) string {
+	e := mv.endpoint
+	if mv.count(undecided) == 0 {
+		lookups := convert(m.show(e.before.Subnets...), func(id string) string { return `data "aws_subnet" with id = "` + id + `"` })
+		if _, isENI := mv.enis[values[0]]; isENI {
+			lookups = convert(m.show(values...), func(id string) string { return `data "aws_network_interface" with id = "` + id + `"` })
+		}
+		return "the plan does not say which subnet that ENI is in. For one plan, add " + strings.Join(lookups, ", and ") +
+			", and check that plan. The " + plural(mv.count(deleted), "subnet that goes is ", "subnets that go are ") + listOf(m.show(mv.subnetsWith(deleted)...)) + "."
 	}
-	addr, _ := netip.ParseAddr(attachment.after.Target)
-	return slices.ContainsFunc(slices.Concat(m.byKind["aws_vpc"], m.byKind[subnetType]), func(in *instance) bool {
-		return (in.before.ID == group.before.VPC || in.before.VPC == group.before.VPC) && in.before.CIDR.Contains(addr)
-	})
+
+	const why = "its new subnets are unknown until the apply. "
+	var unknown []*selection
+	for _, s := range m.arguments(e.block, "subnet_ids").sources {
+		unknown = append(unknown, m.instancesOf(s, e.Module).unknown(""))
+	}
+	for _, b := range m.dependenciesOf(&selection{all: []*instance{e}}) {
+		if slices.Contains(subnetLookups, b.Type) {
+			unknown = append(unknown, m.visible(b, e.Module).unknown(""))
+		}
+	}
+	for _, s := range unknown {
+		from := s.first()
+		if from != nil && from.Data {
+			from = m.deferralOf(from).pending
+		}
+		if from != nil {
+			return why + "Apply the change to " + from.block.Address + " on its own, with -target, and check the next plan."
+		}
+	}
+	return why + "Apply the change that they come from on its own, with -target, and check the next plan."
 }
 
-func (m *model) usesInStates(mv *move) []use {
-	var uses []use
-	add := func(origin inventory.Origin, value string) {
-		if m.foreign(origin) && mv.fateOf(value) != unrelated {
-			uses = append(uses, use{value: value, at: reconcile.Location{State: origin.State, Address: origin.Address}})
-		}
-	}
-	for _, eni := range m.others.ENIs {
-		add(eni.Origin, eni.ID)
-	}
-	for _, ref := range m.others.Refs {
-		if ref.Kind == inventory.Used || ref.Kind == inventory.Imported {
-			add(ref.Origin, ref.ID)
-		}
-	}
-	for _, t := range m.others.Targets {
-		if f := mv.fateOf(t.ID); f != unrelated && f != kept && m.foreign(t.Origin) && m.pointsAt(t, mv) {
-			add(t.Origin, t.ID)
-		}
-	}
-	slices.SortStableFunc(uses, func(a, b use) int { return strings.Compare(a.at.Address, b.at.Address) })
-	return uses
-}
-
-// pointsAt reports whether another state's target is the endpoint's address,
-// rather than the same address in another VPC. Where it could be either, that is a gap.
-func (m *model) pointsAt(t inventory.Target, mv *move) bool {
-	e := mv.endpoint.before
-	if here, there := inventory.ScopeOfARN(e.ARN).Region, inventory.ScopeOfARN(t.Group).Region; here != "" && there != "" && here != there {
-		return false
-	}
-	if group := m.byID[t.Group]; group != nil && group.before.VPC == e.VPC {
-		return true
-	}
-	addr, _ := netip.ParseAddr(t.ID)
-	var ours, theirs, contested bool
-	note := func(origin inventory.Origin, vpc string, holds bool) {
-		if vpc != "" && origin.State == t.State {
-			ours, theirs = ours || vpc == e.VPC, theirs || vpc != e.VPC
-		}
-		contested = contested || holds && vpc != "" && vpc != e.VPC
-	}
-	for _, subnet := range m.others.Subnets {
-		if subnet.CIDR.Contains(addr) {
-			note(subnet.Origin, subnet.VPC, false)
-		}
-	}
-	for _, eni := range m.others.ENIs {
-		if slices.Contains(eni.Addresses(), addr) {
-			note(eni.Origin, eni.VPC, true)
-		}
-	}
-	for _, other := range m.others.Endpoints {
-		if slices.ContainsFunc(other.Addresses, func(a inventory.SubnetAddress) bool { return a.Address == addr }) {
-			note(other.Origin, other.VPC, true)
-		}
-	}
-	if ours || theirs {
-		return ours
-	}
-	if contested {
-		m.gaps = append(m.gaps, inventory.Gap{Reason: inventory.GapPlanUndecided, State: t.State, Message: fmt.Sprintf(
-			"%s, and %s targets an address that both it and something in another VPC hold. Nothing says which is meant.", mv.describe(), t.Address)})
-	}
-	return !contested
-}
-
-// broken returns the uses that the move breaks. If it may break some and the plan does not say, that is a gap.
-func (m *model) broken(mv *move, uses []use) (broken []use, exact bool) {
-	gone, exact := mv.doomed(valuesOf(uses))
-	if doubtful := filter(uses, func(u use) bool { return mv.fateOf(u.value) == undecided }); len(gone) == 0 && len(doubtful) > 0 {
-		why := "the plan does not say which subnet that ENI is in; give the state that looks it up with --state"
-		if mv.count(undecided) > 0 {
-			why = "its new subnets are unknown until the apply; create the subnets in an apply of their own, and check the next plan"
-		}
-		m.gaps = append(m.gaps, inventory.Gap{Reason: inventory.GapPlanUndecided, State: doubtful[0].at.State, Message: fmt.Sprintf(
-			"%s, which may delete an ENI that %s uses, but %s.", mv.describe(), doubtful[0].at.Address, why)})
-	}
-	return filter(uses, func(u use) bool { return slices.Contains(gone, u.value) }), exact
-}
-
-func valuesOf(uses []use) []string {
-	values := make([]string, len(uses))
-	for i, u := range uses {
-		values[i] = u.value
-	}
-	return inventory.Sorted(values)
-}
-
-// stale fills in what the findings in the plan and in other states share.
-func (m *model) stale(mv *move, uses []use, exact bool) problem {
-	p := problem{root: m.subjectOf(mv.endpoint), related: m.show(valuesOf(uses)...),
+// stale fills in what the findings in the plan and in other states share. Its cause ends in a clause that the caller completes.
+func (m *model) stale(mv *move, holders []held, exact bool) problem {
+	p := problem{root: m.subjectOf(mv.endpoint), related: m.show(valuesOf(holders)...),
+		at:       distinct(convert(holders, func(h held) reconcile.Location { return h.at })),
 		title:    "The change to " + mv.endpoint.String() + " deletes ENIs that are still in use",
+		cause:    fmt.Sprintf("%s, so AWS deletes %d of its ENIs, but ", mv.describe(), mv.count(deleted)),
 		expected: "no use of an ENI that the change deletes", chain: []string{mv.cause.String(), mv.endpoint.String()}}
-	p.actual = strings.Join(p.related, ", ")
-	p.cause = mv.describe() + ", so AWS deletes " + strconv.Itoa(mv.count(deleted)) + " of its ENIs, but "
-	if !exact {
+	if p.actual = strings.Join(p.related, ", "); !exact {
 		p.actual = "at least one of " + p.actual
-	}
-	for _, u := range uses {
-		p.at = append(p.at, u.at)
 	}
 	return p
 }
 
-func (m *model) staleInPlan(mv *move, uses []use, exact bool) problem {
-	p := m.stale(mv, uses, exact)
-	var users []*instance
-	for _, u := range uses {
-		users = append(users, u.by)
-	}
+func (m *model) staleInPlan(mv *move, holders []held, exact bool) problem {
+	p := m.stale(mv, holders, exact)
+	users := distinct(convert(holders, func(h held) *instance { return h.in }))
 	// Lookups come first, as they do in the chain of cause.
 	users = append(filter(users, func(in *instance) bool { return in.Data }), filter(users, func(in *instance) bool { return !in.Data })...)
 	names := resources(users)
-	p.cause += fmt.Sprintf("%s %s planned with the old %s.", prose(names), plural(len(names), "is", "are"), listed(p.related, exact))
+	p.cause += fmt.Sprintf("%s %s planned with the old %s.", listOf(names), plural(len(names), "is", "are"), listed(p.related, exact))
 	p.chain = append(p.chain, names[0])
 
-	isTarget := func(in *instance) bool { return kindOf(in.Type) == attachmentType }
-	switch target := first(users, isTarget); {
+	// The endpoint's rewrite serves targets and what holds an ENI's ID. The rest hold an address.
+	rewritten := func(h held) bool { _, isENI := mv.enis[h.value]; return isENI || h.in.kind() == attachmentType }
+	copies := resources(convert(filter(holders, func(h held) bool { return !rewritten(h) }), func(h held) *instance { return h.in }))
+	switch target := first(users, func(in *instance) bool { return in.kind() == attachmentType }); {
 	case slices.ContainsFunc(users, func(in *instance) bool { return in.action == tfstate.Read }):
 		p.impact = "The apply fails at that lookup, after the endpoint has changed."
 	case target != nil:
 		p.impact = "Targets stay registered at addresses that no longer answer, and the apply does not notice."
 		p.chain = append(p.chain, target.Resource())
-	default:
-		p.impact = "What holds the old ID fails in the apply, or is left pointing at nothing."
+	case len(copies) < len(names):
+		p.impact = "What holds the old ID either fails in the apply or is left pointing at nothing."
+	}
+	if len(copies) > 0 {
+		p.impact = strings.TrimSpace(p.impact + " " + listOf(copies) + " " + plural(len(copies), "is", "are") + " left with an address that the endpoint no longer has.")
 	}
 
 	if !mv.endpoint.remains() {
-		p.fix = []step{edit(nil, "Remove "+prose(names)+" in the same change, or point "+plural(len(names), "it", "them")+" at another endpoint first")}
+		p.fix = []step{edit(nil, "Remove "+listOf(names)+" in the same change, or point "+plural(len(names), "it", "them")+" at another endpoint first")}
 		return p
 	}
 	rewrite := m.rewriteFor(mv.endpoint)
-	for _, same := range byResource(users) {
-		p.fix = inventory.AppendNew(p.fix, rewrite.steps(same[0].block, same[0].Module)...)
+	for _, same := range groupBy(filter(holders, rewritten), func(h held) string { return h.in.Resource() }) {
+		p.fix = append(p.fix, rewrite.steps(same[0].in.block, same[0].in.Module)...)
+	}
+	if len(copies) > 0 {
+		p.fix = append(p.fix, rewrite.forCopies(copies)...)
 	}
 	return p
 }
 
-func (m *model) staleInState(mv *move, uses []use, exact bool) problem {
-	p := m.stale(mv, uses, exact)
-	state := uses[0].at.State
-	var names []string
-	for _, u := range uses {
-		names = inventory.AppendNew(names, u.at.Address)
-	}
+func (m *model) staleInState(mv *move, holders []held, exact bool) problem {
+	p := m.stale(mv, holders, exact)
+	state, names := holders[0].at.State, convert(p.at, func(at reconcile.Location) string { return at.Address })
 	p.about = append([]string{"another state"}, p.related...)
-	p.cause += fmt.Sprintf("%s in %s %s the old %s.", prose(names), state, plural(len(names), "holds", "hold"), listed(p.related, exact))
+	p.cause += fmt.Sprintf("%s in %s %s the old %s.", listOf(names), state, plural(len(names), "holds", "hold"), listed(p.related, exact))
 	p.impact = state + " is left pointing at what is gone, and this apply does not change it."
 	p.chain = append(p.chain, names[0]+" in "+state)
-	p.fix = []step{edit(nil, "Update "+prose(names)+" and apply "+state+" straight after this plan",
+	p.fix = []step{edit(nil, "Update "+listOf(names)+" and apply "+state+" straight after this plan",
 		"To keep traffic flowing, add the new subnets first, move that state over, then remove the old ones.")}
+	if mv.endpoint.action.Deletes() {
+		p.fix = []step{moveHoldersFirst(mv.endpoint, names, state)}
+	}
 	return p
+}
+
+// moveHoldersFirst is the fix for holders, in another state, of something that the plan destroys or replaces.
+func moveHoldersFirst(owner *instance, names []string, state string) step {
+	if !owner.remains() {
+		return edit(nil, "Remove "+listOf(names)+" from "+state+" or point "+plural(len(names), "it", "them")+" elsewhere, and apply that state before this plan")
+	}
+	return edit(nil, "Update "+listOf(names)+" and apply "+state+" straight after this plan",
+		"To keep traffic flowing, create the successor of "+owner.String()+" under another name, move that state over, then remove the old one.")
 }
 
 func listed(values []string, exact bool) string {
-	list := plural(len(values), "value ", "values ") + prose(values)
+	list := plural(len(values), "value ", "values ") + listOf(values)
 	if !exact {
 		list += ", of which at least one goes"
 	}

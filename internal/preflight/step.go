@@ -13,6 +13,8 @@ type step struct {
 	summary, notes string
 	// code is HCL that shows only what changes in each block.
 	code string
+	// inModule is set for a change inside a module.
+	inModule bool
 }
 
 // edit starts a step that changes a module, or the root module if that is nil. Empty notes are left out.
@@ -24,12 +26,15 @@ func edit(module *block, summary string, notes ...string) step {
 	for i := range lines {
 		lines[i] = oneLine(lines[i])
 	}
-	return step{summary: oneLine(summary), notes: strings.Join(lines, "\n")}
+	return step{summary: oneLine(summary), notes: strings.Join(lines, "\n"), inModule: module != nil}
 }
 
-// with gives the step its code.
+// with gives the step its code, unless it changes a module. A plan does not show who else
+// calls a module, and code that suits one caller could change the resources of the others.
 func (s step) with(hcl ...string) step {
-	s.code = strings.Join(hcl, "\n")
+	if !s.inModule {
+		s.code = strings.Join(hcl, "\n")
+	}
 	return s
 }
 

@@ -3,6 +3,7 @@ package preflight
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -13,63 +14,83 @@ import (
 
 var targetOutage = rule{reconcile.Rule{
 	ID: "plan-target-outage", Severity: reconcile.Critical,
-	Fires: "Every target of a group that stays is deregistered before its replacement is registered. Also when create_before_destroy " +
-		"replaces a target with itself, which leaves it deregistered: a warning if other targets remain.",
-	Quiet: "A target stays, in the plan or in another state; create_before_destroy registers other targets first; nothing replaces " +
-		"the targets; the group is replaced or takes only one target; or the plan catches up with a move made outside Terraform.",
-	Fix: "Make the targets known in the plan, under keys that do not change, and set create_before_destroy.",
+	Fires: "Every target of a group that stays is deregistered before its replacement is registered, or with no replacement while a listener " +
+		"still forwards to the group. Also when create_before_destroy replaces a target with itself, which leaves it deregistered: " +
+		"a warning if other targets remain.",
+	Quiet: "A target stays, in the plan or in another state; a service or controller fills the group; create_before_destroy registers other " +
+		"targets first; the group is emptied and no listener sends it requests; the group is replaced; its one function or load balancer " +
+		"is swapped; or the plan catches up with a move made outside Terraform.",
+	Fix: "Make the targets known in the plan, under keys that do not change, and set create_before_destroy. " +
+		"Point a listener elsewhere before you empty its group.",
 }, checkTargetOutage}
 
-// turnover is what a plan does to the targets of one group.
-type turnover struct {
+// targetChange is what a plan does to the targets of one group.
+type targetChange struct {
 	arn, name string
 	// old holds the attachments that exist, and fresh those that are created. A replaced one is in both.
 	old, fresh []*instance
-	// endpoint and lookup are where the targets come from, if from an endpoint.
-	endpoint *instance
-	lookup   *block
+	targetSource
+	// drifted is set if the refresh found one of the group's attachments gone.
+	drifted bool
 }
 
 func checkTargetOutage(m *model) []problem {
+	attachments := &selection{all: m.byKind[attachmentType]}
+	created := attachments.where(search{name: "created"}, func(in *instance) bool { return in.action.Creates() })
+	drifted := map[string]bool{}
+	for _, c := range m.plan.Drift {
+		drifted[c.Before.Group] = drifted[c.Before.Group] || c.Action == tfstate.Delete
+	}
+	listeners := m.listenersByGroup()
+
 	var problems []problem
-	existing := filter(m.byKind[attachmentType], func(in *instance) bool { return in.before.Group != "" })
-	for _, old := range groupBy(existing, func(in *instance) string { return in.before.Group }) {
-		t, ok := m.turnoverOf(old)
+	for _, old := range groupBy(attachments.all, func(in *instance) string { return in.before.Group }) {
+		t, ok := m.targetChangeOf(old, created)
 		if !ok {
 			continue
 		}
-		allGo := all(t.old, func(in *instance) bool { return in.action.Deletes() }) && !m.filledElsewhere(t.arn)
+		t.drifted = drifted[t.arn]
+		allGo := all(t.old, func(in *instance) bool { return in.action.Deletes() }) && !m.given.filled[t.arn]
 		createsFirst := filter(t.old, func(in *instance) bool { return in.action == tfstate.CreateThenDelete })
-		if lost := filter(createsFirst, func(in *instance) bool { return m.comesBack(t, in) }); len(lost) > 0 {
+		switch lost := m.registeredAgain(t, createsFirst); {
+		case len(t.fresh) == 0:
+			if allGo && len(listeners[t.arn]) > 0 && !m.mayRefill(t, created) && !m.catchesUp(t) {
+				problems = append(problems, m.emptied(t, listeners[t.arn]))
+			}
+		// A target given by ARN is a function or a load balancer, and its group holds only one.
+		case strings.HasPrefix(t.old[0].before.Target, "arn:"):
+		case len(lost) > 0:
 			problems = append(problems, m.selfReplacement(t, lost, allGo))
-		} else if allGo && len(createsFirst) == 0 && !m.catchesUp(t) {
+		case allGo && len(createsFirst) == 0 && !m.catchesUp(t):
 			problems = append(problems, m.outage(t))
 		}
 	}
 	return problems
 }
 
-// turnoverOf reports false unless the group stays, loses a target and gains one.
-func (m *model) turnoverOf(old []*instance) (turnover, bool) {
-	t := turnover{arn: old[0].before.Group, old: old}
+// targetChangeOf reports false unless the group stays and loses a target.
+func (m *model) targetChangeOf(old []*instance, created *selection) (targetChange, bool) {
+	t := targetChange{arn: old[0].before.Group, old: old}
 	leaving := first(old, func(in *instance) bool { return in.action.Deletes() })
 	group := m.byID[t.arn]
-	// A target given by ARN is a function or a load balancer, and its group holds only one.
-	if leaving == nil || strings.HasPrefix(leaving.before.Target, "arn:") || group != nil && !group.Data && group.action.Deletes() {
+	if t.arn == "" || leaving == nil || group != nil && !group.Data && group.action.Deletes() {
 		return t, false
 	}
-	t.fresh = filter(m.byKind[attachmentType], func(in *instance) bool {
-		return in.action.Creates() && (in.after.Group == t.arn || in.after.Group == "" && in.Resource() == leaving.Resource() && m.looksUpGroup(in))
-	})
-	if len(t.fresh) == 0 {
-		return t, false
+	// An attachment whose group is looked up during the apply is taken to stay in the group that its block has now.
+	groupOrResource := func(in *instance) []string {
+		if in.after.Group == "" && m.looksUpGroup(in) {
+			return []string{in.Resource()}
+		}
+		return []string{in.after.Group}
 	}
+	t.fresh = slices.Concat(created.having(search{name: "group"}, groupOrResource, t.arn).all,
+		created.having(search{name: "group"}, groupOrResource, leaving.Resource()).all)
 	t.name = "the target group " + m.show(inventory.TargetGroupName(t.arn))[0]
 	if group != nil {
 		t.name = group.String()
 	}
-	if t.endpoint, t.lookup = m.feeder(leaving); t.endpoint == nil {
-		t.endpoint, t.lookup = m.feeder(t.fresh[0])
+	if t.targetSource = m.sourceOfTarget(leaving); t.endpoint == nil && len(t.fresh) > 0 {
+		t.targetSource = m.sourceOfTarget(t.fresh[0])
 	}
 	return t, true
 }
@@ -80,55 +101,51 @@ func (m *model) looksUpGroup(attachment *instance) bool {
 	return len(t.sources) > 0 && len(t.locals) == 0 && all(t.sources, func(s source) bool { return s.block.Data })
 }
 
-// filledElsewhere reports whether something other than the plan's attachments gives a group targets.
-func (m *model) filledElsewhere(arn string) bool {
-	return slices.Contains(m.others.Filled, arn) ||
-		slices.ContainsFunc(m.others.Targets, func(t inventory.Target) bool { return t.Group == arn && m.foreign(t.Origin) })
-}
-
-// comesBack reports whether one of the fresh attachments registers the very target that an old one has.
-func (m *model) comesBack(t turnover, old *instance) bool {
+// registeredAgain returns those of some old attachments whose very target a fresh one registers.
+func (m *model) registeredAgain(t targetChange, old []*instance) []*instance {
+	type registration struct {
+		target string
+		port   int
+	}
 	port := func(v tfstate.Values) int {
 		if group := m.byID[t.arn]; group != nil {
 			return cmp.Or(v.Port, group.before.Port)
 		}
 		return v.Port
 	}
-	return slices.ContainsFunc(t.fresh, func(in *instance) bool {
-		if port(in.after) != port(old.before) {
-			return false
+	fresh := setOf(convert(t.fresh, func(in *instance) registration { return registration{in.after.Target, port(in.after)} }))
+	return filter(old, func(in *instance) bool {
+		if fresh[registration{in.before.Target, port(in.before)}] {
+			return true
 		}
-		if in.after.Target != "" {
-			return in.after.Target == old.before.Target
-		}
-		return t.endpoint != nil && m.moveOf(t.endpoint).fateOf(old.before.Target) == kept
+		e := m.sourceOfTarget(in).endpoint
+		return fresh[registration{"", port(in.before)}] && e != nil && m.moveOf(e).fateOf(in.before.Target) == kept
 	})
 }
 
 // catchesUp reports whether the plan follows a change that was made outside
 // Terraform. The old targets are then no picture of what serves traffic.
-func (m *model) catchesUp(t turnover) bool {
+func (m *model) catchesUp(t targetChange) bool {
 	if slices.ContainsFunc(t.fresh, func(in *instance) bool { return in.after.Target == "" }) {
 		return false
 	}
-	held := func(target string) bool {
-		return slices.ContainsFunc(t.old, func(in *instance) bool { return in.before.Target == target })
-	}
-	if t.endpoint != nil && t.lookup != nil && !t.endpoint.pending() && !all(t.fresh, func(in *instance) bool { return held(in.after.Target) }) &&
-		slices.ContainsFunc(t.old, func(in *instance) bool { return slices.Contains(in.recorded, t.lookup.Address) }) {
+	held := setOf(convert(t.old, func(in *instance) string { return in.before.Target }))
+	if t.endpoint != nil && t.lookup != nil && !t.endpoint.pending() && !all(t.fresh, func(in *instance) bool { return held[in.after.Target] }) &&
+		slices.ContainsFunc(t.old, func(in *instance) bool { return slices.Contains(in.dependencies, t.lookup.Address) }) {
 		return true
 	}
-	return slices.ContainsFunc(m.plan.Drift, func(c tfstate.Change) bool {
-		if c.Address.Type == endpointType {
-			return slices.ContainsFunc(inventory.Without(c.Before.SubnetAddresses, c.After.SubnetAddresses),
-				func(a inventory.SubnetAddress) bool { return held(a.Address.String()) })
+	return t.drifted || slices.ContainsFunc(t.old, func(in *instance) bool {
+		addr, err := netip.ParseAddr(in.before.Target)
+		if err != nil || m.dead[addr] {
+			return m.dead[addr]
 		}
-		return c.Action == tfstate.Delete && c.Before.Group == t.arn
+		_, lost := m.book().lost[m.meaningOf(m.holderInPlan(in, in.before.Target), addr)]
+		return lost
 	})
 }
 
 // replacement fills in why some attachments are replaced. Its cause ends in a clause that the caller completes.
-func (m *model) replacement(t turnover, leaving []*instance) problem {
+func (m *model) replacement(t targetChange, leaving []*instance) problem {
 	sample := leaving[0]
 	p := problem{root: subject{t.name, inventory.ScopeOfARN(t.arn)}, at: m.locations(leaving...),
 		expected: "a registered target throughout the apply", chain: []string{sample.Resource(), t.name}}
@@ -142,40 +159,30 @@ func (m *model) replacement(t turnover, leaving []*instance) problem {
 	if t.endpoint != nil && t.endpoint.pending() {
 		lookup := m.addressNear(t.lookup, sample.Module)
 		p.root = m.subjectOf(t.endpoint)
-		p.chain = nonEmpty(t.endpoint.String(), lookup, sample.Resource(), t.name)
+		p.chain = nonEmpty(t.endpoint.name(), lookup, sample.Resource(), t.name)
 		p.cause = m.moveOf(t.endpoint).describe() + ", so "
 		if lookup != "" && unknown {
 			p.cause += lookup + " is not read until the apply, so the targets are unknown and "
 		}
 	} else if origin := m.pendingSource(m.arguments(sample.block, "target_id"), sample.Module); origin != nil {
-		p.chain = append([]string{origin.String()}, p.chain...)
+		p.chain = append([]string{origin.name()}, p.chain...)
 		p.cause = describeChange(origin) + ", so "
 	}
 	if t.endpoint != nil && t.endpoint.remains() && unknown {
 		rewrite := m.rewriteFor(t.endpoint)
 		for _, same := range byResource(t.fresh) {
-			p.fix = inventory.AppendNew(p.fix, rewrite.steps(same[0].block, same[0].Module)...)
+			p.fix = append(p.fix, rewrite.steps(same[0].block, same[0].Module)...)
 		}
 	}
 	return p
 }
 
-// pendingSource returns an instance with a pending change that a trace takes a value from, or nil.
-func (m *model) pendingSource(t *trace, module modulePath) *instance {
-	for _, s := range t.sources {
-		if in := first(m.instancesOf(s, module), (*instance).pending); in != nil {
-			return in
-		}
-	}
-	return nil
-}
-
-func (m *model) outage(t turnover) problem {
+func (m *model) outage(t targetChange) problem {
 	p := m.replacement(t, t.old)
 	p.title = "The apply leaves " + t.name + " without targets for a time"
-	p.cause += "Terraform replaces every instance of " + prose(resources(t.old)) + ", and deregisters without waiting for the new targets."
+	p.cause += "Terraform replaces every instance of " + listOf(resources(t.old)) + ", and deregisters without waiting for the new targets."
 	p.impact = fmt.Sprintf("%s loses %s, and has none until the new ones are registered and healthy.",
-		upperFirst(t.name), plural(len(t.old), "its only target", fmt.Sprintf("%d of its %[1]d targets", len(t.old))))
+		sentence(t.name), plural(len(t.old), "its only target", fmt.Sprintf("%d of its %[1]d targets", len(t.old))))
 	p.actual = fmt.Sprintf("%d of %[1]d deregistered first", len(t.old))
 	if p.fix != nil {
 		return p
@@ -191,53 +198,53 @@ func registerFirst(old, fresh []*instance) step {
 	b := old[0].block
 	gone := filter(old, func(in *instance) bool { return in.action == tfstate.Delete })
 	added := filter(fresh, func(in *instance) bool { return in.action == tfstate.Create && in.Resource() == old[0].Resource() })
-	if len(gone) == len(old) && len(added) == 0 {
-		return edit(b.Parent, "Keep "+b.Local+" until the new targets are healthy, and remove it in a later apply")
+	switch {
+	case len(gone) == len(old) && len(added) == 0:
+		return edit(nil, "Keep "+old[0].Resource()+" until the new targets are healthy, and remove it in a later apply")
+	case b.Parent != nil:
+		return edit(nil, "Through the inputs of "+outermost(b).Local+", add the new targets under keys of their own, and remove the old ones in a later apply",
+			"A target that is unknown until the apply must be made known first, or Terraform replaces it again.")
 	}
-	hcl := []string{hclOf(b, createFirst)}
+
+	hcl, paired := []string{hclOf(b, createFirst)}, map[*instance]bool{}
 	move := func(from, to *instance) {
-		hcl = append(hcl, movedBlock(b, from.Key, to.Key))
-		gone, added = inventory.Without(gone, []*instance{from}), inventory.Without(added, []*instance{to})
+		hcl, paired[from], paired[to] = append(hcl, movedBlock(b, from.Key, to.Key)), true, true
 	}
+	byTarget := &selection{all: added}
 	for _, from := range gone {
-		if to := first(added, func(in *instance) bool { return in.after.Target == from.before.Target }); to != nil {
+		same := byTarget.having(search{name: "target"}, func(in *instance) []string { return []string{in.after.Target} }, from.before.Target)
+		if to := first(same.all, func(in *instance) bool { return !paired[in] }); to != nil {
 			move(from, to)
 		}
 	}
-	for len(gone) > 0 && len(added) > 0 {
-		move(gone[0], added[0])
+	unpaired := func(in *instance) bool { return !paired[in] }
+	gone, added = filter(gone, unpaired), filter(added, unpaired)
+	for i := range min(len(gone), len(added)) {
+		move(gone[i], added[i])
 	}
-	return edit(b.Parent, "Register each new target before the old one goes", "This is safe only where the two differ, "+
-		"so first make known in the plan any target that stays.").with(hcl...)
+	return edit(nil, "Register each new target before the old one goes",
+		"This is safe only where the two differ, so first make known in the plan any target that stays.").with(hcl...)
 }
 
-func (m *model) selfReplacement(t turnover, lost []*instance, allGo bool) problem {
+func (m *model) selfReplacement(t targetChange, lost []*instance, allGo bool) problem {
 	p := m.replacement(t, lost)
 	p.title = "The apply deregisters targets of " + t.name + " that should stay"
-	p.cause += "Terraform replaces " + prose(resources(lost)) + " with create_before_destroy: it registers a target that is already there, " +
+	p.cause += "Terraform replaces " + listOf(resources(lost)) + " with create_before_destroy: it registers a target that is already there, " +
 		"then deregisters it as the old one."
 	p.actual = fmt.Sprintf("%d of %d left deregistered", len(lost), len(t.old))
-	p.impact = upperFirst(t.name) + " is left with no targets until the next apply, though this one succeeds."
+	p.impact = sentence(t.name) + " is left with no targets until the next apply, even if this one succeeds."
 	if !allGo || len(t.fresh) > len(lost) {
 		p.severity = reconcile.Warning
-		p.impact = fmt.Sprintf("%s lacks %d %s until the next apply, though this one succeeds.",
-			upperFirst(t.name), len(lost), plural(len(lost), "target", "targets"))
+		p.impact = fmt.Sprintf("%s lacks %d %s until the next apply, even if this one succeeds.",
+			sentence(t.name), len(lost), plural(len(lost), "target", "targets"))
 		// Holding up a repair would cost more than the target that a second apply restores.
 		if m.catchesUp(t) {
 			p.severity = reconcile.Info
 		}
 	}
 	if p.fix == nil {
-		p.fix = []step{edit(lost[0].block.Parent, "Apply a second time to register the targets again", "To stop it recurring, give "+
-			lost[0].Local()+" a for_each under which a target that stays keeps its key.")}
+		p.fix = []step{edit(nil, "Plan and apply a second time, and check that this registers the targets again", "To stop it recurring, give "+
+			lost[0].block.Address+" a for_each under which a target that stays keeps its key.")}
 	}
 	return p
-}
-
-// upperFirst starts a sentence with a group's name. An address keeps its case.
-func upperFirst(name string) string {
-	if rest, ok := strings.CutPrefix(name, "the "); ok {
-		return "The " + rest
-	}
-	return name
 }

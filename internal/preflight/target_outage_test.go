@@ -49,10 +49,9 @@ func TestTargetOutage(t *testing.T) {
 			s.Prior = nil
 		}},
 		{name: "a repair while the dead targets are still registered", edit: func(s *sample) {
-			moved := s.change(api)
-			moved.After.SubnetAddresses = nil
-			hardCode(s, "10.20.2.4", "10.20.3.4")
-			s.Drift = []tfstate.Change{moved}
+			movedEarlier(s)
+			s.edit(targets+"[0]", func(c *tfstate.Change) { c.After.Target = "10.20.2.4" })
+			s.edit(targets+"[1]", func(c *tfstate.Change) { c.After.Target = "10.20.3.4" })
 		}},
 	}
 	for i := range cases {

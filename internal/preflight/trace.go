@@ -46,10 +46,33 @@ func (t *trace) takes(kind string) []*block {
 	var blocks []*block
 	for _, s := range t.sources {
 		if kindOf(s.block.Type) == kind {
-			blocks = inventory.AppendNew(blocks, s.block)
+			blocks = append(blocks, s.block)
 		}
 	}
-	return blocks
+	return distinct(blocks)
+}
+
+// traces remembers what was traced in the configuration, which all instances of a block share.
+type traces struct {
+	ofArguments   map[argumentsOf]*trace
+	ofRepetitions map[*block]*trace
+	needs         map[*block]*trace
+	upstreams     map[*block]*upstream
+	users         map[*block][]*block
+	// unusedLookups and endpointBlocks are keyed by module call.
+	unusedLookups, endpointBlocks map[*block][]*block
+	// changingBehind lists the blocks with pending changes that an entry of a depends_on leads to.
+	changingBehind map[string][]*block
+	// vpcLocals names each module's locals that are the vpc_id of a block.
+	vpcLocals map[*block]map[string]bool
+	// keySources holds the blocks that a count or for_each is made from, and the calls of the modules whose locals one is.
+	keySources   map[*block]bool
+	allEndpoints *selection
+}
+
+type argumentsOf struct {
+	block *block
+	names string
 }
 
 type tracer struct {
@@ -72,27 +95,32 @@ func (m *model) newTracer() *tracer { return &tracer{m: m, seen: map[visit]bool{
 
 // arguments traces some of a block's arguments.
 func (m *model) arguments(b *block, names ...string) *trace {
-	t := m.newTracer()
-	for _, name := range names {
-		t.expression(scope{b.Parent, b}, b.Arguments[name], nil, false)
-	}
-	return &t.trace
+	return remember(&m.ofArguments, argumentsOf{b, strings.Join(names, " ")}, func() *trace {
+		t := m.newTracer()
+		for _, name := range names {
+			t.expression(scope{b.Parent, b}, b.Arguments[name], nil, false)
+		}
+		return new(t.trace)
+	})
 }
 
 func argumentNames(b *block) []string { return slices.Sorted(maps.Keys(b.Arguments)) }
 
 // repetition traces a block's count or for_each.
 func (m *model) repetition(b *block) *trace {
-	t := m.newTracer()
-	t.expression(scope{module: b.Parent}, b.Over, nil, false)
-	return &t.trace
+	return remember(&m.ofRepetitions, b, func() *trace {
+		t := m.newTracer()
+		t.expression(scope{module: b.Parent}, b.Over, nil, false)
+		return new(t.trace)
+	})
 }
 
 // prerequisites traces all that Terraform evaluates directly before a block.
 func (m *model) prerequisites(b *block) *trace {
-	if m.needs[b] != nil {
-		return m.needs[b]
-	}
+	return remember(&m.needs, b, func() *trace { return m.findPrerequisites(b) })
+}
+
+func (m *model) findPrerequisites(b *block) *trace {
 	t := m.newTracer()
 	// A module's arguments hold up only those of its contents that use them.
 	if !b.IsModule() {
@@ -105,8 +133,7 @@ func (m *model) prerequisites(b *block) *trace {
 	if b.Parent != nil {
 		t.waits = append(t.waits, b.Parent)
 	}
-	m.needs[b] = &t.trace
-	return &t.trace
+	return new(t.trace)
 }
 
 // expression follows expr. Path lists the attributes that are then taken from its result.
@@ -199,45 +226,79 @@ func (m *model) within(call *block) []*block {
 	return blocks
 }
 
-// upstream returns all that a block visibly depends on, nearest first, and the locals that may hide more.
-func (m *model) upstream(b *block) ([]*block, []local) {
-	var locals []local
-	queue, seen := []*block{b}, map[*block]bool{b: true}
-	add := func(next *block) {
-		if !seen[next] {
-			seen[next], queue = true, append(queue, next)
+// upstream is all that a block visibly depends on.
+type upstream struct {
+	// blocks has the nearest first.
+	blocks   []*block
+	includes map[*block]bool
+	// locals may hide more.
+	locals []local
+}
+
+func (m *model) upstream(b *block) *upstream {
+	return remember(&m.upstreams, b, func() *upstream {
+		up := m.upstreamOf(b)
+		up.blocks = up.blocks[1:]
+		delete(up.includes, b)
+		return up
+	})
+}
+
+// upstreamOf returns some blocks together with all that they depend on.
+func (m *model) upstreamOf(blocks ...*block) *upstream {
+	up := &upstream{includes: map[*block]bool{}}
+	add := func(blocks ...*block) {
+		for _, b := range blocks {
+			if !up.includes[b] {
+				up.includes[b], up.blocks = true, append(up.blocks, b)
+			}
 		}
 	}
-	for i := 0; i < len(queue); i++ {
-		needs := m.prerequisites(queue[i])
-		locals = append(locals, needs.locals...)
+	add(blocks...)
+	for i := 0; i < len(up.blocks); i++ {
+		needs := m.prerequisites(up.blocks[i])
+		up.locals = append(up.locals, needs.locals...)
 		for _, s := range needs.sources {
 			add(s.block)
 		}
-		for _, next := range needs.waits {
-			add(next)
+		add(needs.waits...)
+	}
+	return up
+}
+
+// usersOf returns the blocks that visibly take a value from b.
+func (m *model) usersOf(b *block) []*block {
+	if m.users == nil {
+		m.users = map[*block][]*block{}
+		for _, user := range m.plan.Blocks {
+			for _, from := range distinct(convert(m.prerequisites(user).sources, func(s source) *block { return s.block })) {
+				m.users[from] = append(m.users[from], user)
+			}
 		}
 	}
-	return queue[1:], locals
+	return m.users[b]
 }
 
 // instancesOf returns the instances that a source can stand for, seen from one module instance.
-func (m *model) instancesOf(s source, module modulePath) []*instance {
-	instances := m.beside(s.block, module)
-	if keyed := filter(instances, func(in *instance) bool { return in.Key == s.key }); len(keyed) > 0 {
+func (m *model) instancesOf(s source, module modulePath) *selection {
+	instances := m.visible(s.block, module)
+	if keyed := instances.having(search{name: "key"}, func(in *instance) []string { return []string{in.Key} }, s.key); !keyed.empty() {
 		return keyed
 	}
 	return instances
 }
 
+// pendingSource returns an instance with a pending change that a trace takes a value from, or nil.
+func (m *model) pendingSource(t *trace, module modulePath) *instance {
+	for _, s := range t.sources {
+		if in := m.instancesOf(s, module).pending().one(); in != nil {
+			return in
+		}
+	}
+	return nil
+}
+
 // reaches reports whether a local could hold a value of b: whether b is in the local's module or below it.
 func (l local) reaches(b *block) bool {
 	return l.module == nil || strings.HasPrefix(b.Address, l.module.Address+".")
-}
-
-// relevant reports whether some change of the plan uses b, by any route, and one of the attributes if any are given.
-func (m *model) relevant(b *block, attributes ...string) bool {
-	return slices.ContainsFunc(m.plan.Relevant, func(ref tfstate.Reference) bool {
-		return ref.Name == b.Address && (len(attributes) == 0 || len(ref.Path) > 0 && slices.Contains(attributes, ref.Path[0]))
-	})
 }

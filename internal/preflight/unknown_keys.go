@@ -2,8 +2,9 @@ package preflight
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/enidrift/enidrift/internal/tfstate"
 	"github.com/enidrift/enidrift/reconcile"
@@ -11,7 +12,7 @@ import (
 
 var unknownKeys = rule{reconcile.Rule{
 	ID: "plan-unknown-keys", Severity: reconcile.Warning,
-	Fires: "A for_each or count hangs on an endpoint's ENI set, which is unknown at creation and after a subnet change. " +
+	Fires: "A for_each or count is made from an endpoint's ENI set, which is unknown at creation and after a subnet change. " +
 		"It is info while the plan leaves the endpoint's ENIs alone, or leaves the block out with -target.",
 	Quiet: "The keys are fixed and only the values come from the ENI set, or the plan catches up with a move made outside Terraform.",
 	Fix:   "Repeat over the endpoint's subnets, under keys that are written in the configuration.",
@@ -19,7 +20,7 @@ var unknownKeys = rule{reconcile.Rule{
 
 func checkUnknownKeys(m *model) []problem {
 	var problems []problem
-	for _, s := range m.stalls {
+	for _, s := range m.unexpanded {
 		if s.on.Data {
 			continue
 		}
@@ -43,46 +44,56 @@ func checkUnknownKeys(m *model) []problem {
 	return problems
 }
 
+var eniInKey = regexp.MustCompile(`eni-[0-9a-z]+`)
+
 // expandedByENIs judges a block that the plan did expand over an ENI set.
 func (m *model) expandedByENIs(b *block, module modulePath) (problem, bool) {
-	endpoints, through := m.eniSetsOf(b, module)
-	if len(endpoints) == 0 {
+	candidates, through := m.eniSetsOf(b, module)
+	if len(candidates) == 0 {
 		return problem{}, false
 	}
 	keys := m.keysOf(b, module)
-	e := first(endpoints, func(e *instance) bool {
-		if len(keys) == 0 || e.after.IsUnknown(eniSet) || !e.remains() {
-			return false
+	var endpoints []*selection
+	for _, s := range candidates {
+		s = s.where(search{name: "known ENIs"}, func(e *instance) bool { return e.remains() && len(e.after.ENIs) > 0 && !e.after.IsUnknown(eniSet) })
+		switch {
+		case b.Repeat == "for_each":
+			for _, key := range keys {
+				for _, id := range eniInKey.FindAllString(key, -1) {
+					endpoints = append(endpoints, s.having(search{name: "ENI"}, func(e *instance) []string { return e.after.ENIs }, id))
+				}
+			}
+		// Behind a local, the number of subnets would look the same.
+		case through == "":
+			endpoints = append(endpoints, s.having(search{name: "number of ENIs"},
+				func(e *instance) []string { return []string{strconv.Itoa(len(e.after.ENIs))} }, strconv.Itoa(len(keys))))
 		}
-		if b.Repeat == "count" {
-			// Behind a local, the number of subnets would look the same.
-			return through == "" && len(keys) == len(e.after.ENIs)
-		}
-		return slices.ContainsFunc(e.after.ENIs, func(id string) bool {
-			return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(key, id) })
-		})
-	})
-	if e == nil {
-		return problem{}, false
 	}
-	s := stall{block: b, module: module, on: e, through: through}
-	if mv := m.moveOf(e); mv.count(kept) < len(mv.subnets) || !slices.Equal(e.before.Subnets, e.after.Subnets) {
-		p := m.keyedByENIs(s, mv.describe()+", but its "+eniSet+" is planned as it was, and ")
+
+	u := unexpanded{block: b, module: module, through: through}
+	if u.on = oneAmong(endpoints, func(s *selection) *selection { return s.where(search{name: "moves"}, m.changesENIs) }); u.on != nil {
+		p := m.keyedByENIs(u, m.moveOf(u.on).describe()+", but its "+eniSet+" is planned as it was, and ")
 		p.impact = "It is expanded for the old ENIs, so the new ones are left out."
 		return p, true
 	}
-	p := m.keyedByENIs(s, "AWS chooses the "+eniSet+" of "+e.String()+", and ")
-	p.severity, p.impact = reconcile.Info, "This plan is not affected, but one that creates the endpoint or changes its subnets will fail."
-	return p, !m.movedByHand(e)
+	movedByHand := oneAmong(endpoints, func(s *selection) *selection { return s.where(search{name: "moved by hand"}, m.movedByHand) })
+	if u.on = oneAmong(endpoints, whole); u.on == nil || movedByHand != nil {
+		return problem{}, false
+	}
+	p := m.keyedByENIs(u, "AWS chooses the "+eniSet+" of "+u.on.String()+", and ")
+	p.severity = reconcile.Info
+	p.impact = "This plan is not affected. A plan fails if that set is unknown, as it is when the endpoint is created."
+	return p, true
+}
+
+func (m *model) changesENIs(e *instance) bool {
+	return m.moveOf(e).endangersENIs() || !slices.Equal(e.before.Subnets, e.after.Subnets)
 }
 
 // keysOf returns the keys that b has after the apply, in one instance of its module.
 func (m *model) keysOf(b *block, module modulePath) []string {
-	var keys []string
-	for _, path := range filter(m.modules[b.Address], module.Beside) {
-		keys = append(keys, path[len(path)-1].Key)
-	}
-	for _, in := range m.beside(b, module) {
+	keys := convert(m.calls[addressIn(module, b)], func(path modulePath) string { return path[len(path)-1].Key })
+	for _, in := range m.visible(b, module).all {
 		if in.action != tfstate.Delete {
 			keys = append(keys, in.Key)
 		}
@@ -90,12 +101,12 @@ func (m *model) keysOf(b *block, module modulePath) []string {
 	return keys
 }
 
-func (m *model) keyedByENIs(s stall, because string) problem {
-	address := s.address()
-	return problem{root: m.subjectOf(s.on), about: []string{address}, at: m.location(address),
-		title:    fmt.Sprintf("The %s of %s hangs on the ENIs of %s", s.block.Repeat, address, s.on),
-		cause:    fmt.Sprintf("%sthe %s of %s hangs on that set%s.", because, s.block.Repeat, address, by(s.through)),
-		expected: "keys that are known before the apply", actual: s.on.String() + "." + eniSet,
-		chain: nonEmpty(s.on.String(), s.through, address),
-		fix:   m.rewriteFor(s.on).steps(s.block, s.module)}
+func (m *model) keyedByENIs(u unexpanded, because string) problem {
+	address := u.address()
+	return problem{root: m.subjectOf(u.on), about: []string{address}, at: m.location(address),
+		title:    fmt.Sprintf("The %s of %s is made from the ENIs of %s", u.block.Repeat, address, u.on),
+		cause:    fmt.Sprintf("%sthe %s of %s is made from that set%s.", because, u.block.Repeat, address, probablyThrough(u.through)),
+		expected: "keys that are known before the apply", actual: "the " + eniSet + " of " + u.on.String(),
+		chain: nonEmpty(u.on.name(), u.through, address),
+		fix:   m.rewriteFor(u.on).steps(u.block, u.module)}
 }

@@ -7,14 +7,16 @@ import (
 	"github.com/enidrift/enidrift/internal/tfstate"
 )
 
-// prose joins names as a sentence does, and cuts a long list short.
-func prose(names []string) string {
-	const most = 4
+// mostNames is how many names a sentence lists. A finding's locations list them all.
+const mostNames = 4
+
+// listOf joins names as a sentence does, and cuts a long list short.
+func listOf(names []string) string {
 	switch n := len(names); {
 	case n <= 1:
 		return strings.Join(names, "")
-	case n > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), n-most+1)
+	case n > mostNames:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostNames-1], ", "), n-mostNames+1)
 	default:
 		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
 	}
@@ -22,11 +24,7 @@ func prose(names []string) string {
 
 // resources returns the addresses of some instances without their keys, each once.
 func resources(instances []*instance) []string {
-	var names []string
-	for _, same := range byResource(instances) {
-		names = append(names, same[0].Resource())
-	}
-	return names
+	return distinct(convert(instances, (*instance).Resource))
 }
 
 // plural picks a wording by number.
@@ -35,6 +33,16 @@ func plural(n int, one, many string) string {
 		return one
 	}
 	return many
+}
+
+// sentence capitalises a clause that starts with a word. An address keeps its case.
+func sentence(clause string) string {
+	for _, word := range []string{"the ", "an "} {
+		if strings.HasPrefix(clause, word) {
+			return strings.ToUpper(clause[:1]) + clause[1:]
+		}
+	}
+	return clause
 }
 
 // describeChange says what the plan does to an instance, as a clause.
@@ -61,16 +69,16 @@ func (m *model) addressNear(b *block, module modulePath) string {
 	if b == nil {
 		return ""
 	}
-	if instances := m.beside(b, module); len(instances) > 0 {
+	if instances := m.visible(b, module).all; len(instances) > 0 && instances[0].Resource() == instances[len(instances)-1].Resource() {
 		return instances[0].Resource()
 	}
 	return b.Address
 }
 
-// by words the local that a link passes through, if there is one.
-func by(local string) string {
+// probablyThrough words the local that a link passes through, if there is one.
+func probablyThrough(local string) string {
 	if local == "" {
 		return ""
 	}
-	return " (by all signs through " + local + ", which plan JSON does not show)"
+	return " (probably through " + local + ", which plan JSON does not show)"
 }

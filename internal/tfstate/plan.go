@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -35,17 +34,7 @@ type Plan struct {
 	// Relevant lists the attributes that feed a change, through locals too. Terraform 1.2 added it.
 	Relevant []Reference
 
-	secrets []string
-}
-
-// Sensitive reports whether printing value could give away a sensitive value or variable.
-func (p *Plan) Sensitive(value string) bool {
-	// Shorter text turns up in longer by chance. No address or ID is shorter.
-	const shortest = len("1.2.3.4")
-	holds := func(whole, part string) bool { return len(part) >= shortest && strings.Contains(whole, part) }
-	return value != "" && slices.ContainsFunc(p.secrets, func(secret string) bool {
-		return secret == value || holds(secret, value) || holds(value, secret)
-	})
+	secrets secrets
 }
 
 const showPlan = "run `terraform plan -out=PLAN`, then `terraform show -json PLAN | enidrift plan -`"
@@ -176,7 +165,7 @@ func (d *planDocument) plan() *Plan {
 		p.addModule(nil, &d.Configuration.Root)
 		for name, variable := range d.Configuration.Root.Variables {
 			if variable.Sensitive {
-				p.secrets = appendStrings(p.secrets, d.Variables[name].Value)
+				p.secrets.add(appendStrings(nil, d.Variables[name].Value)...)
 			}
 		}
 	}
@@ -191,7 +180,5 @@ func (d *planDocument) plan() *Plan {
 		}
 		p.Relevant = append(p.Relevant, ref)
 	}
-	slices.Sort(p.secrets)
-	p.secrets = slices.Compact(p.secrets)
 	return p
 }

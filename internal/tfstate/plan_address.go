@@ -31,12 +31,17 @@ func (m ModulePath) Static() string {
 
 // Beside reports whether two paths stay in the same instance of each module that they share.
 func (m ModulePath) Beside(other ModulePath) bool {
-	for i := 0; i < min(len(m), len(other)) && m[i].Name == other[i].Name; i++ {
-		if m[i].Key != other[i].Key {
-			return false
-		}
+	n := m.SharedCalls(other)
+	return slices.Equal(m[:n], other[:n])
+}
+
+// SharedCalls returns how many module calls two paths have in common from the root, whatever their keys.
+func (m ModulePath) SharedCalls(other ModulePath) int {
+	n := 0
+	for n < min(len(m), len(other)) && m[n].Name == other[n].Name {
+		n++
 	}
-	return true
+	return n
 }
 
 // Address names one instance of a resource or lookup.

@@ -39,6 +39,15 @@ type Change struct {
 	Deposed bool
 	// Before is empty for what does not exist yet, and After for what will not.
 	Before, After Values
+	// ForcedBy lists the attributes whose change forces a replacement. It is empty if the replacement has
+	// another reason, such as -replace or a taint, and in plans from before Terraform 0.15.
+	ForcedBy []string
+	// WaitsForChange is set for a lookup that Terraform says is deferred although all its arguments are known.
+	WaitsForChange bool
+	// Imported is set if the plan imports the object.
+	Imported bool
+	// MovedFrom is the address that the state has for it, if a moved block changes that.
+	MovedFrom string
 }
 
 // PriorInstance is an instance in the refreshed state.
@@ -72,10 +81,14 @@ type plannedEntry struct {
 func (e *plannedEntry) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	var entry struct {
 		entryName
-		Module  string `json:"module_address"`
-		Deposed string `json:"deposed"`
-		Change  struct {
+		Module   string `json:"module_address"`
+		Deposed  string `json:"deposed"`
+		Previous string `json:"previous_address"`
+		Reason   string `json:"action_reason"`
+		Change   struct {
 			Actions         []string `json:"actions"`
+			ReplacePaths    [][]any  `json:"replace_paths"`
+			Importing       planKey  `json:"importing"`
 			Before          any      `json:"before"`
 			After           any      `json:"after"`
 			Unknown         any      `json:"after_unknown"`
@@ -88,7 +101,13 @@ func (e *plannedEntry) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	}
 	c := entry.Change
 	e.change = Change{Address: entry.in(entry.Module), Action: actionOf(c.Actions), Deposed: entry.Deposed != "",
-		Before: valuesOf(c.Before, nil), After: valuesOf(c.After, c.Unknown)}
+		Before: valuesOf(c.Before, nil), After: valuesOf(c.After, c.Unknown), Imported: bool(c.Importing), MovedFrom: entry.Previous,
+		WaitsForChange: entry.Reason == "read_because_dependency_pending"}
+	if entry.Reason == "" || entry.Reason == "replace_because_cannot_update" {
+		for _, path := range c.ReplacePaths {
+			e.change.ForcedBy = append(e.change.ForcedBy, listOf[string](path[:min(len(path), 1)])...)
+		}
+	}
 	e.secrets = appendMarked(appendMarked(nil, c.Before, c.BeforeSensitive), c.After, c.AfterSensitive)
 	return nil
 }
@@ -118,7 +137,7 @@ func (p *Plan) changes(entries []plannedEntry) []Change {
 	changes := make([]Change, len(entries))
 	for i, entry := range entries {
 		changes[i] = entry.change
-		p.secrets = append(p.secrets, entry.secrets...)
+		p.secrets.add(entry.secrets...)
 	}
 	return changes
 }
@@ -154,7 +173,7 @@ func (e *priorEntry) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 func (p *Plan) addPrior(module *priorModule) {
 	for _, entry := range module.Resources {
-		p.secrets = append(p.secrets, entry.secrets...)
+		p.secrets.add(entry.secrets...)
 		if !entry.deposed {
 			entry.instance.Address = entry.name.in(module.Address)
 			p.Prior = append(p.Prior, entry.instance)

@@ -45,6 +45,8 @@ func (b *Block) Within(local string) string {
 type Expression struct {
 	References []Reference
 	Literals
+	// PerInstance is set if it uses each or count.index.
+	PerInstance bool
 	// DependsOn is an output's depends_on.
 	DependsOn []Reference
 }
@@ -98,6 +100,9 @@ func (e *configExpression) add(tree any) {
 				e.CIDRs, e.Off = append(e.CIDRs, literals.CIDRs...), literals.Off
 			} else if refs := stringList(node[key]); key == "references" && len(refs) > 0 {
 				e.References = append(e.References, parseReferences(refs)...)
+				e.PerInstance = e.PerInstance || slices.ContainsFunc(refs, func(ref string) bool {
+					return ref == "count.index" || strings.HasPrefix(ref, "each.")
+				})
 			} else {
 				e.add(node[key])
 			}

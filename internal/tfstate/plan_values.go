@@ -21,16 +21,19 @@ type Values struct {
 	// NullID is set if the type has an id, and it is null rather than unknown.
 	NullID bool
 
-	// Subnets, ENIs and SubnetAddresses are an endpoint's.
-	Subnets, ENIs   []string
+	// Subnets are those of an endpoint, a load balancer or a gateway attachment. ENIs are an endpoint's.
+	Subnets, ENIs []string
+	// SubnetAddresses are the private addresses of what has an ENI in each of several subnets, such as an endpoint.
 	SubnetAddresses []inventory.SubnetAddress
 	// Endpoint is the endpoint that an association or an ENI belongs to.
 	Endpoint string
-	// Addresses are an ENI's.
+	// Addresses are the private addresses of what lies in one subnet, such as an ENI or an instance.
 	Addresses []netip.Addr
 
 	Group, Target, TargetType string
 	Port                      int
+	// Forwards lists the target groups to which a listener or listener rule sends requests.
+	Forwards []string
 	// RouteTable is the transit gateway route table that the resource is placed in.
 	RouteTable string
 
@@ -60,6 +63,8 @@ func valuesOf(object, unknown any) Values {
 		v.Port = int(port)
 	}
 	v.readBlocks(attrs)
+	v.readAddresses(attrs)
+	v.readForwards(attrs)
 
 	marks, _ := unknown.(map[string]any)
 	for name, mark := range marks {
@@ -99,19 +104,58 @@ func (v *Values) readBlocks(attrs map[string]any) {
 	for _, filter := range objectList(attrs["filter"]) {
 		v.Filters = append(v.Filters, inventory.Filter{Name: textAt(filter, "name"), Values: stringList(filter["values"])})
 	}
-	for _, entry := range objectList(attrs["subnet_configuration"]) {
-		for _, family := range []string{"ipv4", "ipv6"} {
-			if addr, err := netip.ParseAddr(textAt(entry, family)); err == nil {
-				v.SubnetAddresses = append(v.SubnetAddresses, inventory.SubnetAddress{Subnet: textAt(entry, "subnet_id"), Address: addr})
+}
+
+// The attributes in which resources have their own private addresses: directly, and in a block for each subnet.
+var (
+	plannedAddresses = []string{"private_ip", "private_ips", "private_ip_list", "secondary_private_ips",
+		"secondary_private_ip_addresses", "ipv6_addresses", "ipv6_address_list", "ip_address"}
+	plannedSubnetBlocks    = []string{"subnet_configuration", "subnet_mapping", "ip_address"}
+	plannedSubnetAddresses = []string{"ipv4", "ipv6", "private_ipv4_address", "ipv6_address", "ip"}
+)
+
+func (v *Values) readAddresses(attrs map[string]any) {
+	v.Subnets = append(v.Subnets, stringList(attrs["subnets"])...)
+	for _, block := range plannedSubnetBlocks {
+		for _, entry := range objectList(attrs[block]) {
+			for _, name := range plannedSubnetAddresses {
+				if addr, err := netip.ParseAddr(textAt(entry, name)); err == nil {
+					v.SubnetAddresses = append(v.SubnetAddresses, inventory.SubnetAddress{Subnet: textAt(entry, "subnet_id"), Address: addr})
+				}
 			}
 		}
 	}
-	for _, text := range appendStrings(nil, []any{attrs["private_ip"], attrs["private_ips"], attrs["ipv6_addresses"]}) {
-		if addr, err := netip.ParseAddr(text); err == nil {
-			v.Addresses = append(v.Addresses, addr)
+	for _, name := range plannedAddresses {
+		if attrs[name] == nil {
+			continue
+		}
+		for _, text := range append(stringList(attrs[name]), textAt(attrs, name)) {
+			if addr, err := netip.ParseAddr(text); err == nil {
+				v.Addresses = append(v.Addresses, addr)
+			}
 		}
 	}
 	v.Addresses = inventory.SortedAddrs(v.Addresses)
+}
+
+// readForwards leaves out a group whose weight is 0. An action that names its only group ignores weights.
+func (v *Values) readForwards(attrs map[string]any) {
+	for _, action := range slices.Concat(objectList(attrs["default_action"]), objectList(attrs["action"])) {
+		if textAt(action, "type") != "forward" {
+			continue
+		}
+		if arn := textAt(action, "target_group_arn"); arn != "" {
+			v.Forwards = append(v.Forwards, arn)
+			continue
+		}
+		for _, forward := range objectList(action["forward"]) {
+			for _, group := range objectList(forward["target_group"]) {
+				if arn := textAt(group, "arn"); arn != "" && group["weight"] != 0.0 {
+					v.Forwards = append(v.Forwards, arn)
+				}
+			}
+		}
+	}
 }
 
 func textAt(object map[string]any, name string) string {
