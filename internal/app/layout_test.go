@@ -35,7 +35,7 @@ var mayImport = map[string][]string{
 	"internal/metrics":   {"reconcile"},
 	"internal/audittest": {"collector", "reconcile", "awsread", "fakeaws", "inventory"},
 	"internal/fakeaws":   {},
-	"internal/bench":     {"fakeaws", "reconcile"},
+	"internal/bench":     {"fakeaws", "reconcile", "tfstate"},
 	"internal/app": {"config", "collector", "reconcile", "notify", "inventory", "tfstate", "awsread", "preflight",
 		"memory", "report", "metrics", "fakeaws", "alerting", "iampolicy", "source", "rules", "topology"},
 }

@@ -25,19 +25,16 @@ func (b *bench) contention(ctx context.Context) error {
 	var running sync.WaitGroup
 	during, stop := context.WithCancel(ctx)
 	running.Go(func() { wanted, granted = neighbour(during, e.accounts[0].Region) })
-	a, err := b.auditEstate(ctx, e, e.states())
+	a, err := b.auditHealthy(ctx, e)
 	stop()
 	running.Wait()
 	if err != nil {
 		return err
 	}
 
-	sent := a.calls[healthCall] + a.calls["DescribeTargetGroups"]
-	note("size", "1 account, %d groups; another user makes %d of the %d calls a second", e.groups(), neighbourRate, elbRefill)
-	note("wall time", "%s, with a floor of %s alone", seconds(a.Wall), seconds(e.floor()))
-	note("our pace", "%.1f calls a second, of a budget of %.0f", float64(sent)/a.Wall.Seconds(), elbRefill*budget)
-	note("our throttled calls", "%d of %d", a.throttled, sent)
-	note("the other user's throttled calls", "%d of %d", wanted-granted, wanted)
+	b.note("Wall time", "%s, with a floor of %s when alone", seconds(a.Wall), seconds(a.floor()))
+	b.note("enidrift's pace", "%.1f calls a second, of a budget of %.0f", float64(a.elbCalls)/a.Wall.Seconds(), elbRefill*budget)
+	b.note("Throttled calls", "%d of enidrift's %d, and %d of the other user's %d", a.throttled, a.elbCalls, wanted-granted, wanted)
 	return nil
 }
 

@@ -1,24 +1,16 @@
 package main
 
-import (
-	"bytes"
-	"testing"
+import "testing"
 
-	"github.com/enidrift/enidrift/internal/tfstate"
-)
-
-// BenchmarkDecode times the decoder alone, on one service's state and on the whole estate's.
+// BenchmarkDecode times the decoder and the bare tokenizer on one service's state.
 func BenchmarkDecode(b *testing.B) {
-	e := newEstate(standard)
-	for _, c := range []struct {
-		name  string
-		state []byte
-	}{{"200KB", stateOf(e.accounts[0].resources(1))}, {"200MB", e.oneState()}} {
-		b.Run(c.name, func(b *testing.B) {
-			b.SetBytes(int64(len(c.state)))
+	state := stateOf(newEstate(size{accounts: 1, servicesPerAccount: 2}).accounts[0].resources(1), 0)
+	for name, read := range map[string]func([]byte) error{"decoder": decode, "tokenizer": tokenize} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(state)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := tfstate.Decode(bytes.NewReader(c.state)); err != nil {
+				if err := read(state); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -14,7 +14,10 @@ const (
 	groupsPerService = 2
 )
 
-var regions = []string{"us-east-1", "eu-west-1", "us-west-2", "ap-southeast-2"}
+var (
+	regions = []string{"us-east-1", "eu-west-1", "us-west-2", "ap-southeast-2"}
+	zones   = []string{"a", "b", "c"}
+)
 
 // size is the shape of an estate. Each service has one state.
 type size struct{ accounts, servicesPerAccount, enisPerAccount int }
@@ -34,9 +37,10 @@ type estate struct {
 // account is one account's region, with one VPC that all its services share.
 type account struct {
 	*fakeaws.Region
-	alias   string
-	vpc     *fakeaws.VPC
-	subnets []*fakeaws.Subnet
+	alias     string
+	vpc       *fakeaws.VPC
+	subnets   []*fakeaws.Subnet
+	endpoints []*fakeaws.Endpoint
 	// enis counts the interfaces made so far.
 	enis int
 	// services holds the audited resources of each service, and filler the rest of any one, as JSON.
@@ -75,7 +79,7 @@ func (e *estate) crowd() (added int) {
 func (a *account) network() []fakeaws.Resource {
 	a.vpc = a.VPC("10.0.0.0/14")
 	resources := []fakeaws.Resource{a.vpc.Record("aws_vpc.main")}
-	for i, zone := range []string{"a", "b", "c"} {
+	for i, zone := range zones {
 		subnet := a.vpc.Subnet(fmt.Sprintf("10.%d.0.0/16", i), zone)
 		subnet.Tag("Tier", "private")
 		a.subnets = append(a.subnets, subnet)
@@ -105,6 +109,7 @@ func (a *account) service(n int) []fakeaws.Resource {
 	front := a.vpc.TargetGroup(name+"-api", 443).Register(endpoint.IPs()...)
 	back := a.vpc.TargetGroup(name+"-app", 8080)
 	balancer := a.vpc.LoadBalancer(name, a.subnets...).Forward(front, back)
+	a.endpoints = append(a.endpoints, endpoint)
 	a.enis += 2 * len(a.subnets)
 
 	resources := []fakeaws.Resource{
@@ -161,23 +166,24 @@ func (a *account) resources(service int) [][]byte {
 	return [][]byte{a.services[service], bytes.ReplaceAll(a.filler, []byte(fillerModule), []byte(a.module(service)))}
 }
 
-func stateOf(resources [][]byte) []byte {
-	const head = `{
+// stateOf returns a state whose lineage ends with a number.
+func stateOf(resources [][]byte, number int) []byte {
+	head := fmt.Appendf(nil, `{
   "version": 4,
   "terraform_version": "1.15.5",
   "serial": 1,
-  "lineage": "38cd279e-da20-abfc-32bf-2b1a67b3bad9",
+  "lineage": "38cd279e-da20-abfc-32bf-%012x",
   "outputs": {},
-  "resources": [`
-	return bytes.Join([][]byte{[]byte(head), bytes.Join(resources, []byte(",")), []byte("\n  ],\n  \"check_results\": null\n}\n")}, nil)
+  "resources": [`, number)
+	return bytes.Join([][]byte{head, bytes.Join(resources, []byte(",")), []byte("\n  ],\n  \"check_results\": null\n}\n")}, nil)
 }
 
 // storeStates puts one state for each service in the bucket, and returns their total size.
 func (e *estate) storeStates() (total int) {
 	bucket := e.cloud.Bucket(bucketName, regions[0])
-	for _, a := range e.accounts {
+	for i, a := range e.accounts {
 		for n := range a.services {
-			state := stateOf(a.resources(n))
+			state := stateOf(a.resources(n), i*e.servicesPerAccount+n)
 			bucket.Put(fmt.Sprintf("%s/svc%d/terraform.tfstate", a.alias, n), state)
 			total += len(state)
 		}
@@ -193,5 +199,5 @@ func (e *estate) oneState() []byte {
 			resources = append(resources, a.resources(n)...)
 		}
 	}
-	return stateOf(resources)
+	return stateOf(resources, 0)
 }

@@ -1,9 +1,9 @@
 // Command bench measures the enidrift binary against the targets in docs/performance.md.
 //
-//	go run ./internal/bench [-binary FILE] [SCENARIO...]
+//	go run ./internal/bench [-binary FILE] [-env NAME=VALUE] [-update FILE] [SCENARIO...|all]
 //
-// It serves the fake AWS itself and runs the binary as another process. A
-// missed target is reported; an audit that is not clean and complete is an error.
+// It serves the fake AWS itself and runs the binary as another process. A missed
+// target is reported. An audit that is incomplete, or has findings that it should not, is an error.
 package main
 
 import (
@@ -15,22 +15,34 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 )
 
-var scenarios = map[string]func(*bench, context.Context) error{
-	"estate":     (*bench).estate,
-	"state":      (*bench).largeState,
-	"contention": (*bench).contention,
-	"wide":       (*bench).wide,
-	"deep":       (*bench).deep,
-	"terraform":  (*bench).terraform,
+type scenario struct {
+	name string
+	run  func(*bench, context.Context) error
+}
+
+// scenarios are in the order of the table in docs/performance.md.
+var scenarios = []scenario{
+	{"estate", (*bench).estate},
+	{"state", (*bench).largeState},
+	{"wide", (*bench).wide},
+	{"deep", (*bench).deep},
+	{"broken", (*bench).broken},
+	{"contention", (*bench).contention},
+	{"terraform", (*bench).terraform},
 }
 
 // bench is one run of the command.
 type bench struct {
 	binary, scratch string
+	// env holds variables to add to the binary's environment.
+	env []string
 	// baseline is the audit of the standard estate, once it has been measured.
 	baseline *audit
+	table
 }
 
 func main() {
@@ -43,57 +55,68 @@ func main() {
 	}
 }
 
-func run(ctx context.Context) error {
-	binary := flag.String("binary", "", "the enidrift binary to measure (default: build ./cmd/enidrift)")
+func run(ctx context.Context) (err error) {
+	b := &bench{}
+	flag.StringVar(&b.binary, "binary", "", "the enidrift binary to measure (default: build ./cmd/enidrift)")
+	flag.Func("env", "set `NAME=VALUE` for the binary, as in GOGC=100", func(pair string) error {
+		b.env = append(b.env, pair)
+		return nil
+	})
+	page := flag.String("update", "", "write the figures into the table of this Markdown `file`")
 	usageFile := flag.String(launchFlag, "", "for bench's own use: run the arguments and write what they used to this file")
 	flag.Parse()
 	if *usageFile != "" {
 		return launch(ctx, *usageFile, flag.Args())
 	}
-
-	names := flag.Args()
-	if len(names) == 0 {
-		names = []string{"estate", "state", "contention"}
-	}
-	for _, name := range names {
-		if scenarios[name] == nil {
-			return fmt.Errorf("there is no scenario %q: choose from estate, state, contention, wide, deep and terraform", name)
-		}
-	}
-
-	scratch, err := os.MkdirTemp("", "enidrift-bench")
+	chosen, err := choose(flag.Args())
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	b := &bench{binary: *binary, scratch: scratch}
+
+	if b.scratch, err = os.MkdirTemp("", "enidrift-bench"); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(b.scratch) }()
 	if b.binary == "" {
-		b.binary = filepath.Join(scratch, "enidrift")
+		b.binary = filepath.Join(b.scratch, "enidrift")
 		if out, err := exec.CommandContext(ctx, "go", "build", "-o", b.binary, "./cmd/enidrift").CombinedOutput(); err != nil {
 			return fmt.Errorf("building enidrift, which works only from the repository's root: %w\n%s", err, out)
 		}
 	}
 
 	fmt.Printf("%s, %s/%s, %d CPUs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	for _, name := range names {
-		fmt.Printf("\n%s\n", name)
-		if err := scenarios[name](b, ctx); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	for _, s := range chosen {
+		b.begin(s.name)
+		if err := s.run(b, ctx); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		if *page != "" {
+			if err := b.update(*page); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// note prints a figure that has no target.
-func note(measure, format string, args ...any) {
-	fmt.Printf("  %-38s %s\n", measure, fmt.Sprintf(format, args...))
+// choose returns the scenarios with these names, or the quick ones if there is none.
+func choose(names []string) ([]scenario, error) {
+	if len(names) == 0 {
+		names = []string{"estate", "state", "contention"}
+	}
+	for _, name := range names {
+		if name != "all" && !slices.Contains(scenarioNames(), name) {
+			return nil, fmt.Errorf("there is no scenario %q: choose from %s, or all", name, strings.Join(scenarioNames(), ", "))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool {
+		return !slices.Contains(names, s.name) && !slices.Contains(names, "all")
+	}), nil
 }
 
-// check prints a figure beside its target.
-func check(measure, figure, target string, met bool) {
-	verdict := "met"
-	if !met {
-		verdict = "MISSED"
+func scenarioNames() (names []string) {
+	for _, s := range scenarios {
+		names = append(names, s.name)
 	}
-	note(measure, "%-16s %s: %s", figure, verdict, target)
+	return names
 }

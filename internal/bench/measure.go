@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -79,20 +80,24 @@ type summary struct {
 	Gaps          int `json:"gaps"`
 	APICalls      int `json:"api_calls"`
 	Resources     int `json:"resources"`
+	Paths         int `json:"paths"`
 }
 
 // audit is one measured run of the binary.
 type audit struct {
 	usage
 	summary
-	// calls and throttled are as the fake counted them.
-	calls     map[string]int
-	throttled int
+	// These are as the fake counted them. elbCalls is the busiest account's.
+	calls               map[string]int
+	elbCalls, throttled int
 }
 
-// audit runs the binary, and fails unless it audited this many states and had nothing to report.
-func (b *bench) audit(ctx context.Context, env []string, states int, args ...string) (*audit, error) {
-	used, stdout, err := b.measure(ctx, env, append([]string{b.binary, "--once", "--format", "json"}, args...)...)
+// outcome is what an audit must report for its figures to count.
+type outcome struct{ states, findings int }
+
+// audit runs the binary, and fails unless it has this outcome and no gap.
+func (b *bench) audit(ctx context.Context, env []string, want outcome, args ...string) (*audit, error) {
+	used, stdout, err := b.measure(ctx, slices.Concat(env, b.env), append([]string{b.binary, "--once", "--format", "json"}, args...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -102,8 +107,8 @@ func (b *bench) audit(ctx context.Context, env []string, states int, args ...str
 	if err := json.Unmarshal(stdout, &report); err != nil {
 		return nil, fmt.Errorf("reading the report: %w", err)
 	}
-	if s := report.Summary; s.States != states || s.StatesAudited != states || s.Findings+s.Gaps > 0 {
-		return nil, fmt.Errorf("the audit of %d states was not clean and complete:\n%.3000s", states, stdout)
+	if s := report.Summary; s.States != want.states || s.StatesAudited != want.states || s.Findings != want.findings || s.Gaps > 0 {
+		return nil, fmt.Errorf("want %d states audited, %d findings and no gap, but got %+v:\n%.3000s", want.states, want.findings, s, stdout)
 	}
 	return &audit{usage: used, summary: report.Summary}, nil
 }

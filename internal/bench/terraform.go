@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -35,9 +37,13 @@ func (b *bench) terraform(ctx context.Context) error {
 	if !onLoopback(os.Getenv("AWS_ENDPOINT_URL")) || os.Getenv("AWS_EC2_METADATA_DISABLED") != "true" {
 		return errors.New("it needs Terraform and moto: start it with `internal/e2e/run go run ./internal/bench terraform`")
 	}
+	// Both programs run with their own defaults for the garbage collector.
+	env := slices.Clip(slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		return strings.HasPrefix(pair, "GOGC=") || strings.HasPrefix(pair, "GOMEMLIMIT=")
+	}))
 	all, one, states := filepath.Join(b.scratch, "all"), filepath.Join(b.scratch, "one"), filepath.Join(b.scratch, "states")
 	terraform := func(dir string, args ...string) (usage, error) {
-		used, _, err := b.measure(ctx, append(os.Environ(), "TF_INPUT=0"), append([]string{"terraform", "-chdir=" + dir}, args...)...)
+		used, _, err := b.measure(ctx, append(env, "TF_INPUT=0"), append([]string{"terraform", "-chdir=" + dir}, args...)...)
 		return used, err
 	}
 
@@ -61,28 +67,30 @@ func (b *bench) terraform(ctx context.Context) error {
 		return err
 	}
 
+	// The two take turns, so that a change in the machine's speed slows them alike.
 	var times []time.Duration
 	var ours *audit
-	for range 5 {
-		if ours, err = b.audit(ctx, os.Environ(), planCount, "--state", states); err != nil {
-			return err
-		}
-		times = append(times, ours.CPU)
-	}
 	var theirs usage
-	for _, file := range files {
+	for i, file := range files {
 		used, err := terraform(one, "plan", "-refresh-only", "-state="+file)
 		if err != nil {
 			return err
 		}
 		theirs.CPU, theirs.PeakMiB = theirs.CPU+used.CPU, max(theirs.PeakMiB, used.PeakMiB)
+		if i%(planCount/repeats) == 0 {
+			if ours, err = b.audit(ctx, env, outcome{states: planCount}, "--state", states); err != nil {
+				return err
+			}
+			times = append(times, ours.CPU)
+		}
 	}
 
-	ratio := theirs.CPU.Seconds() / median(times).Seconds()
-	note("size", "%d states, %d resources checked", planCount, ours.Resources)
-	note("terraform plan -refresh-only", "%s of CPU, %s", seconds(theirs.CPU), mebibytes(theirs.PeakMiB))
-	note("enidrift", "%.3f s of CPU, %s, %d calls", median(times).Seconds(), mebibytes(ours.PeakMiB), ours.APICalls)
-	check("Terraform's CPU over ours", fmt.Sprintf("%.0f times", ratio), "1,000 times", ratio >= 1000)
+	ratio := func(ours time.Duration) string { return count(int(theirs.CPU / ours)) }
+	detail("Size", "%d states, %d resources checked in %d calls", planCount, ours.Resources, ours.APICalls)
+	b.note("CPU of `terraform plan -refresh-only`, and of enidrift", "%s and %.3f s", seconds(theirs.CPU), median(times).Seconds())
+	b.check("Terraform's CPU over enidrift's", fmt.Sprintf("%s times, and %s in enidrift's slowest run", ratio(median(times)), ratio(slices.Max(times))),
+		"1,000 times in every run", theirs.CPU >= 1000*slices.Max(times))
+	b.note("Peak memory of each", "%s and %s", mebibytes(theirs.PeakMiB), mebibytes(ours.PeakMiB))
 	return nil
 }
 
