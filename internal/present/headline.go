@@ -7,26 +7,36 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// Headline sums a report up, without a full stop. allClear is set only if the
-// run checked something and has nothing to add to "No drift found".
-func Headline(r *reconcile.Report, plan bool) (headline string, allClear bool) {
+// Headline sums a report up.
+type Headline struct {
+	// Verdict can stand alone. Qualifier adds to a verdict that is no all-clear anyway, and can be empty.
+	Verdict, Qualifier string
+	// AllClear is set only if the run checked something and has nothing more to say.
+	AllClear bool
+}
+
+// String returns the headline as a sentence.
+func (h Headline) String() string { return Join("; ", h.Verdict, h.Qualifier) + "." }
+
+// ReportHeadline returns the headline of an audit or a plan check.
+func ReportHeadline(r *reconcile.Report, plan bool) Headline {
 	gaps := Count(len(r.Gaps), "gap") + " in what was checked"
 	caveats := caveats(r)
 	switch {
 	case len(r.Incidents) > 0:
-		headline = fmt.Sprintf("%s (%s)", Count(len(r.Incidents), "incident"), Tally(r.Incidents))
+		verdict := fmt.Sprintf("%s (%s)", Count(len(r.Incidents), "incident"), Tally(r.Incidents))
 		if len(r.Gaps) > 0 {
-			headline += ", and " + gaps
+			verdict += ", and " + gaps
 		}
-		return Join("; ", headline, caveats), false
+		return Headline{Verdict: verdict, Qualifier: caveats}
 	case len(r.Gaps) > 0:
-		return Join("; ", "Incomplete: "+gaps+", so this is not an all-clear", caveats), false
+		return Headline{Verdict: "Incomplete: " + gaps + ", so this is not an all-clear", Qualifier: caveats}
 	case plan:
-		return Join(", but ", "No problem found in the plan", caveats), caveats == ""
+		return Headline{Verdict: Join(", but ", "No problem found in the plan", caveats), AllClear: caveats == ""}
 	case r.Summary.Resources == 0:
-		return Join("; ", "Nothing to check: no resource that enidrift audits was in scope", caveats), false
+		return Headline{Verdict: "Nothing to check: no resource that enidrift audits was in scope", Qualifier: caveats}
 	}
-	return Join(", but ", "No drift found", caveats), caveats == ""
+	return Headline{Verdict: Join(", but ", "No drift found", caveats), AllClear: caveats == ""}
 }
 
 // caveats says what a reader must know before trusting a run, apart from its incidents and gaps.

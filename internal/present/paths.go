@@ -35,9 +35,8 @@ func PathStatus(p reconcile.Path) string {
 	return string(p.Status)
 }
 
-// PathsHeadline sums up the list of paths, without a full stop. allClear is set only
-// if there are paths, all are ok, and the audit has nothing else to say.
-func PathsHeadline(r *reconcile.Report) (headline string, allClear bool) {
+// PathsHeadline returns the headline of the list of paths.
+func PathsHeadline(r *reconcile.Report) Headline {
 	counts := CountPaths(r.Paths)
 	var parts []string
 	for i, status := range Statuses {
@@ -45,9 +44,9 @@ func PathsHeadline(r *reconcile.Report) (headline string, allClear bool) {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[i], status))
 		}
 	}
-	headline = Count(len(r.Paths), "path") + ": " + strings.Join(parts, ", ")
+	verdict := Count(len(r.Paths), "path") + ": " + strings.Join(parts, ", ")
 	if len(r.Paths) == 0 {
-		headline = "No paths: the states that were read record no target, interface endpoint or route to follow"
+		verdict = "No paths: the states that were read record no target, interface endpoint or route to follow"
 	}
 	var rest []string
 	if len(r.Incidents) > 0 {
@@ -57,7 +56,7 @@ func PathsHeadline(r *reconcile.Report) (headline string, allClear bool) {
 		rest = append(rest, "the list is incomplete ("+Count(len(r.Gaps), "gap")+")")
 	}
 	rest = append(rest, unchecked(r)...)
-	return Join("; ", headline, strings.Join(rest, "; ")), len(rest) == 0 && len(r.Paths) > 0 && counts[len(counts)-1] == len(r.Paths)
+	return Headline{verdict, strings.Join(rest, "; "), len(rest) == 0 && len(r.Paths) > 0 && counts[len(counts)-1] == len(r.Paths)}
 }
 
 // CountPaths counts paths by status, in the order of Statuses.

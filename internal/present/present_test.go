@@ -76,10 +76,10 @@ func TestACleanHeadlineSaysWhatItCannotVouchFor(t *testing.T) {
 			NotVerified: make([]reconcile.Unverified, 2), SkippedChecks: []reconcile.SkippedCheck{{Check: "dns", Off: true}, {Check: "routes"}}},
 	} {
 		r.Summary.Resources = 1
-		headline, allClear := Headline(&r, false)
-		expect(t, headline, want)
-		expect(t, allClear, want == "No drift found")
-		expect(t, len(Sections(&r)) == 0, allClear)
+		headline := ReportHeadline(&r, false)
+		expect(t, headline.Verdict, want)
+		expect(t, headline.AllClear, want == "No drift found")
+		expect(t, len(Sections(&r)) == 0, headline.AllClear)
 	}
 }
 

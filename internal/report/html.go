@@ -31,7 +31,8 @@ const maxOpenPaths = 5
 // webPage is what page.html shows.
 type webPage struct {
 	Options
-	Title, Headline, Coverage string
+	present.Headline
+	Title, Coverage string
 	// Tone is "ok", "unknown", or the worst severity or status on the page.
 	Tone string
 	// PathsFirst puts the list of paths before the incidents.
@@ -64,7 +65,7 @@ func newWebPage(r *reconcile.Report, o Options) *webPage {
 	if o.Served != nil {
 		p.Time = o.Served.AuditedAt
 	}
-	p.setHeadline(present.Headline(r, o.Plan))
+	p.setHeadline(present.ReportHeadline(r, o.Plan))
 	if len(p.Incidents) > 0 {
 		p.Tone = string(p.Incidents[0].Severity)
 	}
@@ -106,9 +107,9 @@ func newPathsWebPage(r *reconcile.Report, o Options) *webPage {
 	return p
 }
 
-func (p *webPage) setHeadline(headline string, allClear bool) {
+func (p *webPage) setHeadline(headline present.Headline) {
 	p.Headline, p.Tone = headline, "unknown"
-	if allClear {
+	if headline.AllClear {
 		p.Tone = "ok"
 	}
 }

@@ -40,8 +40,7 @@ func (p *page) table(rows [][]string) {
 func markdown(r *reconcile.Report, o Options) string {
 	var p page
 	p.block("## " + reportTitle(o.Plan))
-	headline, _ := present.Headline(r, o.Plan)
-	p.block("**" + prose(headline) + ".**")
+	p.block("**" + prose(present.ReportHeadline(r, o.Plan).String()) + "**")
 
 	all := present.Incidents(r)
 	for shown := 0; len(all) > 0 && shown < maxIncidents; shown++ {

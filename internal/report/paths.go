@@ -105,12 +105,12 @@ var statusStyles = map[reconcile.Status]style{reconcile.StatusBroken: red, recon
 func pathsText(r *reconcile.Report, o Options) string {
 	t := &terminal{Options: o}
 	paths, titles := present.Paths(r), incidentTitles(r)
-	headline, allClear := present.PathsHeadline(r)
+	headline := present.PathsHeadline(r)
 	tone := yellow
-	if allClear || len(paths) > 0 && paths[0].Status == reconcile.StatusBroken {
+	if headline.AllClear || len(paths) > 0 && paths[0].Status == reconcile.StatusBroken {
 		tone = statusStyles[paths[0].Status]
 	}
-	t.line(bold+";"+tone, headline+".")
+	t.line(bold+";"+tone, headline.String())
 	if rows := accountRows(paths, Printable); len(rows) > 2 {
 		t.blank()
 		t.table("  ", rows)
@@ -174,9 +174,8 @@ func (t *terminal) faultyPath(p reconcile.Path, titles map[string]string) {
 func pathsMarkdown(r *reconcile.Report) string {
 	var p page
 	paths := present.Paths(r)
-	headline, _ := present.PathsHeadline(r)
 	p.block("## enidrift paths")
-	p.block("**" + prose(headline) + ".**")
+	p.block("**" + prose(present.PathsHeadline(r).String()) + "**")
 	if rows := accountRows(paths, code); len(rows) > 2 {
 		p.table(rows)
 	}

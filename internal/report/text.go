@@ -12,15 +12,15 @@ import (
 func text(r *reconcile.Report, o Options) string {
 	t := &terminal{Options: o}
 	all := present.Incidents(r)
-	headline, allClear := present.Headline(r, o.Plan)
+	headline := present.ReportHeadline(r, o.Plan)
 	tone := yellow
 	switch {
 	case len(all) > 0:
 		tone = severityStyles[all[0].Severity]
-	case allClear:
+	case headline.AllClear:
 		tone = green
 	}
-	t.line(bold+";"+tone, headline+".")
+	t.line(bold+";"+tone, headline.String())
 
 	if len(all) > 1 {
 		// The first incident's fix can fill a screen, so all are named before it.
