@@ -3,6 +3,7 @@ package tfstate
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,7 +17,7 @@ func (d *decoder) attributes(kind string, in *instance) {
 	keep := kind == "" || isRecorded(kind)
 	in.mayFill = kind == "" || fills(kind)
 	in.attributesRead = true
-	d.flat.kept, d.flat.ends = d.flat.kept[:0], d.flat.ends[:0]
+	first := len(d.flat.kept)
 	hasARN := false
 	for name := range d.members() {
 		d.name = append(d.name[:0], name...)
@@ -47,7 +48,7 @@ func (d *decoder) attributes(kind string, in *instance) {
 		}
 	}
 	if keep {
-		in.attributes = d.flat.takeKept()
+		in.attributes = slices.Clip(d.flat.kept[first:])
 	}
 }
 
@@ -63,26 +64,24 @@ type flattener struct {
 	stream
 	source bytes.Reader
 	path   []byte
-	// kept holds the names and values of the current instance, and ends where each ends.
-	kept []byte
-	ends []int
+	// kept holds the attributes of the instances that wait to be recorded, and text their bytes.
+	kept []rawAttribute
+	text []byte
 }
 
 func (f *flattener) keep(name, value []byte) {
-	f.kept = append(append(f.kept, name...), value...)
-	f.ends = append(f.ends, len(f.kept)-len(value), len(f.kept))
+	// A full buffer is left to the attributes in it, which is cheaper than copying it.
+	const bufferSize = 16 << 10
+	if size := len(name) + len(value); cap(f.text)-len(f.text) < size {
+		f.text = make([]byte, 0, max(size, bufferSize))
+	}
+	start := len(f.text)
+	f.text = append(append(f.text, name...), value...)
+	f.kept = append(f.kept, rawAttribute{f.text[start : start+len(name)], f.text[start+len(name):]})
 }
 
-// takeKept copies the kept attributes out of the buffer, in two allocations.
-func (f *flattener) takeKept() []rawAttribute {
-	text, attributes := bytes.Clone(f.kept), make([]rawAttribute, len(f.ends)/2)
-	start := 0
-	for i := range attributes {
-		middle, end := f.ends[2*i], f.ends[2*i+1]
-		attributes[i], start = rawAttribute{text[start:middle], text[middle:end]}, end
-	}
-	return attributes
-}
+// release frees the buffers for reuse, once every instance that was read has been recorded.
+func (f *flattener) release() { f.kept, f.text = f.kept[:0], f.text[:0] }
 
 // search notes the references in a value.
 func (f *flattener) search(name, value []byte, in *instance) {

@@ -80,7 +80,8 @@ func readDependency(address string) dependency {
 		block = block[:dot]
 	}
 	kind := inventory.TypeOfBlock(block)
-	isLookup := strings.Contains("."+block, ".data."+kind+".")
+	// Each module takes two parts of an address, and so does a managed resource.
+	isLookup := strings.Count(block, ".")%2 == 0
 	if yields := yieldsAddress(kind, isLookup); yields || isLookup || isRecorded(kind) {
 		return dependency{block, yields}
 	}

@@ -18,6 +18,7 @@ func (d *decoder) modulesV3() {
 	for range d.elements() {
 		var path []string
 		var entries []entryV3
+		d.flat.release()
 		firstRef := len(d.build.state.Refs)
 		for key := range d.members() {
 			switch string(key) {

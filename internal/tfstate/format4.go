@@ -17,6 +17,7 @@ func (d *decoder) resourcesV4() {
 		var res resource
 		var module, name string
 		instances = instances[:0]
+		d.flat.release()
 		for key := range d.members() {
 			switch string(key) {
 			case "module":

@@ -83,6 +83,11 @@ func (o object) has(name string) bool { return len(o.at(name)) > 0 }
 
 // scalar returns a string, number or boolean as text, or "".
 func (o object) scalar(name string) (text string, kind jsontext.Kind) {
+	if i := slices.IndexFunc(o.raw, func(a rawAttribute) bool { return string(a.name) == name }); i >= 0 && o.block == "" {
+		if text := scalar(o.raw[i].value); text != nil {
+			return string(text), jsontext.Value(o.raw[i].value).Kind()
+		}
+	}
 	leaves := o.at(name)
 	if len(leaves) == 0 {
 		return "", '"'
@@ -130,6 +135,17 @@ func (o object) entries(name string, isMap bool) (entries []leaf, recorded bool)
 		}
 	}
 	return entries, len(leaves) > 0
+}
+
+// checkLists notes any of an instance's attributes that is not a list, without the cost of reading it.
+func (o object) checkLists(names ...string) {
+	for _, a := range o.raw {
+		for _, name := range names {
+			if string(a.name) == name && a.value[0] != '[' {
+				o.reject(name)
+			}
+		}
+	}
 }
 
 // byKey returns the entries of a map in order, however the state wrote them.

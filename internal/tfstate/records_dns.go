@@ -52,6 +52,11 @@ func (r *recording) zoneAssociation() bool {
 
 func (r *recording) dnsRecord() bool {
 	d := inventory.DNSRecord{Origin: r.origin, Type: oneOf(r.text("type"), "A", "AAAA", "CNAME"), SetID: r.text("set_identifier")}
+	// Most records lead elsewhere, and would only take up memory.
+	if len(r.in.found) == 0 && d.SetID == "" {
+		r.checkLists("records", "alias")
+		return true
+	}
 	if d.Type == "" || r.in.holdsSensitive("name", "fqdn", "set_identifier", "records", "alias") {
 		return true
 	}
@@ -59,11 +64,6 @@ func (r *recording) dnsRecord() bool {
 		d.Values = r.list("records", anyText)
 	} else {
 		d.Values = r.list("records", isAddr)
-	}
-	aliases := r.blocks("alias")
-	// Most records lead elsewhere, and would only take up memory.
-	if len(r.in.found) == 0 && d.SetID == "" {
-		return true
 	}
 
 	// name may be relative to the zone.
@@ -76,7 +76,7 @@ func (r *recording) dnsRecord() bool {
 		}
 	}
 	d.Values = r.internAll(inventory.Sorted(d.Values))
-	for _, block := range aliases {
+	for _, block := range r.blocks("alias") {
 		d.Alias = r.intern(block.dnsName("name"))
 	}
 	d.Standby = slices.ContainsFunc(r.blocks("weighted_routing_policy"), func(b object) bool { return b.number("weight", 0) == 0 }) ||

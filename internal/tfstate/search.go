@@ -19,9 +19,8 @@ type found struct {
 const maxPath = 512
 
 const (
-	shortestName = len("vpce-12345678")
-	longestID    = len("tgw-attach-0123456789abcdef0")
-	longestIP    = len("2001:0db8:0000:0000:0000:0000:0000:0001/128")
+	longestID = len("tgw-attach-0123456789abcdef0")
+	longestIP = len("2001:0db8:0000:0000:0000:0000:0000:0001/128")
 )
 
 // mayHoldReference is the quick test that lets most JSON values go unparsed.
@@ -50,8 +49,8 @@ func mayHoldReference(value []byte) bool {
 
 // mayEmbedReference reports whether text may hold an endpoint's ID, a generated name or an ARN of ELB anywhere in it.
 func mayEmbedReference(text []byte) bool {
-	return len(text) >= shortestName && (bytes.Contains(text, []byte("vpce-")) ||
-		len(text) > longestID && (bytes.Contains(text, []byte(".elb.")) || bytes.Contains(text, []byte("balancing:"))))
+	return len(text) > longestID &&
+		(bytes.Contains(text, []byte("vpce-")) || bytes.Contains(text, []byte("balancing:")) || bytes.Contains(text, []byte(".elb.")))
 }
 
 // mayBeReference reports whether text may be, whole, an ID or an address.
@@ -64,6 +63,8 @@ func mayBeReference(text []byte) bool {
 		return bytes.HasPrefix(text, []byte("eni-"))
 	case c == 's':
 		return bytes.HasPrefix(text, []byte("subnet-"))
+	case c == 'v':
+		return bytes.HasPrefix(text, []byte("vpce-"))
 	case c == 't':
 		return bytes.HasPrefix(text, []byte("tgw-"))
 	case text[4] == ':' && (c == 'f' || c == 'F' || c == '2' || c == '3'):
