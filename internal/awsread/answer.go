@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -21,6 +22,7 @@ type scoped struct {
 	scope       inventory.Scope
 	ec2         *ec2.Client
 	elb         *elb.Client
+	route53     *route53.Client
 	credentials aws.CredentialsProvider
 	breakers    map[string]*breaker
 }
@@ -32,12 +34,13 @@ func (s *Session) scoped(ctx context.Context, scope inventory.Scope) (*scoped, e
 			return nil, err
 		}
 		cfg.Region = scope.Region
-		return &scoped{Session: s, scope: scope, ec2: ec2.NewFromConfig(cfg), elb: elb.NewFromConfig(cfg),
+		return &scoped{Session: s, scope: scope, ec2: ec2.NewFromConfig(cfg), elb: elb.NewFromConfig(cfg), route53: route53.NewFromConfig(cfg),
 			credentials: cfg.Credentials, breakers: map[string]*breaker{}}, nil
 	})
 }
 
-// batch is the questions of one kind in one scope. Its fetch must settle each.
+// batch is the questions of one kind in one scope or, for a global service, in one account.
+// Its fetch must settle each.
 type batch struct {
 	*scoped
 	questions []inventory.Question
@@ -62,6 +65,9 @@ func (s *Session) Answer(ctx context.Context, questions []inventory.Question, li
 	batches := map[inventory.Question][]inventory.Question{}
 	for _, q := range questions {
 		key := inventory.Question{Kind: q.Kind, Scope: q.Scope}
+		if isGlobal(topicOf(q.Kind).action) {
+			key.Scope.Region = inventory.Partition(q.Scope.Region)
+		}
 		batches[key] = append(batches[key], q)
 	}
 	Parallel(len(batches), slices.Collect(maps.Values(batches)), func(questions []inventory.Question) {
@@ -71,7 +77,7 @@ func (s *Session) Answer(ctx context.Context, questions []inventory.Question, li
 
 // run connects a batch to its account and region, and settles its questions.
 func (s *Session) run(ctx context.Context, b *batch) {
-	topic := topics[slices.IndexFunc(topics, func(t topic) bool { return t.kind == b.questions[0].Kind })]
+	topic := topicOf(b.questions[0].Kind)
 	record := b.record
 	b.record = func(q inventory.Question, a inventory.Answer) {
 		a.Call = topic.action
@@ -169,13 +175,35 @@ func keys(questions []inventory.Question) []string {
 	return all
 }
 
-// byWithin splits questions by what they are within.
-func byWithin(questions []inventory.Question) [][]inventory.Question {
+func allFound(questions []inventory.Question, found answers) bool {
+	return !slices.ContainsFunc(questions, func(q inventory.Question) bool { return found[q.Key].Presence == inventory.Unasked })
+}
+
+func groupBy(questions []inventory.Question, key func(inventory.Question) string) [][]inventory.Question {
 	groups := map[string][]inventory.Question{}
 	for _, q := range questions {
-		groups[q.Within] = append(groups[q.Within], q)
+		groups[key(q)] = append(groups[key(q)], q)
 	}
 	return slices.Collect(maps.Values(groups))
+}
+
+// oneByOne answers a topic whose API takes one key at a time. A key that AWS does not find is absent.
+func oneByOne[V any](b *batch, topic inventory.Topic[V], fetch func(key string) (V, error)) {
+	Parallel(callsPerBatch, groupBy(b.questions, func(q inventory.Question) string { return q.Key }), func(same []inventory.Question) {
+		found := answers{}
+		value, err := fetch(same[0].Key)
+		if err == nil {
+			found[same[0].Key] = topic.Found(value)
+		}
+		b.settle(same, found, unlessNotFound(err))
+	})
+}
+
+func unlessNotFound(err error) error {
+	if AsFailure(err).NotFound() {
+		return nil
+	}
+	return err
 }
 
 // pages fetches pages until the token runs out. A page can be empty and still carry one.

@@ -17,6 +17,8 @@ const (
 	// maxFilterValues stays under EC2's limit of 200 for a whole call.
 	maxFilterValues = 190
 	pageSize        = 1000
+	// smallPageSize is the most that route tables and prefix list entries come in.
+	smallPageSize = 100
 )
 
 type answers = map[string]inventory.Answer
@@ -41,7 +43,7 @@ func (b *batch) byFilter(name string, list lister) {
 func ec2Pages[In, Out any](ctx context.Context, s *scoped, action string, operation func(context.Context, In, ...func(*ec2.Options)) (Out, error),
 	input func(token *string) In, visit func(Out) *string) error {
 	req := s.request(action, ec2Bucket)
-	req.large = action == describeENIs || action == describeInstances
+	req.large = action == describeENIs || action == describeInstances || action == describeSecurityGroups
 	return pages(action, func(token *string) (*string, error) {
 		out, err := invoke(ctx, s.Session, req, operation, input(token))
 		if err != nil {
@@ -56,11 +58,9 @@ func (b *batch) endpoints(ctx context.Context) {
 		return ec2Pages(ctx, b.scoped, describeEndpoints, b.ec2.DescribeVpcEndpoints,
 			func(token *string) *ec2.DescribeVpcEndpointsInput { in.NextToken = token; return &in },
 			func(out *ec2.DescribeVpcEndpointsOutput) *string {
-				for _, e := range out.VpcEndpoints {
-					found[aws.ToString(e.VpcEndpointId)] = inventory.Endpoints.Found(&inventory.LiveEndpoint{
-						ID: aws.ToString(e.VpcEndpointId), VPC: aws.ToString(e.VpcId), Service: aws.ToString(e.ServiceName), State: lower(e.State),
-						Gateway: lower(e.VpcEndpointType) == "gateway" || e.VpcEndpointType == "" && len(e.SubnetIds) == 0,
-						Subnets: inventory.Sorted(e.SubnetIds), ENIs: inventory.Sorted(e.NetworkInterfaceIds)})
+				for i := range out.VpcEndpoints {
+					endpoint := liveEndpoint(&out.VpcEndpoints[i])
+					found[endpoint.ID] = inventory.Endpoints.Found(endpoint)
 				}
 				return out.NextToken
 			})
@@ -79,6 +79,38 @@ func (b *batch) endpoints(ctx context.Context) {
 			}
 		}
 		return nil
+	})
+}
+
+func liveEndpoint(e *types.VpcEndpoint) *inventory.LiveEndpoint {
+	live := &inventory.LiveEndpoint{
+		ID: aws.ToString(e.VpcEndpointId), VPC: aws.ToString(e.VpcId), Service: aws.ToString(e.ServiceName), State: lower(e.State),
+		Gateway: lower(e.VpcEndpointType) == "gateway" || e.VpcEndpointType == "" && len(e.SubnetIds) == 0,
+		Subnets: inventory.Sorted(e.SubnetIds), ENIs: inventory.Sorted(e.NetworkInterfaceIds),
+		SecurityGroups: securityGroupIDs(e.Groups, func(g types.SecurityGroupIdentifier) *string { return g.GroupId }),
+		RouteTables:    inventory.Sorted(e.RouteTableIds), PrivateDNS: aws.ToBool(e.PrivateDnsEnabled)}
+	for _, entry := range e.DnsEntries {
+		live.DNSNames = append(live.DNSNames, inventory.DNSName(aws.ToString(entry.DnsName)))
+	}
+	return live
+}
+
+func (b *batch) endpointServices(ctx context.Context) {
+	b.byFilter("service-id", func(filters []types.Filter, found answers) error {
+		return ec2Pages(ctx, b.scoped, describeServices, b.ec2.DescribeVpcEndpointServiceConfigurations,
+			func(token *string) *ec2.DescribeVpcEndpointServiceConfigurationsInput {
+				return &ec2.DescribeVpcEndpointServiceConfigurationsInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
+			},
+			func(out *ec2.DescribeVpcEndpointServiceConfigurationsOutput) *string {
+				for _, s := range out.ServiceConfigurations {
+					if !deleted(s.ServiceState) {
+						found[aws.ToString(s.ServiceId)] = inventory.EndpointServices.Found(&inventory.LiveEndpointService{
+							ID: aws.ToString(s.ServiceId), Name: aws.ToString(s.ServiceName), State: lower(s.ServiceState),
+							Balancers: inventory.Sorted(slices.Concat(s.NetworkLoadBalancerArns, s.GatewayLoadBalancerArns))})
+					}
+				}
+				return out.NextToken
+			})
 	})
 }
 

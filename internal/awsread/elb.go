@@ -4,9 +4,11 @@ import (
 	"context"
 	"net/netip"
 	"slices"
+	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -36,34 +38,17 @@ func (b *batch) byARN(questions []inventory.Question, describe func(arns []strin
 	Parallel(callsPerBatch, slices.Collect(slices.Chunk(questions, maxARNs)), ask)
 }
 
-// groups lists the region's groups when that takes fewer calls than naming
-// them. A listing can shift between pages, so what it misses is asked by ARN.
-func (b *batch) groups(ctx context.Context) {
-	req := b.request(describeGroups, elbBucket)
-	open := b.questions
-	describe := func(in elb.DescribeTargetGroupsInput, found answers, enough func() bool) error {
-		return pages(describeGroups, func(marker *string) (*string, error) {
-			in.Marker = marker
-			out, err := invoke(ctx, b.Session, req, b.elb.DescribeTargetGroups, &in)
-			if err != nil {
-				return nil, err
-			}
-			for _, g := range out.TargetGroups {
-				found[aws.ToString(g.TargetGroupArn)] = inventory.TargetGroups.Found(&inventory.LiveTargetGroup{
-					ARN: aws.ToString(g.TargetGroupArn), VPC: aws.ToString(g.VpcId), Type: lower(g.TargetType), Port: int(aws.ToInt32(g.Port)),
-					IPv6: lower(g.IpAddressType) == "ipv6", HealthChecks: g.HealthCheckEnabled == nil || *g.HealthCheckEnabled,
-					Balancers: inventory.Sorted(g.LoadBalancerArns)})
-			}
-			if enough() {
-				return nil, nil
-			}
-			return out.NextMarker, nil
-		})
-	}
+// describer describes the resources with these ARNs, or all of the region's if
+// there are none, into found. It stops after a page when enough says so.
+type describer func(arns []string, found answers, enough func() bool) error
 
+// listOrName lists the region when that takes fewer calls than naming each ARN.
+// A listing can shift between pages, so what it misses is asked for by ARN.
+func (b *batch) listOrName(describe describer) {
+	open := b.questions
 	if len(open) > maxARNs {
 		listed := answers{}
-		err := describe(elb.DescribeTargetGroupsInput{PageSize: aws.Int32(elbPageSize)}, listed, func() bool {
+		err := describe(nil, listed, func() bool {
 			open = slices.DeleteFunc(open, func(q inventory.Question) bool {
 				answer, ok := listed[q.Key]
 				if ok {
@@ -79,22 +64,71 @@ func (b *batch) groups(ctx context.Context) {
 		}
 	}
 	b.byARN(open, func(arns []string, found answers) error {
-		return describe(elb.DescribeTargetGroupsInput{TargetGroupArns: arns}, found, func() bool { return len(found) == len(arns) })
+		return describe(arns, found, func() bool { return len(found) == len(arns) })
+	})
+}
+
+// pageSizeFor sets a page size only for a listing, since a call that names ARNs takes none.
+func pageSizeFor(arns []string) *int32 {
+	if len(arns) > 0 {
+		return nil
+	}
+	return aws.Int32(elbPageSize)
+}
+
+func (b *batch) groups(ctx context.Context) {
+	req := b.request(describeGroups, elbBucket)
+	b.listOrName(func(arns []string, found answers, enough func() bool) error {
+		return pages(describeGroups, func(marker *string) (*string, error) {
+			out, err := invoke(ctx, b.Session, req, b.elb.DescribeTargetGroups,
+				&elb.DescribeTargetGroupsInput{TargetGroupArns: arns, PageSize: pageSizeFor(arns), Marker: marker})
+			if err != nil {
+				return nil, err
+			}
+			for i := range out.TargetGroups {
+				group := liveTargetGroup(&out.TargetGroups[i])
+				found[group.ARN] = inventory.TargetGroups.Found(group)
+			}
+			if enough() {
+				return nil, nil
+			}
+			return out.NextMarker, nil
+		})
+	})
+}
+
+func liveTargetGroup(g *types.TargetGroup) *inventory.LiveTargetGroup {
+	// "traffic-port" is no number, and becomes 0.
+	healthPort, _ := strconv.Atoi(aws.ToString(g.HealthCheckPort))
+	return &inventory.LiveTargetGroup{
+		ARN: aws.ToString(g.TargetGroupArn), VPC: aws.ToString(g.VpcId), Type: lower(g.TargetType), Port: int(aws.ToInt32(g.Port)),
+		IPv6: lower(g.IpAddressType) == "ipv6", HealthChecks: g.HealthCheckEnabled == nil || *g.HealthCheckEnabled,
+		Balancers: inventory.Sorted(g.LoadBalancerArns),
+		Protocol:  lower(g.Protocol), HealthCheckProtocol: lower(g.HealthCheckProtocol), HealthCheckPort: healthPort}
+}
+
+func (b *batch) groupAttributes(ctx context.Context) {
+	req := b.request(describeGroupAttributes, elbBucket)
+	oneByOne(b, inventory.TargetGroupAttributes, func(arn string) (*inventory.LiveTargetGroupAttributes, error) {
+		out, err := invoke(ctx, b.Session, req, b.elb.DescribeTargetGroupAttributes, &elb.DescribeTargetGroupAttributesInput{TargetGroupArn: &arn})
+		if err != nil {
+			return nil, err
+		}
+		return &inventory.LiveTargetGroupAttributes{PreserveClientIP: slices.ContainsFunc(out.Attributes, func(a types.TargetGroupAttribute) bool {
+			return aws.ToString(a.Key) == "preserve_client_ip.enabled" && lower(aws.ToString(a.Value)) == "true"
+		})}, nil
 	})
 }
 
 // health names no targets in its calls, since only then does AWS list the ones that nobody declared.
 func (b *batch) health(ctx context.Context) {
 	req := b.request(describeHealth, elbBucket)
-	Parallel(callsPerBatch, b.questions, func(q inventory.Question) {
-		found := answers{}
-		out, err := invoke(ctx, b.Session, req, b.elb.DescribeTargetHealth, &elb.DescribeTargetHealthInput{TargetGroupArn: &q.Key})
-		if AsFailure(err).NotFound() {
-			err = nil
-		} else if err == nil {
-			found[q.Key] = inventory.Health.Found(liveTargets(out))
+	oneByOne(b, inventory.Health, func(arn string) ([]inventory.LiveTarget, error) {
+		out, err := invoke(ctx, b.Session, req, b.elb.DescribeTargetHealth, &elb.DescribeTargetHealthInput{TargetGroupArn: &arn})
+		if err != nil {
+			return nil, err
 		}
-		b.settle([]inventory.Question{q}, found, err)
+		return liveTargets(out), nil
 	})
 }
 
@@ -131,25 +165,5 @@ func (b *batch) tagKeys(ctx context.Context) {
 			found[aws.ToString(description.ResourceArn)] = inventory.TagKeys.Found(tagKeys)
 		}
 		return nil
-	})
-}
-
-func (b *batch) balancerZones(ctx context.Context) {
-	req := b.request(describeBalancers, elbBucket)
-	b.byARN(b.questions, func(arns []string, found answers) error {
-		return pages(describeBalancers, func(marker *string) (*string, error) {
-			out, err := invoke(ctx, b.Session, req, b.elb.DescribeLoadBalancers, &elb.DescribeLoadBalancersInput{LoadBalancerArns: arns, Marker: marker})
-			if err != nil {
-				return nil, err
-			}
-			for _, lb := range out.LoadBalancers {
-				var zones []inventory.BalancerZone
-				for _, zone := range lb.AvailabilityZones {
-					zones = append(zones, inventory.BalancerZone{Name: aws.ToString(zone.ZoneName), Subnet: aws.ToString(zone.SubnetId)})
-				}
-				found[aws.ToString(lb.LoadBalancerArn)] = inventory.BalancerZones.Found(zones)
-			}
-			return out.NextMarker, nil
-		})
 	})
 }

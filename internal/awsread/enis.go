@@ -29,7 +29,8 @@ func (s *scoped) listENIs(ctx context.Context, filters []types.Filter, visit fun
 func liveENI(n *types.NetworkInterface) *inventory.LiveENI {
 	eni := &inventory.LiveENI{ID: aws.ToString(n.NetworkInterfaceId), VPC: aws.ToString(n.VpcId), Subnet: aws.ToString(n.SubnetId),
 		Zone: aws.ToString(n.AvailabilityZone), Endpoint: inventory.DescribedEndpoint(aws.ToString(n.Description)),
-		Primary: address(n.PrivateIpAddress)}
+		Primary: address(n.PrivateIpAddress), SourceDestCheck: aws.ToBool(n.SourceDestCheck),
+		SecurityGroups: securityGroupIDs(n.Groups, func(g types.GroupIdentifier) *string { return g.GroupId })}
 
 	eni.IPv4 = append(eni.IPv4, eni.Primary)
 	for _, a := range n.PrivateIpAddresses {

@@ -49,7 +49,7 @@ func (f *Failure) Error() string { return f.Message }
 
 // NotFound reports whether AWS said that what was asked for does not exist.
 func (f *Failure) NotFound() bool {
-	return f != nil && (strings.HasSuffix(f.code, "NotFound") || f.code == "NoSuchKey")
+	return f != nil && (strings.HasSuffix(f.code, "NotFound") || f.code == "NoSuchKey" || f.code == "NoSuchHostedZone")
 }
 
 // AsFailure returns the Failure in err, making one if need be. It returns nil for nil.

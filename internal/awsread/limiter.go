@@ -22,7 +22,8 @@ var (
 	// EC2 now has a bucket for each action, but once had one for all describes; this fits both.
 	ec2Bucket = tokenBucket{burst: 100, refill: 20}
 	// Every ELBv2 action draws on one bucket.
-	elbBucket = tokenBucket{burst: 40, refill: 10}
+	elbBucket     = tokenBucket{burst: 40, refill: 10}
+	route53Bucket = tokenBucket{burst: 50, refill: 10, accountWide: true}
 )
 
 type limiterKey struct {

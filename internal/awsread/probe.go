@@ -21,6 +21,13 @@ func probeID(prefix string) probe {
 
 func probeRoute(inventory.Scope) (within, key string) { return "tgw-rtb-" + noSuchID, "192.0.2.0/24" }
 
+func probeRecord(inventory.Scope) (within, key string) { return "Z" + noSuchID, "example.com" }
+
+func probeListener(s inventory.Scope) (within, key string) {
+	_, balancer := probeARN("listener/app")(s)
+	return "", balancer + "/" + noSuchID[:16]
+}
+
 func probeARN(kind string) probe {
 	return func(s inventory.Scope) (string, string) {
 		return "", fmt.Sprintf("arn:%s:elasticloadbalancing:%s:%s:%s/enidrift-doctor/%s",

@@ -2,6 +2,7 @@ package awsread
 
 import (
 	"context"
+	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -14,7 +15,7 @@ const (
 	describeVPCs           = "ec2:DescribeVpcs"
 	describeInstances      = "ec2:DescribeInstances"
 	describeGateways       = "ec2:DescribeTransitGateways"
-	describeRouteTables    = "ec2:DescribeTransitGatewayRouteTables"
+	describeTransitTables  = "ec2:DescribeTransitGatewayRouteTables"
 	describeAttachments    = "ec2:DescribeTransitGatewayAttachments"
 	describeVPCAttachments = "ec2:DescribeTransitGatewayVpcAttachments"
 	searchRoutes           = "ec2:SearchTransitGatewayRoutes"
@@ -22,6 +23,18 @@ const (
 	describeHealth         = "elasticloadbalancing:DescribeTargetHealth"
 	describeTags           = "elasticloadbalancing:DescribeTags"
 	describeBalancers      = "elasticloadbalancing:DescribeLoadBalancers"
+
+	describeListeners       = "elasticloadbalancing:DescribeListeners"
+	describeRules           = "elasticloadbalancing:DescribeRules"
+	describeGroupAttributes = "elasticloadbalancing:DescribeTargetGroupAttributes"
+	describeServices        = "ec2:DescribeVpcEndpointServiceConfigurations"
+	describeRouteTables     = "ec2:DescribeRouteTables"
+	getPropagations         = "ec2:GetTransitGatewayRouteTablePropagations"
+	describeSecurityGroups  = "ec2:DescribeSecurityGroups"
+	getPrefixListEntries    = "ec2:GetManagedPrefixListEntries"
+	listHostedZones         = "route53:ListHostedZones"
+	getHostedZone           = "route53:GetHostedZone"
+	listRecordSets          = "route53:ListResourceRecordSets"
 )
 
 // topic says how the questions of one kind are answered.
@@ -48,14 +61,33 @@ var topics = []topic{
 	read(inventory.VPCs, describeVPCs, (*batch).vpcs, probeID("vpc-")),
 	read(inventory.Instances, describeInstances, (*batch).instances, probeID("i-")),
 	read(inventory.GatewayOwners, describeGateways, (*batch).gateways, probeID("tgw-")),
-	read(inventory.TransitRouteTables, describeRouteTables, (*batch).routeTables, probeID("tgw-rtb-")),
+	read(inventory.TransitRouteTables, describeTransitTables, (*batch).transitRouteTables, probeID("tgw-rtb-")),
 	read(inventory.TGWAttachments, describeAttachments, (*batch).attachments, probeID("tgw-attach-")),
 	read(inventory.VPCAttachments, describeVPCAttachments, (*batch).vpcAttachments, probeID("tgw-attach-")),
-	read(inventory.TransitRoutes, searchRoutes, (*batch).routes, probeRoute),
+	read(inventory.TransitRoutes, searchRoutes, (*batch).transitRoutes, probeRoute),
 	read(inventory.TargetGroups, describeGroups, (*batch).groups, probeARN("targetgroup")),
 	read(inventory.Health, describeHealth, (*batch).health, probeARN("targetgroup")),
 	read(inventory.TagKeys, describeTags, (*batch).tagKeys, probeARN("targetgroup")),
-	read(inventory.BalancerZones, describeBalancers, (*batch).balancerZones, probeARN("loadbalancer/net")),
+	read(inventory.BalancerZones, describeBalancers, (*batch).balancerZones, nil),
+	read(inventory.Balancers, describeBalancers, (*batch).balancers, probeARN("loadbalancer/net")),
+	read(inventory.BalancersByDNSName, describeBalancers, (*batch).balancersByDNSName, nil),
+
+	read(inventory.Listeners, describeListeners, (*batch).listeners, probeARN("loadbalancer/net")),
+	read(inventory.ListenerRules, describeRules, (*batch).listenerRules, probeListener),
+	read(inventory.TargetGroupAttributes, describeGroupAttributes, (*batch).groupAttributes, probeARN("targetgroup")),
+	read(inventory.EndpointServices, describeServices, (*batch).endpointServices, probeID("vpce-svc-")),
+	read(inventory.RouteTables, describeRouteTables, (*batch).routeTables, probeID("rtb-")),
+	read(inventory.RouteTablesOfVPC, describeRouteTables, (*batch).routeTablesOfVPC, nil),
+	read(inventory.TransitPropagations, getPropagations, (*batch).transitPropagations, probeID("tgw-rtb-")),
+	read(inventory.SecurityGroups, describeSecurityGroups, (*batch).securityGroups, probeID("sg-")),
+	read(inventory.PrefixLists, getPrefixListEntries, (*batch).prefixLists, probeID("pl-")),
+	read(inventory.HostedZones, listHostedZones, (*batch).hostedZones, probeID("Z")),
+	read(inventory.HostedZoneVPCs, getHostedZone, (*batch).hostedZoneVPCs, probeID("Z")),
+	read(inventory.RecordSets, listRecordSets, (*batch).recordSets, probeRecord),
+}
+
+func topicOf(kind inventory.Kind) topic {
+	return topics[slices.IndexFunc(topics, func(t topic) bool { return t.kind == kind })]
 }
 
 // Actions lists the IAM actions that auditing an account takes, without those of the checks that are off.

@@ -29,9 +29,9 @@ func (b *batch) gateways(ctx context.Context) {
 	})
 }
 
-func (b *batch) routeTables(ctx context.Context) {
+func (b *batch) transitRouteTables(ctx context.Context) {
 	b.byFilter("transit-gateway-route-table-id", func(filters []types.Filter, found answers) error {
-		return ec2Pages(ctx, b.scoped, describeRouteTables, b.ec2.DescribeTransitGatewayRouteTables,
+		return ec2Pages(ctx, b.scoped, describeTransitTables, b.ec2.DescribeTransitGatewayRouteTables,
 			func(token *string) *ec2.DescribeTransitGatewayRouteTablesInput {
 				return &ec2.DescribeTransitGatewayRouteTablesInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
 			},
@@ -55,8 +55,12 @@ func (b *batch) attachments(ctx context.Context) {
 			},
 			func(out *ec2.DescribeTransitGatewayAttachmentsOutput) *string {
 				for _, a := range out.TransitGatewayAttachments {
-					found[aws.ToString(a.TransitGatewayAttachmentId)] = inventory.TGWAttachments.Found(
-						&inventory.LiveTGWAttachment{State: lower(a.State), GatewayOwner: aws.ToString(a.TransitGatewayOwnerId)})
+					live := &inventory.LiveTGWAttachment{State: lower(a.State), GatewayOwner: aws.ToString(a.TransitGatewayOwnerId),
+						Gateway: aws.ToString(a.TransitGatewayId), Resource: aws.ToString(a.ResourceId)}
+					if a.Association != nil && isAssociated(a.Association.State) {
+						live.RouteTable = aws.ToString(a.Association.TransitGatewayRouteTableId)
+					}
+					found[aws.ToString(a.TransitGatewayAttachmentId)] = inventory.TGWAttachments.Found(live)
 				}
 				return out.NextToken
 			})
@@ -72,17 +76,18 @@ func (b *batch) vpcAttachments(ctx context.Context) {
 			func(out *ec2.DescribeTransitGatewayVpcAttachmentsOutput) *string {
 				for _, a := range out.TransitGatewayVpcAttachments {
 					found[aws.ToString(a.TransitGatewayAttachmentId)] = inventory.VPCAttachments.Found(
-						&inventory.LiveTGWAttachment{State: lower(a.State), Subnets: inventory.Sorted(a.SubnetIds)})
+						&inventory.LiveTGWAttachment{State: lower(a.State), Gateway: aws.ToString(a.TransitGatewayId), Resource: aws.ToString(a.VpcId),
+							Subnets: inventory.Sorted(a.SubnetIds), ApplianceMode: a.Options != nil && lower(a.Options.ApplianceModeSupport) == "enable"})
 				}
 				return out.NextToken
 			})
 	})
 }
 
-// routes lists each table's static routes. If AWS cuts the list short and
+// transitRoutes lists each table's static routes. If AWS cuts the list short and
 // offers no next page, what is missing is asked for by destination.
-func (b *batch) routes(ctx context.Context) {
-	Parallel(callsPerBatch, byWithin(b.questions), func(questions []inventory.Question) {
+func (b *batch) transitRoutes(ctx context.Context) {
+	Parallel(callsPerBatch, groupBy(b.questions, func(q inventory.Question) string { return q.Within }), func(questions []inventory.Question) {
 		table, found := questions[0].Within, answers{}
 		static := filter("type", "static")
 		cut, err := b.searchRoutes(ctx, table, found, static)
@@ -93,10 +98,7 @@ func (b *batch) routes(ctx context.Context) {
 				}
 			}
 		}
-		if AsFailure(err).NotFound() {
-			err = nil
-		}
-		b.settle(questions, found, err)
+		b.settle(questions, found, unlessNotFound(err))
 	})
 }
 
@@ -117,4 +119,22 @@ func (b *batch) searchRoutes(ctx context.Context, table string, found answers, f
 			return out.NextToken
 		})
 	return cut, err
+}
+
+func (b *batch) transitPropagations(ctx context.Context) {
+	oneByOne(b, inventory.TransitPropagations, func(table string) (attachments []string, err error) {
+		err = ec2Pages(ctx, b.scoped, getPropagations, b.ec2.GetTransitGatewayRouteTablePropagations,
+			func(token *string) *ec2.GetTransitGatewayRouteTablePropagationsInput {
+				return &ec2.GetTransitGatewayRouteTablePropagationsInput{TransitGatewayRouteTableId: &table, MaxResults: aws.Int32(pageSize), NextToken: token}
+			},
+			func(out *ec2.GetTransitGatewayRouteTablePropagationsOutput) *string {
+				for _, p := range out.TransitGatewayRouteTablePropagations {
+					if lower(p.State) == "enabled" || lower(p.State) == "enabling" {
+						attachments = append(attachments, aws.ToString(p.TransitGatewayAttachmentId))
+					}
+				}
+				return out.NextToken
+			})
+		return inventory.Sorted(attachments), err
+	})
 }

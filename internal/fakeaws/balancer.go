@@ -3,254 +3,27 @@ package fakeaws
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
+	"strings"
 )
 
-// TargetGroup is an ELBv2 target group.
-//
-// Unless SetHealth says otherwise, health follows the estate as on AWS. A target
-// is unused without a load balancer, in a zone that the load balancer does not
-// serve, or if its instance is not running; unavailable with health checks off;
-// unhealthy if no interface holds its address; and otherwise healthy.
-type TargetGroup struct {
-	Meta
-	VPC  *VPC
-	Name string
-	Port int
-
-	kind          string
-	addressType   string
-	noHealthCheck bool
-	balancers     []*LoadBalancer
-	targets       []*registration
-}
-
-// Target is an address, instance ID or ARN at a port.
-type Target struct {
-	ID   string
-	Port int    // zero means the group's
-	Zone string // for an address outside the VPC, where it defaults to "all"
-}
-
-type registration struct {
-	Target
-	health string // empty when it follows the estate
-}
-
-const (
-	healthDraining = "draining"
-	typeLambda     = "lambda"
-)
-
-// TargetGroup creates a TCP group of type "ip" for the VPC's owner.
-func (v *VPC) TargetGroup(name string, port int) *TargetGroup {
-	return v.Owner.TargetGroup(v, name, port)
-}
-
-// TargetGroup is VPC.TargetGroup for a participant in a shared VPC.
-func (g *Region) TargetGroup(v *VPC, name string, port int) *TargetGroup {
-	defer g.cloud.lock()()
-	tg := &TargetGroup{Meta: g.newELBMeta("targetgroup/" + name), VPC: v, Name: name, Port: port, kind: "ip", addressType: "ipv4"}
-	g.groups.add(tg)
-	return tg
-}
-
-func (g *Region) newELBMeta(path string) Meta {
-	g.cloud.seq++
-	arn := g.arn(serviceELB, fmt.Sprintf("%s/%016x", path, scramble(g.cloud.seq)))
-	return Meta{ID: arn, ARN: arn, Owner: g, seq: g.cloud.seq}
-}
-
-// SetType sets the target type: "ip", "instance", "lambda" or "alb".
-func (tg *TargetGroup) SetType(targetType string) *TargetGroup {
-	defer tg.lock()()
-	tg.kind = targetType
-	return tg
-}
-
-// IPv6 makes the group one of IPv6 addresses.
-func (tg *TargetGroup) IPv6() *TargetGroup {
-	defer tg.lock()()
-	tg.addressType = "ipv6"
-	return tg
-}
-
-// DisableHealthCheck turns health checks off.
-func (tg *TargetGroup) DisableHealthCheck() *TargetGroup {
-	defer tg.lock()()
-	tg.noHealthCheck = true
-	return tg
-}
-
-// Register registers targets at the group's port.
-func (tg *TargetGroup) Register(ids ...string) *TargetGroup {
-	return tg.RegisterTargets(targetsOf(ids)...)
-}
-
-// Deregister starts draining targets at the group's port.
-func (tg *TargetGroup) Deregister(ids ...string) *TargetGroup {
-	return tg.DeregisterTargets(targetsOf(ids)...)
-}
-
-func targetsOf(ids []string) []Target {
-	targets := make([]Target, len(ids))
-	for i, id := range ids {
-		targets[i].ID = id
-	}
-	return targets
-}
-
-// RegisterTargets registers targets. One that is draining comes back.
-func (tg *TargetGroup) RegisterTargets(targets ...Target) *TargetGroup {
-	defer tg.lock()()
-	for _, t := range targets {
-		if r := tg.find(t); r == nil {
-			tg.targets = append(tg.targets, &registration{Target: tg.complete(t)})
-		} else if r.health == healthDraining {
-			r.health = ""
-		}
-	}
-	return tg
-}
-
-// DeregisterTargets leaves the targets draining until FinishDraining.
-func (tg *TargetGroup) DeregisterTargets(targets ...Target) *TargetGroup {
-	defer tg.lock()()
-	for _, t := range targets {
-		if r := tg.find(t); r != nil {
-			r.health = healthDraining
-		}
-	}
-	return tg
-}
-
-// FinishDraining drops every draining target.
-func (tg *TargetGroup) FinishDraining() *TargetGroup {
-	defer tg.lock()()
-	tg.targets = slices.DeleteFunc(tg.targets, func(r *registration) bool { return r.health == healthDraining })
-	return tg
-}
-
-// SetHealth pins the state of the targets with these IDs, or of all if none is
-// given: "healthy", "initial", "unhealthy", "unhealthy.draining", "unused",
-// "draining" or "unavailable". An empty state follows the estate again.
-func (tg *TargetGroup) SetHealth(state string, ids ...string) *TargetGroup {
-	defer tg.lock()()
-	if _, ok := healthReasons[state]; !ok && state != "" {
-		misuse("%q is not a target state", state)
-	}
-	for _, r := range tg.targets {
-		if len(ids) == 0 || slices.Contains(ids, r.ID) {
-			r.health = state
-		}
-	}
-	return tg
-}
-
-// Targets returns the targets that are registered and not draining.
-func (tg *TargetGroup) Targets() []Target {
-	defer tg.rlock()()
-	var targets []Target
-	for _, r := range tg.targets {
-		if r.health != healthDraining {
-			targets = append(targets, r.Target)
-		}
-	}
-	return targets
-}
-
-// Delete removes the group.
-func (tg *TargetGroup) Delete() {
-	defer tg.lock()()
-	tg.Owner.groups.remove(tg)
-}
-
-func (tg *TargetGroup) complete(t Target) Target {
-	if tg.kind != typeLambda {
-		t.Port = cmp.Or(t.Port, tg.Port)
-	}
-	return t
-}
-
-func (tg *TargetGroup) find(t Target) *registration {
-	t = tg.complete(t)
-	for _, r := range tg.targets {
-		if r.ID == t.ID && r.Port == t.Port {
-			return r
-		}
-	}
-	return nil
-}
-
-var healthReasons = map[string]string{
-	"healthy":            "",
-	"initial":            "Elb.InitialHealthChecking",
-	"unhealthy":          "Target.FailedHealthChecks",
-	"unhealthy.draining": "",
-	"unused":             "Target.NotInUse",
-	healthDraining:       "Target.DeregistrationInProgress",
-	"unavailable":        "Target.HealthCheckDisabled",
-}
-
-// locate returns a target's subnet, if it has one in the group's VPC, and
-// whether anything would answer there.
-func (tg *TargetGroup) locate(id string) (s *Subnet, alive bool) {
-	if tg.kind == "instance" {
-		if i := tg.Owner.instances.byID[id]; i != nil {
-			return i.ENI.Subnet, i.state == "running"
-		}
-		return nil, false
-	}
-	addr, err := netip.ParseAddr(id)
-	if err != nil {
-		return nil, true
-	}
-	for _, s := range tg.VPC.subnets {
-		if s.v4.block.Contains(addr) || s.v6.block.Contains(addr) {
-			return s, s.holders[addr] != nil || covers(s.delegated, addr)
-		}
-	}
-	// The fake has no routing: any other VPC counts as reachable.
-	return nil, !covers(tg.VPC.blocks, addr) && tg.Owner.cloud.addresses[addr.String()] > 0
-}
-
-func (tg *TargetGroup) health(r *registration) (state, reason, zone string) {
-	s, alive := tg.locate(r.ID)
-	switch {
-	case tg.kind == "ip" && s != nil:
-		zone = tg.Owner.zoneName(s.zone)
-	case tg.kind == "ip", tg.kind == typeLambda:
-		zone = cmp.Or(r.Zone, "all")
-	}
-	switch {
-	case r.health != "":
-		state = r.health
-	case !slices.ContainsFunc(tg.balancers, func(lb *LoadBalancer) bool { return s == nil || lb.serves(s.zone) }):
-		state = "unused"
-	case !alive && tg.kind == "instance":
-		return "unused", "Target.InvalidState", zone
-	case tg.noHealthCheck:
-		state = "unavailable"
-	case !alive:
-		state = "unhealthy"
-	default:
-		state = "healthy"
-	}
-	return state, healthReasons[state], zone
-}
-
-// LoadBalancer is an internal network load balancer. It creates no interfaces.
+// LoadBalancer is an internal load balancer. It creates no interfaces.
 type LoadBalancer struct {
 	Meta
-	VPC  *VPC
-	Name string
+	VPC     *VPC
+	Name    string
+	DNSName string
+	Type    string // "network" or "application"
 
-	subnets []*Subnet
+	state          string
+	subnets        []*Subnet
+	securityGroups []*SecurityGroup
+	listeners      table[*Listener]
+	groups         []*TargetGroup // those that a listener or rule forwards to
 }
 
-// LoadBalancer creates a load balancer of the VPC's owner that serves the zones
-// of the subnets.
+// LoadBalancer creates a network load balancer of the VPC's owner that serves
+// the zones of the subnets.
 func (v *VPC) LoadBalancer(name string, subnets ...*Subnet) *LoadBalancer {
 	return v.Owner.LoadBalancer(v, name, subnets...)
 }
@@ -258,16 +31,38 @@ func (v *VPC) LoadBalancer(name string, subnets ...*Subnet) *LoadBalancer {
 // LoadBalancer is VPC.LoadBalancer for a participant in a shared VPC.
 func (g *Region) LoadBalancer(v *VPC, name string, subnets ...*Subnet) *LoadBalancer {
 	defer g.cloud.lock()()
-	lb := &LoadBalancer{Meta: g.newELBMeta("loadbalancer/net/" + name), VPC: v, Name: name, subnets: slices.Clone(subnets)}
+	lb := g.newBalancer(v, "network", name, subnets)
+	lb.DNSName = fmt.Sprintf("%s-%016x.elb.%s.amazonaws.com", name, scramble(lb.seq), g.Name)
+	return lb
+}
+
+// ApplicationLoadBalancer is LoadBalancer for an application load balancer.
+func (v *VPC) ApplicationLoadBalancer(name string, subnets ...*Subnet) *LoadBalancer {
+	defer v.lock()()
+	lb := v.Owner.newBalancer(v, "application", name, subnets)
+	lb.DNSName = fmt.Sprintf("internal-%s-%d.%s.elb.amazonaws.com", name, scramble(lb.seq)>>34, v.Owner.Name)
+	return lb
+}
+
+func (g *Region) newBalancer(v *VPC, kind, name string, subnets []*Subnet) *LoadBalancer {
+	lb := &LoadBalancer{Meta: g.newELBMeta("loadbalancer/" + kind[:3] + "/" + name), VPC: v, Name: name, Type: kind,
+		state: "active", subnets: slices.Clone(subnets)}
 	g.balancers.add(lb)
 	return lb
 }
 
-// Forward puts the groups behind the load balancer.
+// Forward gives each group that is not yet behind the load balancer a listener,
+// on the group's port or the next free one.
 func (lb *LoadBalancer) Forward(groups ...*TargetGroup) *LoadBalancer {
 	defer lb.lock()()
 	for _, tg := range groups {
-		tg.balancers = append(without(tg.balancers, lb), lb)
+		if !slices.Contains(lb.groups, tg) {
+			port := cmp.Or(tg.Port, 80)
+			for lb.listenerOn(port) != nil {
+				port++
+			}
+			lb.listen(port, evenly(tg))
+		}
 	}
 	return lb
 }
@@ -279,15 +74,177 @@ func (lb *LoadBalancer) Move(subnets ...*Subnet) *LoadBalancer {
 	return lb
 }
 
-// Delete removes the load balancer. Its groups stay.
+// SetState sets "active", "provisioning", "active_impaired" or "failed", and changes nothing else.
+func (lb *LoadBalancer) SetState(state string) *LoadBalancer {
+	defer lb.lock()()
+	lb.state = state
+	return lb
+}
+
+// SetSecurityGroups replaces the security groups. With none, nothing is filtered.
+func (lb *LoadBalancer) SetSecurityGroups(groups ...*SecurityGroup) *LoadBalancer {
+	defer lb.lock()()
+	lb.securityGroups = slices.Clone(groups)
+	return lb
+}
+
+// Delete removes the load balancer and its listeners. Its groups stay.
 func (lb *LoadBalancer) Delete() {
 	defer lb.lock()()
 	lb.Owner.balancers.remove(lb)
-	for _, tg := range lb.Owner.groups.all {
-		tg.balancers = without(tg.balancers, lb)
+	for _, l := range slices.Clone(lb.listeners.all) {
+		l.delete()
 	}
 }
 
 func (lb *LoadBalancer) serves(zone int) bool {
 	return slices.ContainsFunc(lb.subnets, func(s *Subnet) bool { return s.zone == zone })
+}
+
+// relink makes the groups list the load balancer exactly while it forwards to them, at any weight.
+func (lb *LoadBalancer) relink() {
+	for _, tg := range lb.groups {
+		tg.balancers = without(tg.balancers, lb)
+	}
+	lb.groups = nil
+	for _, l := range lb.listeners.all {
+		forwards := slices.Clone(l.forwards)
+		for _, rule := range l.rules.all {
+			forwards = append(forwards, rule.forwards...)
+		}
+		for _, f := range forwards {
+			if !slices.Contains(f.Group.balancers, lb) {
+				lb.groups, f.Group.balancers = append(lb.groups, f.Group), append(f.Group.balancers, lb)
+			}
+		}
+	}
+}
+
+// Listener is a load balancer's listener: TCP on a network load balancer, and HTTP on an application one.
+type Listener struct {
+	Meta
+	Balancer *LoadBalancer
+	Port     int
+
+	forwards []Weighted
+	rules    table[*ListenerRule]
+}
+
+// ListenerRule is a rule of a listener.
+type ListenerRule struct {
+	Meta
+	Listener *Listener
+	Priority int
+
+	forwards []Weighted
+}
+
+// Weighted is a target group's share of a forward action.
+type Weighted struct {
+	Group  *TargetGroup
+	Weight int
+}
+
+func evenly(groups ...*TargetGroup) []Weighted {
+	var forwards []Weighted
+	for _, tg := range groups {
+		forwards = append(forwards, Weighted{tg, 1})
+	}
+	return forwards
+}
+
+// Listen adds a listener that forwards evenly to the groups. With none, it gives a fixed response.
+func (lb *LoadBalancer) Listen(port int, groups ...*TargetGroup) *Listener {
+	defer lb.lock()()
+	if lb.listenerOn(port) != nil {
+		misuse("%s already listens on %d", lb.Name, port)
+	}
+	return lb.listen(port, evenly(groups...))
+}
+
+func (lb *LoadBalancer) listen(port int, forwards []Weighted) *Listener {
+	l := &Listener{Meta: lb.newPart(":loadbalancer/", ":listener/"), Balancer: lb, Port: port, forwards: forwards}
+	lb.listeners.add(l)
+	lb.Owner.listeners.add(l)
+	lb.relink()
+	return l
+}
+
+// newPart names a listener or rule after its parent.
+func (m *Meta) newPart(parentType, partType string) Meta {
+	seq := m.Owner.cloud.nextPart()
+	arn := fmt.Sprintf("%s/%016x", strings.Replace(m.ARN, parentType, partType, 1), scramble(seq))
+	return Meta{ID: arn, ARN: arn, Owner: m.Owner, seq: seq}
+}
+
+// Listeners returns the listeners, oldest first.
+func (lb *LoadBalancer) Listeners() []*Listener {
+	defer lb.rlock()()
+	return slices.Clone(lb.listeners.all)
+}
+
+func (lb *LoadBalancer) listenerOn(port int) *Listener {
+	if i := slices.IndexFunc(lb.listeners.all, func(l *Listener) bool { return l.Port == port }); i >= 0 {
+		return lb.listeners.all[i]
+	}
+	return nil
+}
+
+func (l *Listener) protocol() string {
+	if l.Balancer.Type == "network" {
+		return "TCP"
+	}
+	return "HTTP"
+}
+
+// Forward replaces the default action, as Listen sets it.
+func (l *Listener) Forward(groups ...*TargetGroup) *Listener { return l.Weigh(evenly(groups...)...) }
+
+// Weigh is Forward with weights.
+func (l *Listener) Weigh(forwards ...Weighted) *Listener {
+	defer l.lock()()
+	l.forwards = slices.Clone(forwards)
+	l.Balancer.relink()
+	return l
+}
+
+// Delete removes the listener and its rules.
+func (l *Listener) Delete() {
+	defer l.lock()()
+	l.delete()
+}
+
+func (l *Listener) delete() {
+	l.Balancer.listeners.remove(l)
+	l.Owner.listeners.remove(l)
+	l.Balancer.relink()
+}
+
+// Rule adds a rule that forwards evenly to the groups. With none, it gives a fixed response.
+func (l *Listener) Rule(priority int, groups ...*TargetGroup) *ListenerRule {
+	defer l.lock()()
+	rule := &ListenerRule{Meta: l.newPart(":listener/", ":listener-rule/"), Listener: l, Priority: priority, forwards: evenly(groups...)}
+	l.rules.add(rule)
+	l.Balancer.relink()
+	return rule
+}
+
+// Forward replaces the rule's action, as Rule sets it.
+func (r *ListenerRule) Forward(groups ...*TargetGroup) *ListenerRule {
+	return r.Weigh(evenly(groups...)...)
+}
+
+// Weigh is Forward with weights.
+func (r *ListenerRule) Weigh(forwards ...Weighted) *ListenerRule {
+	defer r.lock()()
+	r.forwards = slices.Clone(forwards)
+	r.Listener.Balancer.relink()
+	return r
+}
+
+// Delete removes the rule.
+func (r *ListenerRule) Delete() {
+	defer r.lock()()
+	r.Listener.rules.remove(r)
+	r.Listener.Balancer.relink()
 }

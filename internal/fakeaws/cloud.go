@@ -33,9 +33,9 @@ type Settings struct {
 	CredentialLifetime time.Duration
 	// Latency delays every answer.
 	Latency time.Duration
-	// RateLimits enforces AWS's published token buckets for EC2 and ELBv2.
+	// RateLimits enforces AWS's published token buckets for EC2, ELBv2 and Route 53.
 	RateLimits bool
-	// PageSize, if not zero, caps every page of EC2, ELBv2 and S3. Requests
+	// PageSize, if not zero, caps every page of every service. Requests
 	// that name their resources by ID or ARN are never paged.
 	PageSize int
 	// EmptyPages puts an empty page that carries a token before every real one.
@@ -67,6 +67,8 @@ type Cloud struct {
 	mu        sync.RWMutex
 	settings  Settings
 	seq       int
+	parts     int
+	zones     table[*HostedZone]
 	regions   map[scope]*Region
 	buckets   map[string]*Bucket
 	addresses map[string]int // how many interfaces, in any VPC, hold each address
@@ -152,6 +154,14 @@ func (c *Cloud) rlock() func() {
 func (c *Cloud) newID(prefix string) string {
 	c.seq++
 	return fmt.Sprintf("%s-0%016x", prefix, scramble(c.seq))
+}
+
+// nextPart numbers listeners, route tables, security groups, zones and the like.
+// They have a range of their own, so that adding one to an estate changes no
+// subnet's, interface's or target group's ID, and so no fingerprint.
+func (c *Cloud) nextPart() int {
+	c.parts++
+	return 1<<30 + c.parts
 }
 
 // scramble is a bijection, so IDs never repeat, yet their sorted order says

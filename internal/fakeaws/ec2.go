@@ -1,6 +1,7 @@
 package fakeaws
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ const (
 	ec2Namespace = "http://ec2.amazonaws.com/doc/2016-11-15/"
 	minEC2Page   = 5
 	maxEC2Page   = 1000
+	smallEC2Page = 100
 )
 
 var errBadToken = badRequest("InvalidPaginationToken", "The pagination token is not valid")
@@ -39,6 +41,16 @@ func (g *Region) serveEC2(r *request) reply {
 		err = vpcAttachmentKind.describe(g, &g.vpcAttachments, r, d)
 	case "SearchTransitGatewayRoutes":
 		err = g.searchRoutes(r, d)
+	case "GetTransitGatewayRouteTablePropagations":
+		err = g.getPropagations(r, d)
+	case "DescribeRouteTables":
+		err = vpcRouteTableKind.describe(g, &g.vpcRouteTables, r, d)
+	case "DescribeSecurityGroups":
+		err = securityGroupKind.describe(g, &g.securityGroups, r, d)
+	case "GetManagedPrefixListEntries":
+		err = g.getPrefixListEntries(r, d)
+	case "DescribeVpcEndpointServiceConfigurations":
+		err = serviceKind.describe(g, &g.services, r, d)
 	default:
 		return r.unknownAction()
 	}
@@ -54,6 +66,7 @@ type kind[T resource] struct {
 	idParam  string
 	idFilter string
 	notFound string // the error code
+	maxPage  int    // zero means maxEC2Page
 	clamps   bool   // any MaxResults is taken, and cut to the maximum
 	filters  map[string]attribute[T]
 	write    func(d *document, item T, viewer *Region)
@@ -105,7 +118,7 @@ func (k *kind[T]) find(g *Region, t *table[T], r *request) (found []T, next stri
 	if err != nil {
 		return nil, "", err
 	}
-	limit, err := r.maxResults(k.clamps)
+	limit, err := r.maxResults(cmp.Or(k.maxPage, maxEC2Page), k.clamps)
 	if err != nil {
 		return nil, "", err
 	}
@@ -131,16 +144,16 @@ func (k *kind[T]) find(g *Region, t *table[T], r *request) (found []T, next stri
 }
 
 // maxResults returns zero if the request sets none.
-func (r *request) maxResults(clamp bool) (int, *apiError) {
+func (r *request) maxResults(most int, clamp bool) (int, *apiError) {
 	if !r.Params.Has("MaxResults") {
 		return 0, nil
 	}
 	n, _ := strconv.Atoi(r.Params.Get("MaxResults")) // What is no number is out of range.
 	if clamp && n > 0 {
-		return min(n, maxEC2Page), nil
+		return min(n, most), nil
 	}
-	if n < minEC2Page || n > maxEC2Page {
-		return 0, badRequest("InvalidParameterValue", "Value ( %d ) for parameter maxResults is invalid. Expecting a value between %d and %d.", n, minEC2Page, maxEC2Page)
+	if n < minEC2Page || n > most {
+		return 0, badRequest("InvalidParameterValue", "Value ( %d ) for parameter maxResults is invalid. Expecting a value between %d and %d.", n, minEC2Page, most)
 	}
 	return n, nil
 }

@@ -139,6 +139,8 @@ func (d *document) eni(e *ENI) {
 	d.text("interfaceType", e.kind)
 	d.text("status", e.status())
 	d.text("macAddress", e.mac())
+	d.flag("sourceDestCheck", !e.noSourceDestCheck)
+	d.securityGroups(e.securityGroups)
 	d.text("privateIpAddress", e.IP)
 	each(d, "privateIpAddressesSet", "item", e.v4, func(ip string) {
 		d.text("privateIpAddress", ip)
@@ -213,6 +215,10 @@ var endpointKind = kind[*Endpoint]{
 		d.flag("requesterManaged", false)
 		d.texts("subnetIdSet", "item", e.subnetIDs())
 		d.texts("networkInterfaceIdSet", "item", idsOf(e.enis))
+		d.texts("routeTableIdSet", "item", idsOf(e.routeTables))
+		d.securityGroups(e.securityGroups)
+		d.flag("privateDnsEnabled", e.privateDNS)
+		each(d, "dnsEntrySet", "item", e.dnsNames(), func(name string) { d.text("dnsName", name) })
 		d.tags(&e.Meta, viewer)
 	},
 }

@@ -99,6 +99,7 @@ var vpcAttachmentKind = kind[*TransitAttachment]{
 		d.text("vpcOwnerId", a.Owner.Account)
 		d.text("state", a.state)
 		d.texts("subnetIds", "item", idsOf(a.subnets))
+		d.nest("options", func() { d.text("applianceModeSupport", enabled(a.applianceMode)) })
 		d.tags(&a.Meta, viewer)
 	},
 }
@@ -121,14 +122,13 @@ func (g *Region) searchRoutes(r *request, d *document) *apiError {
 	if err != nil {
 		return err
 	}
-	limit, err := r.maxResults(false)
+	limit, err := r.maxResults(maxEC2Page, false)
 	if err != nil {
 		return err
 	}
-	id := r.Params.Get("TransitGatewayRouteTableId")
-	rt := g.routeTables.byID[id]
-	if rt == nil || rt.state == stateDeleted {
-		return badRequest(routeTableNotFound, "Transit Gateway Route Table %s was deleted or does not exist.", id)
+	rt, err := g.requestedTable(r)
+	if err != nil {
+		return err
 	}
 	if r.settings.UnpagedRouteSearch {
 		r.settings.EmptyPages = false // Without tokens, nothing would follow an empty page.
@@ -154,5 +154,37 @@ func (g *Region) searchRoutes(r *request, d *document) *apiError {
 	if !r.settings.UnpagedRouteSearch {
 		d.optional("nextToken", next)
 	}
+	return nil
+}
+
+func (g *Region) requestedTable(r *request) (*RouteTable, *apiError) {
+	id := r.Params.Get("TransitGatewayRouteTableId")
+	rt := g.routeTables.byID[id]
+	if rt == nil || rt.state == stateDeleted {
+		return nil, badRequest(routeTableNotFound, "Transit Gateway Route Table %s was deleted or does not exist.", id)
+	}
+	return rt, nil
+}
+
+func (g *Region) getPropagations(r *request, d *document) *apiError {
+	limit, err := r.maxResults(maxEC2Page, false)
+	if err != nil {
+		return err
+	}
+	rt, err := g.requestedTable(r)
+	if err != nil {
+		return err
+	}
+	attachments, next, ok := page(r, rt.propagations.all, limit, func(a *TransitAttachment) bool { return a.state != stateDeleted })
+	if !ok {
+		return errBadToken
+	}
+	each(d, "transitGatewayRouteTablePropagations", "item", attachments, func(a *TransitAttachment) {
+		d.text("transitGatewayAttachmentId", a.ID)
+		d.text("resourceId", a.ResourceID)
+		d.text("resourceType", a.kind)
+		d.text("state", "enabled")
+	})
+	d.optional("nextToken", next)
 	return nil
 }

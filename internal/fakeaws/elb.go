@@ -18,10 +18,13 @@ var (
 	errNoBalancer = badRequest("LoadBalancerNotFound", "One or more load balancers not found")
 
 	elbActions = map[string]func(*Region, *request, *document) *apiError{
-		"DescribeTargetGroups":  (*Region).describeTargetGroups,
-		"DescribeTargetHealth":  (*Region).describeTargetHealth,
-		"DescribeTags":          (*Region).describeTags,
-		"DescribeLoadBalancers": (*Region).describeLoadBalancers,
+		"DescribeTargetGroups":          (*Region).describeTargetGroups,
+		"DescribeTargetHealth":          (*Region).describeTargetHealth,
+		"DescribeTags":                  (*Region).describeTags,
+		"DescribeLoadBalancers":         (*Region).describeLoadBalancers,
+		"DescribeListeners":             (*Region).describeListeners,
+		"DescribeRules":                 (*Region).describeRules,
+		"DescribeTargetGroupAttributes": (*Region).describeTargetGroupAttributes,
 	}
 )
 
@@ -99,6 +102,12 @@ func (g *Region) describeTargetGroups(r *request, d *document) *apiError {
 		if tg.kind != typeLambda {
 			d.text("Protocol", "TCP")
 			d.number("Port", tg.Port)
+			d.text("HealthCheckProtocol", "TCP")
+			if tg.healthCheckPort == 0 {
+				d.text("HealthCheckPort", "traffic-port")
+			} else {
+				d.number("HealthCheckPort", tg.healthCheckPort)
+			}
 			d.text("VpcId", tg.VPC.ID)
 		}
 	})
@@ -107,13 +116,9 @@ func (g *Region) describeTargetGroups(r *request, d *document) *apiError {
 }
 
 func (g *Region) describeTargetHealth(r *request, d *document) *apiError {
-	arn := r.Params.Get("TargetGroupArn")
-	if err := g.checkARNs(arn); err != nil {
+	tg, err := parentOf(g, r, &g.groups, "TargetGroupArn", errNoGroup)
+	if err != nil {
 		return err
-	}
-	tg := g.groups.byID[arn]
-	if tg == nil {
-		return errNoGroup
 	}
 	var rows []Target
 	for i := 1; r.Params.Has("Targets.member." + strconv.Itoa(i) + ".Id"); i++ {
@@ -178,16 +183,17 @@ func (g *Region) describeTags(r *request, d *document) *apiError {
 }
 
 func (g *Region) describeLoadBalancers(r *request, d *document) *apiError {
-	balancers, next, err := selectELB(g, r, &g.balancers, r.list("LoadBalancerArns.member"), errNoBalancer,
-		func(*LoadBalancer) bool { return true })
+	balancers, next, err := selectELB(g, r, &g.balancers, r.list("LoadBalancerArns.member"), errNoBalancer, every)
 	each(d, "LoadBalancers", "member", balancers, func(lb *LoadBalancer) {
 		d.text("LoadBalancerArn", lb.ARN)
 		d.text("LoadBalancerName", lb.Name)
-		d.text("Type", "network")
+		d.text("DNSName", lb.DNSName)
+		d.text("Type", lb.Type)
+		d.texts("SecurityGroups", "member", idsOf(lb.securityGroups))
 		d.text("Scheme", "internal")
 		d.text("IpAddressType", "ipv4")
 		d.text("VpcId", lb.VPC.ID)
-		d.nest("State", func() { d.text("Code", "active") })
+		d.nest("State", func() { d.text("Code", lb.state) })
 		each(d, "AvailabilityZones", "member", lb.subnets, func(s *Subnet) {
 			d.text("ZoneName", g.zoneName(s.zone))
 			d.text("SubnetId", s.ID)

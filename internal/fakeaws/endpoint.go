@@ -1,6 +1,7 @@
 package fakeaws
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -19,10 +20,15 @@ type Endpoint struct {
 	VPC     *VPC
 	Service string // the full service name
 	Type    string // "Interface" or "Gateway"
+	DNSName string // the regional name of an interface endpoint
 
 	state     string
 	dualstack bool
 	enis      []*ENI
+
+	privateDNS     bool
+	securityGroups []*SecurityGroup
+	routeTables    []*VPCRouteTable
 }
 
 // Endpoint creates an interface endpoint with one interface in each subnet.
@@ -45,6 +51,9 @@ func (v *VPC) newEndpoint(service, kind string) *Endpoint {
 		service = "com.amazonaws." + v.Owner.Name + "." + service
 	}
 	e := &Endpoint{Meta: v.Owner.newMeta("vpce", "vpc-endpoint"), VPC: v, Service: service, Type: kind, state: stateAvailable}
+	if kind == typeInterface {
+		e.DNSName = fmt.Sprintf("%s-%08x.%s.%s.vpce.amazonaws.com", e.ID, scramble(e.seq)>>32, e.shortService(), v.Owner.Name)
+	}
 	v.Owner.endpoints.add(e)
 	return e
 }
@@ -91,6 +100,7 @@ func (e *Endpoint) join(s *Subnet, ips ...string) {
 	eni := e.Owner.newENI(s, ips...)
 	eni.endpoint, eni.kind, eni.description = e, "vpc_endpoint", "VPC Endpoint Interface "+e.ID
 	eni.attachmentID, eni.attachmentStatus, eni.deviceIndex = e.Owner.cloud.newID("ela-attach"), "attached", 1
+	eni.securityGroups = e.securityGroups
 	if e.dualstack {
 		eni.assign(s.free(&s.v6))
 	}
@@ -110,6 +120,57 @@ func (e *Endpoint) Dualstack() *Endpoint {
 	return e
 }
 
+// SetSecurityGroups replaces the security groups of the endpoint and its interfaces.
+func (e *Endpoint) SetSecurityGroups(groups ...*SecurityGroup) *Endpoint {
+	defer e.lock()()
+	e.securityGroups = slices.Clone(groups)
+	for _, eni := range e.enis {
+		eni.securityGroups = e.securityGroups
+	}
+	return e
+}
+
+// SetPrivateDNS turns private DNS on or off.
+func (e *Endpoint) SetPrivateDNS(on bool) *Endpoint {
+	defer e.lock()()
+	e.privateDNS = on
+	return e
+}
+
+// SetRouteTables replaces the route tables of a gateway endpoint, and its routes in them.
+func (e *Endpoint) SetRouteTables(tables ...*VPCRouteTable) *Endpoint {
+	defer e.lock()()
+	e.setRouteTables(tables)
+	return e
+}
+
+func (e *Endpoint) setRouteTables(tables []*VPCRouteTable) {
+	for _, rt := range e.routeTables {
+		rt.routes = slices.DeleteFunc(rt.routes, func(r *VPCRoute) bool { return r.nextHop == e.ID })
+	}
+	e.routeTables = slices.Clone(tables)
+	for _, rt := range tables {
+		rt.routes = append(rt.routes, &VPCRoute{Table: rt, Destination: fmt.Sprintf("pl-%08x", scramble(e.seq)>>32), nextHop: e.ID})
+	}
+}
+
+func (e *Endpoint) shortService() string { return e.Service[strings.LastIndex(e.Service, ".")+1:] }
+
+// dnsNames returns the regional name, the zonal ones, and then the service's own if private DNS is on.
+func (e *Endpoint) dnsNames() []string {
+	if e.DNSName == "" {
+		return nil
+	}
+	names := []string{e.DNSName}
+	for _, eni := range e.enis {
+		names = append(names, strings.Replace(e.DNSName, ".", "-"+eni.Subnet.Zone+".", 1))
+	}
+	if e.privateDNS {
+		names = append(names, e.shortService()+"."+e.Owner.Name+".amazonaws.com")
+	}
+	return names
+}
+
 // SetState sets the state in its wire spelling, such as "pendingAcceptance" or
 // "deleted", and changes nothing else.
 func (e *Endpoint) SetState(state string) *Endpoint {
@@ -126,6 +187,7 @@ func (e *Endpoint) Delete() {
 
 func (e *Endpoint) delete() {
 	e.move(nil)
+	e.setRouteTables(nil)
 	e.Owner.endpoints.remove(e)
 }
 

@@ -28,6 +28,9 @@ type ENI struct {
 	visibility  Visibility
 	endpoint    *Endpoint
 
+	securityGroups    []*SecurityGroup
+	noSourceDestCheck bool
+
 	instance         *Instance
 	attachmentID     string
 	attachmentStatus string
@@ -137,6 +140,20 @@ func (e *ENI) SetDescription(description string) *ENI {
 func (e *ENI) SetType(interfaceType string) *ENI {
 	defer e.lock()()
 	e.kind = interfaceType
+	return e
+}
+
+// SetSecurityGroups replaces the security groups. With none, nothing is filtered.
+func (e *ENI) SetSecurityGroups(groups ...*SecurityGroup) *ENI {
+	defer e.lock()()
+	e.securityGroups = slices.Clone(groups)
+	return e
+}
+
+// SetSourceDestCheck turns the source/destination check, which starts on, off or on.
+func (e *ENI) SetSourceDestCheck(on bool) *ENI {
+	defer e.lock()()
+	e.noSourceDestCheck = !on
 	return e
 }
 

@@ -111,6 +111,12 @@ var refusalsOf = map[string]refusals{
 		expired:   apiError{http.StatusForbidden, "ExpiredToken", expiredMessage},
 		internal:  apiError{http.StatusInternalServerError, "InternalFailure", "An internal error has occurred"},
 	},
+	serviceRoute53: {
+		denied:    apiError{http.StatusForbidden, "AccessDenied", ""},
+		throttled: apiError{http.StatusBadRequest, "Throttling", "Rate exceeded"},
+		expired:   apiError{http.StatusForbidden, "ExpiredToken", expiredMessage},
+		internal:  apiError{http.StatusInternalServerError, "InternalFailure", "An internal error has occurred"},
+	},
 	serviceSTS: {
 		denied:    apiError{http.StatusForbidden, "AccessDenied", ""},
 		throttled: apiError{http.StatusBadRequest, "Throttling", "Rate exceeded"},

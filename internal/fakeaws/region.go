@@ -2,6 +2,7 @@ package fakeaws
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,12 @@ type Region struct {
 	vpcAttachments table[*TransitAttachment]
 	groups         table[*TargetGroup]
 	balancers      table[*LoadBalancer]
+	listeners      table[*Listener]
+	services       table[*EndpointService]
+	securityGroups table[*SecurityGroup]
+	prefixLists    table[*PrefixList]
+	vpcRouteTables table[*VPCRouteTable]
+	nextHops       table[*NextHop]
 	lockTables     map[string]*LockTable
 }
 
@@ -86,6 +93,13 @@ type Meta struct {
 func (g *Region) newMeta(idPrefix, arnType string) Meta {
 	id := g.cloud.newID(idPrefix)
 	return Meta{ID: id, ARN: g.arn(serviceEC2, arnType+"/"+id), Owner: g, seq: g.cloud.seq}
+}
+
+// newPartMeta is newMeta for what nextPart numbers.
+func (g *Region) newPartMeta(idPrefix, arnType string) Meta {
+	seq := g.cloud.nextPart()
+	id := fmt.Sprintf("%s-0%016x", idPrefix, scramble(seq))
+	return Meta{ID: id, ARN: g.arn(serviceEC2, arnType+"/"+id), Owner: g, seq: seq}
 }
 
 // Tag sets a tag. Only the resource's owner sees it.

@@ -14,6 +14,7 @@ import (
 const (
 	serviceEC2      = "ec2"
 	serviceELB      = "elasticloadbalancing"
+	serviceRoute53  = "route53"
 	serviceSTS      = "sts"
 	serviceS3       = "s3"
 	serviceDynamoDB = "dynamodb"
@@ -22,7 +23,7 @@ const (
 
 // Request describes a call to the hook set by OnRequest.
 type Request struct {
-	Service string // "ec2", "elasticloadbalancing", "sts", "s3", "dynamodb" or "slack"
+	Service string // "ec2", "elasticloadbalancing", "route53", "sts", "s3", "dynamodb" or "slack"
 	Action  string // such as "DescribeSubnets", "GetObject", "chat.postMessage" or "webhook"
 	Account string // the caller's; empty for Slack
 	Region  string
@@ -154,6 +155,8 @@ func (c *Cloud) identify(r *request) bool {
 	switch r.Service {
 	case serviceS3:
 		identifyS3(r)
+	case serviceRoute53:
+		identifyRoute53(r)
 	case serviceDynamoDB:
 		_, r.Action, _ = strings.Cut(r.http.Header.Get("X-Amz-Target"), ".")
 	default:
@@ -181,6 +184,8 @@ func (c *Cloud) dispatch(r *request) reply {
 		region = &Region{Account: r.Account, Name: r.Region, cloud: c}
 	}
 	switch r.Service {
+	case serviceRoute53:
+		return c.serveRoute53(r)
 	case serviceEC2:
 		return region.serveEC2(r)
 	case serviceELB:
@@ -192,8 +197,9 @@ func (c *Cloud) dispatch(r *request) reply {
 }
 
 // token returns the paging token of the request, whatever its service calls it.
+// A listing of record sets that names a type continues an earlier one.
 func (r *request) token() string {
-	return r.Params.Get("NextToken") + r.Params.Get("Marker") + r.Params.Get("continuation-token")
+	return r.Params.Get("NextToken") + r.Params.Get("Marker") + r.Params.Get("marker") + r.Params.Get("type") + r.Params.Get("continuation-token")
 }
 
 // list returns the parameters prefix.1, prefix.2 and so on.

@@ -99,7 +99,7 @@ func (t *traffic) admit(r *request) Fault {
 	if !r.caller.expires.IsZero() && now.After(r.caller.expires) {
 		return Fault{Kind: Expired}
 	}
-	if r.settings.RateLimits && (r.Service == serviceEC2 || r.Service == serviceELB) &&
+	if r.settings.RateLimits && (r.Service == serviceEC2 || r.Service == serviceELB || r.Service == serviceRoute53) &&
 		t.limiter(scope{r.Account, r.Region}, r.Service, r.Action, r.unbounded()).take(1, now) == 0 {
 		t.throttled++
 		return Fault{Kind: Throttled}
@@ -134,6 +134,8 @@ func (t *traffic) limiter(s scope, service, action string, unbounded bool) *limi
 	switch {
 	case service == serviceELB:
 		key.action, burst, rate = "", 40, 10
+	case service == serviceRoute53:
+		key.region, key.action, burst, rate = "", service, 50, 10
 	case unbounded:
 		burst, rate = 50, 10
 	}

@@ -17,9 +17,10 @@ type RouteTable struct {
 	Meta
 	Gateway *TransitGateway
 
-	state  string
-	routes table[*Route]
-	byCIDR map[string]*Route
+	state        string
+	routes       table[*Route]
+	byCIDR       map[string]*Route
+	propagations table[*TransitAttachment]
 }
 
 // TransitAttachment joins a VPC or a VPN connection to a transit gateway. Its
@@ -29,10 +30,11 @@ type TransitAttachment struct {
 	Gateway    *TransitGateway
 	ResourceID string // of the VPC or the VPN connection
 
-	kind    string // "vpc" or "vpn"
-	state   string
-	subnets []*Subnet
-	table   *RouteTable // the associated one
+	kind          string // "vpc" or "vpn"
+	state         string
+	subnets       []*Subnet
+	table         *RouteTable // the associated one
+	applianceMode bool
 }
 
 // Route is a transit gateway route.
@@ -113,6 +115,9 @@ func (t *TransitGateway) attach(owner *Region, kind, resourceID string) *Transit
 		Meta: owner.newMeta("tgw-attach", "transit-gateway-attachment"), Gateway: t, ResourceID: resourceID,
 		kind: kind, state: stateAvailable, table: t.association,
 	}
+	if t.propagation != nil {
+		t.propagation.propagations.add(a)
+	}
 	owner.attachments.add(a)
 	t.Owner.attachments.add(a)
 	return a
@@ -147,6 +152,31 @@ func (t *TransitGateway) Purge() {
 func (a *TransitAttachment) Move(subnets ...*Subnet) *TransitAttachment {
 	defer a.lock()()
 	a.subnets = slices.Clone(subnets)
+	return a
+}
+
+// Associate associates the attachment with a route table in place of any other. Nil disassociates it.
+func (a *TransitAttachment) Associate(rt *RouteTable) *TransitAttachment {
+	defer a.lock()()
+	a.table = rt
+	return a
+}
+
+// SetPropagation enables or disables the attachment's propagation to a table. It changes no routes.
+func (a *TransitAttachment) SetPropagation(rt *RouteTable, on bool) *TransitAttachment {
+	defer a.lock()()
+	if on {
+		rt.propagations.add(a)
+	} else {
+		rt.propagations.remove(a)
+	}
+	return a
+}
+
+// SetApplianceMode turns appliance mode on or off.
+func (a *TransitAttachment) SetApplianceMode(on bool) *TransitAttachment {
+	defer a.lock()()
+	a.applianceMode = on
 	return a
 }
 

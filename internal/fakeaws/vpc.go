@@ -13,12 +13,16 @@ type VPC struct {
 	blocks  []netip.Prefix
 	viewers []*Region // the owner, then the participants
 	subnets []*Subnet
+
+	routeTables []*VPCRouteTable
+	mainTable   *VPCRouteTable
 }
 
 // VPC creates a VPC.
 func (g *Region) VPC(cidr string) *VPC {
 	defer g.cloud.lock()()
 	v := &VPC{Meta: g.newMeta("vpc", "vpc"), CIDR: cidr, blocks: []netip.Prefix{netip.MustParsePrefix(cidr)}, viewers: []*Region{g}}
+	v.mainTable = v.newRouteTable()
 	g.vpcs.add(v)
 	return v
 }
@@ -55,7 +59,7 @@ func (v *VPC) Unshare(participant *Region) {
 	}
 }
 
-// Delete removes the VPC with its endpoints and subnets. Target groups outlive it.
+// Delete removes the VPC with its endpoints, subnets, route tables and security groups. Target groups outlive it.
 func (v *VPC) Delete() {
 	defer v.lock()()
 	for _, e := range slices.Clone(v.Owner.endpoints.all) {
@@ -65,6 +69,14 @@ func (v *VPC) Delete() {
 	}
 	for _, s := range slices.Clone(v.subnets) {
 		s.delete()
+	}
+	for _, rt := range v.routeTables {
+		v.Owner.vpcRouteTables.remove(rt)
+	}
+	for _, sg := range slices.Clone(v.Owner.securityGroups.all) {
+		if sg.VPC == v {
+			v.Owner.securityGroups.remove(sg)
+		}
 	}
 	for _, g := range v.viewers {
 		g.vpcs.remove(v)
@@ -162,6 +174,7 @@ func (s *Subnet) delete() {
 		}
 		e.delete()
 	}
+	s.disassociate()
 	s.VPC.subnets = without(s.VPC.subnets, s)
 	for _, g := range s.VPC.viewers {
 		g.subnets.remove(s)

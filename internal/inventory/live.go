@@ -117,6 +117,11 @@ type LiveEndpoint struct {
 	ID, VPC, Service, State string
 	Gateway                 bool
 	Subnets, ENIs           []string
+	// SecurityGroups and RouteTables hold sorted IDs.
+	SecurityGroups, RouteTables []string
+	PrivateDNS                  bool
+	// DNSNames holds the names that it answers to, as DNSName gives them. The regional one that AWS generated comes first.
+	DNSNames []string
 }
 
 // LiveENI is a network interface.
@@ -130,6 +135,9 @@ type LiveENI struct {
 	// Instance is empty unless the ENI is attached to one.
 	Instance string
 	Device   int
+	// SecurityGroups holds sorted IDs.
+	SecurityGroups  []string
+	SourceDestCheck bool
 }
 
 // Holds reports whether the ENI has an address, itself or within a delegated prefix.
@@ -163,6 +171,10 @@ type LiveTargetGroup struct {
 	IPv6         bool
 	HealthChecks bool
 	Balancers    []string
+	// Protocol and HealthCheckProtocol are "tcp", "https", "tcp_udp" and so on.
+	Protocol, HealthCheckProtocol string
+	// HealthCheckPort is 0 where each target is checked on the port that it is registered with.
+	HealthCheckPort int
 }
 
 // LiveTarget is a registration and its health.
@@ -172,16 +184,21 @@ type LiveTarget struct {
 	State string
 }
 
-// BalancerZone is a zone that a load balancer serves.
-type BalancerZone struct{ Name, Subnet string }
-
 // LiveTransitRouteTable is a transit gateway route table that has not been deleted.
 type LiveTransitRouteTable struct{ DefaultAssociation, DefaultPropagation bool }
 
 // LiveTGWAttachment is a transit gateway attachment in any state.
 type LiveTGWAttachment struct {
 	State, GatewayOwner string
-	Subnets             []string
+	Gateway             string
+	// Resource is the ID of what is attached, such as a VPC.
+	Resource string
+	// RouteTable is the route table that it is associated with, or empty. Only
+	// TGWAttachments gives it, and only the gateway's owner is sure to see it.
+	RouteTable string
+	// Only VPCAttachments gives Subnets and ApplianceMode.
+	Subnets       []string
+	ApplianceMode bool
 }
 
 // LiveTransitRoute is a static transit gateway route.

@@ -1,0 +1,126 @@
+package awsread
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// listBalancers visits the load balancers with these ARNs, or all of the region's, until enough says to stop.
+func (b *batch) listBalancers(ctx context.Context, arns []string, visit func(*inventory.LiveBalancer), enough func() bool) error {
+	req := b.request(describeBalancers, elbBucket)
+	return pages(describeBalancers, func(marker *string) (*string, error) {
+		out, err := invoke(ctx, b.Session, req, b.elb.DescribeLoadBalancers,
+			&elb.DescribeLoadBalancersInput{LoadBalancerArns: arns, PageSize: pageSizeFor(arns), Marker: marker})
+		if err != nil {
+			return nil, err
+		}
+		for i := range out.LoadBalancers {
+			visit(liveBalancer(&out.LoadBalancers[i]))
+		}
+		if enough() {
+			return nil, nil
+		}
+		return out.NextMarker, nil
+	})
+}
+
+func liveBalancer(lb *types.LoadBalancer) *inventory.LiveBalancer {
+	live := &inventory.LiveBalancer{ARN: aws.ToString(lb.LoadBalancerArn), Name: aws.ToString(lb.LoadBalancerName), VPC: aws.ToString(lb.VpcId),
+		DNSName: inventory.DNSTarget(aws.ToString(lb.DNSName)), Type: lower(lb.Type), SecurityGroups: inventory.Sorted(lb.SecurityGroups)}
+	if lb.State != nil {
+		live.State = lower(lb.State.Code)
+	}
+	for _, zone := range lb.AvailabilityZones {
+		live.Zones = append(live.Zones, inventory.BalancerZone{Name: aws.ToString(zone.ZoneName), Subnet: aws.ToString(zone.SubnetId)})
+	}
+	return live
+}
+
+func (b *batch) balancers(ctx context.Context) {
+	b.listOrName(func(arns []string, found answers, enough func() bool) error {
+		return b.listBalancers(ctx, arns, func(lb *inventory.LiveBalancer) { found[lb.ARN] = inventory.Balancers.Found(lb) }, enough)
+	})
+}
+
+func (b *batch) balancerZones(ctx context.Context) {
+	b.listOrName(func(arns []string, found answers, enough func() bool) error {
+		return b.listBalancers(ctx, arns, func(lb *inventory.LiveBalancer) { found[lb.ARN] = inventory.BalancerZones.Found(lb.Zones) }, enough)
+	})
+}
+
+// balancersByDNSName lists the region, since the API cannot select by DNS name.
+func (b *batch) balancersByDNSName(ctx context.Context) {
+	found := answers{}
+	err := b.listBalancers(ctx, nil, func(lb *inventory.LiveBalancer) { found[lb.DNSName] = inventory.BalancersByDNSName.Found(lb) },
+		func() bool { return allFound(b.questions, found) })
+	b.settle(b.questions, found, err)
+}
+
+func (b *batch) listeners(ctx context.Context) {
+	req := b.request(describeListeners, elbBucket)
+	oneByOne(b, inventory.Listeners, func(balancer string) (listeners []inventory.LiveListener, err error) {
+		err = pages(describeListeners, func(marker *string) (*string, error) {
+			out, err := invoke(ctx, b.Session, req, b.elb.DescribeListeners,
+				&elb.DescribeListenersInput{LoadBalancerArn: &balancer, PageSize: aws.Int32(elbPageSize), Marker: marker})
+			if err != nil {
+				return nil, err
+			}
+			for _, l := range out.Listeners {
+				listeners = append(listeners, inventory.LiveListener{ARN: aws.ToString(l.ListenerArn), Protocol: lower(l.Protocol),
+					Port: int(aws.ToInt32(l.Port)), Forwards: forwards(l.DefaultActions)})
+			}
+			return out.NextMarker, nil
+		})
+		slices.SortStableFunc(listeners, func(a, b inventory.LiveListener) int { return cmp.Compare(a.Port, b.Port) })
+		return listeners, err
+	})
+}
+
+func (b *batch) listenerRules(ctx context.Context) {
+	req := b.request(describeRules, elbBucket)
+	oneByOne(b, inventory.ListenerRules, func(listener string) (rules []inventory.LiveListenerRule, err error) {
+		err = pages(describeRules, func(marker *string) (*string, error) {
+			out, err := invoke(ctx, b.Session, req, b.elb.DescribeRules,
+				&elb.DescribeRulesInput{ListenerArn: &listener, PageSize: aws.Int32(elbPageSize), Marker: marker})
+			if err != nil {
+				return nil, err
+			}
+			for _, r := range out.Rules {
+				// The default rule's priority is the word "default".
+				if priority, err := strconv.Atoi(aws.ToString(r.Priority)); err == nil {
+					rules = append(rules, inventory.LiveListenerRule{ARN: aws.ToString(r.RuleArn), Priority: priority, Forwards: forwards(r.Actions)})
+				}
+			}
+			return out.NextMarker, nil
+		})
+		slices.SortStableFunc(rules, func(a, b inventory.LiveListenerRule) int { return cmp.Compare(a.Priority, b.Priority) })
+		return rules, err
+	})
+}
+
+// forwards lists the groups of a forward action, which can name one group, a
+// weighted list, or both. A group that is given no weight gets traffic.
+func forwards(actions []types.Action) []inventory.Forward {
+	var all []inventory.Forward
+	for _, action := range actions {
+		switch {
+		case lower(action.Type) != "forward":
+		case action.ForwardConfig != nil && len(action.ForwardConfig.TargetGroups) > 0:
+			for _, g := range action.ForwardConfig.TargetGroups {
+				all = append(all, inventory.Forward{TargetGroup: aws.ToString(g.TargetGroupArn), Weight: int(*cmp.Or(g.Weight, aws.Int32(1)))})
+			}
+		case action.TargetGroupArn != nil:
+			all = append(all, inventory.Forward{TargetGroup: *action.TargetGroupArn, Weight: 1})
+		}
+	}
+	slices.SortFunc(all, func(a, b inventory.Forward) int { return cmp.Compare(a.TargetGroup, b.TargetGroup) })
+	return all
+}

@@ -1,0 +1,44 @@
+package inventory
+
+// The questions about VPC routes and transit gateway propagations. An
+// attachment's association is part of the answer to TGWAttachments.
+var (
+	RouteTables = Topic[*LiveRouteTable]{Kind: "vpc route table", Check: CheckRoutes}
+	// RouteTablesOfVPC lists every route table of a VPC. A subnet that none of them lists uses the main one.
+	RouteTablesOfVPC = Topic[[]*LiveRouteTable]{Kind: "route tables of vpc", Check: CheckRoutes}
+	// TransitPropagations lists the sorted IDs of the attachments that propagate
+	// to a transit gateway route table. Only the gateway's owner can see it.
+	TransitPropagations = Topic[[]string]{Kind: "propagations", Check: CheckRoutes}
+)
+
+// LiveRouteTable is a VPC route table.
+type LiveRouteTable struct {
+	ID, VPC string
+	Main    bool
+	// Subnets and Gateways hold the sorted IDs of what is explicitly associated with it.
+	Subnets, Gateways []string
+	Routes            []LiveRoute
+}
+
+// Route returns the route for a destination, or nil. A route that someone added
+// takes precedence over a propagated one, as it does in AWS.
+func (t *LiveRouteTable) Route(destination string) *LiveRoute {
+	var found *LiveRoute
+	for i := range t.Routes {
+		if route := &t.Routes[i]; route.Destination == destination && (found == nil || found.Propagated) {
+			found = route
+		}
+	}
+	return found
+}
+
+// LiveRoute is a route in a VPC route table.
+type LiveRoute struct {
+	// Destination is a CIDR in its shortest form, or a prefix list's ID.
+	Destination string
+	// NextHop is the ID of an ENI, endpoint, NAT gateway, peering connection or gateway, a core network's ARN, or "local".
+	NextHop string
+	// Instance is what a next hop that is an ENI is attached to.
+	Instance              string
+	Blackhole, Propagated bool
+}
