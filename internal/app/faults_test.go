@@ -11,6 +11,7 @@ import (
 	"github.com/enidrift/enidrift/collector"
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -65,7 +66,7 @@ func faultEstate(t *testing.T, broken bool) *world {
 
 // collect audits through the library, which unlike the command line can run in parallel.
 func (w *world) collect(callTimeout time.Duration) (*reconcile.Report, error) {
-	c, err := collector.New(collector.Options{Sources: []collector.Source{{Location: allStates}},
+	c, err := collector.New(collector.Options{Sources: []collector.Source{{Location: allStates}}, Checks: everyCheck(inventory.Required),
 		AWS: collector.AWS{Config: awsread.Loopback(w.URL), RoleName: "audit", Budget: 100, CallTimeout: callTimeout,
 			Buckets: map[string]collector.Bucket{"states": {LockTable: "locks"}}}})
 	if err != nil {
@@ -73,6 +74,14 @@ func (w *world) collect(callTimeout time.Duration) (*reconcile.Report, error) {
 	}
 	snapshot, err := c.Collect(w.t.Context())
 	return reconcile.Audit(snapshot, reconcile.Options{}), err
+}
+
+func everyCheck(mode inventory.CheckMode) inventory.Checks {
+	checks := inventory.Checks{}
+	for _, check := range inventory.OptionalChecks {
+		checks[check] = mode
+	}
+	return checks
 }
 
 func TestFaultMatrix(t *testing.T) {
@@ -100,7 +109,7 @@ func TestFaultMatrix(t *testing.T) {
 		}
 		awsread.Parallel(24, cases, func(run func()) { run() })
 	}
-	for _, action := range awsread.Actions(nil) {
+	for _, action := range awsread.Actions(everyCheck(inventory.Off)) {
 		if _, name, _ := strings.Cut(action, ":"); !called[name] {
 			t.Errorf("no estate calls %s, so no fault in it was tried", action)
 		}

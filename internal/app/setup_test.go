@@ -30,7 +30,7 @@ func (w *world) policies(yaml string) iampolicy.Policies {
 // An SDK operation cannot be called without its input type, so the source shows every call that can be made.
 func TestPoliciesGrantExactlyTheCallsInTheSource(t *testing.T) {
 	permissions := map[string]string{"s3:ListObjectsV2": "s3:ListBucket", "s3:HeadBucket": "s3:ListBucket", "sts:GetCallerIdentity": "sts:AssumeRole"}
-	input := regexp.MustCompile(`\b(ec2|elb|s3|sts|dynamodb)\.(\w+)Input\b`)
+	input := regexp.MustCompile(`\b(ec2|elb|route53|s3|sts|dynamodb)\.(\w+)Input\b`)
 	var needed []string
 	for name, source := range moduleSources(t) {
 		for _, match := range input.FindAllStringSubmatch(source, -1) {
@@ -82,10 +82,11 @@ func TestDoctor(t *testing.T) {
 	}
 	w.wantPosts(0, "")
 
+	required := w.config("checks: {listeners: required, dns: required, routes: required, services: required, firewall: required, changes: required}")
 	for _, action := range append(awsread.Actions(nil), "s3:GetObject", "s3:PutObject") {
 		_, name, _ := strings.Cut(action, ":")
 		allow := w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: name})
-		ill(action)
+		ill(action, required)
 		allow()
 	}
 	ill("bucket does not exist", "--state", "s3://nope/")
@@ -95,6 +96,20 @@ func TestDoctor(t *testing.T) {
 	w.bucket.Delete("memory.json")
 	hook.Revoke()
 	ill("FAIL")
+}
+
+func TestDoctorSkipsACheckThatIsNotPermitted(t *testing.T) {
+	w := newWorld(t)
+	w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "ListHostedZones"})
+	if o := w.run("doctor").says("the dns check will not run here; allow route53:ListHostedZones"); o.exit != exitClean {
+		t.Errorf("exit %d:\n%s", o.exit, o.stdout)
+	}
+	w.ResetCalls()
+	off := w.config("checks: {dns: off}")
+	w.run("doctor", off).says("reached, with all")
+	if policy := w.run("iam-policy", off).stdout; w.Calls("ListHostedZones") > 0 || strings.Contains(policy, "route53") {
+		t.Errorf("a check that is off was tried, or is granted:\n%s", policy)
+	}
 }
 
 func TestDoctorCountsAMalformedIDAsPermissionGranted(t *testing.T) {

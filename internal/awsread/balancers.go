@@ -50,12 +50,6 @@ func (b *batch) balancers(ctx context.Context) {
 	})
 }
 
-func (b *batch) balancerZones(ctx context.Context) {
-	b.listOrName(func(arns []string, found answers, enough func() bool) error {
-		return b.listBalancers(ctx, arns, func(lb *inventory.LiveBalancer) { found[lb.ARN] = inventory.BalancerZones.Found(lb.Zones) }, enough)
-	})
-}
-
 // balancersByDNSName lists the region, since the API cannot select by DNS name.
 func (b *batch) balancersByDNSName(ctx context.Context) {
 	found := answers{}

@@ -68,7 +68,6 @@ var topics = []topic{
 	read(inventory.TargetGroups, describeGroups, (*batch).groups, probeARN("targetgroup")),
 	read(inventory.Health, describeHealth, (*batch).health, probeARN("targetgroup")),
 	read(inventory.TagKeys, describeTags, (*batch).tagKeys, probeARN("targetgroup")),
-	read(inventory.BalancerZones, describeBalancers, (*batch).balancerZones, nil),
 	read(inventory.Balancers, describeBalancers, (*batch).balancers, probeARN("loadbalancer/net")),
 	read(inventory.BalancersByDNSName, describeBalancers, (*batch).balancersByDNSName, nil),
 

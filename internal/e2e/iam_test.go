@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/inventory"
 )
 
 type iamStatement struct {
@@ -121,10 +122,14 @@ func TestIAMModules(t *testing.T) {
 				allow("AWS", own+"root", conditions{"ArnEquals": fromIRSA, "StringEquals": {"sts:ExternalId": "0123"}}, "sts:AssumeRole"),
 				allow("AWS", own+"root", conditions{"ArnEquals": fromIRSA}, "sts:TagSession"),
 			},
-			map[string][]string{"s3:ListBucket": {s3 + "theirs"}, "s3:GetObject": {s3 + "theirs/*"}},
+			map[string][]string{"s3:ListBucket": {s3 + "theirs"}, "s3:GetObject": {s3 + "theirs/*"}, "kms:Decrypt": {"arn:aws:kms:us-east-1:123456789012:key/locks"}},
 		},
 	} {
-		for _, action := range awsread.Actions(nil) {
+		var checks inventory.Checks
+		if name == "iam-audit" {
+			checks = inventory.Checks{inventory.CheckDNS: inventory.Off, inventory.CheckChanges: inventory.Off}
+		}
+		for _, action := range awsread.Actions(checks) {
 			want.grants[action] = []string{"*"}
 		}
 		if diff := cmp.Diff(want.trust, roles[name].AssumeRolePolicyDocument.Statement); diff != "" {

@@ -49,8 +49,6 @@ var (
 	Health = Topic[[]LiveTarget]{Kind: "health"}
 	// TagKeys lists the keys of a group's tags.
 	TagKeys = Topic[[]string]{Kind: "tags"}
-	// BalancerZones lists the zones that a load balancer serves.
-	BalancerZones = Topic[[]BalancerZone]{Kind: "load balancer"}
 
 	// GatewayOwners gives the account that owns a transit gateway.
 	GatewayOwners      = Topic[string]{Kind: "transit gateway"}

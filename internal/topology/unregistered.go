@@ -74,8 +74,11 @@ func (v *View) serves(g *TargetGroup, owner inventory.Scope, eni *inventory.Live
 	}
 	served := false
 	for _, arn := range g.Live.Balancers {
-		zones, _ := Ask(v, inventory.BalancerZones, g.Scope, arn)
-		for _, zone := range zones {
+		balancer, _ := Ask(v, inventory.Balancers, g.Scope, arn)
+		if balancer == nil {
+			continue
+		}
+		for _, zone := range balancer.Zones {
 			if owner == g.Scope {
 				served = served || zone.Name == eni.Zone
 				continue

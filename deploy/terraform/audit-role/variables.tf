@@ -23,13 +23,20 @@ variable "external_id" {
 variable "states" {
   description = "State buckets in this account, if the configuration's buckets name this role for them."
   type = list(object({
-    bucket               = string
-    prefix               = optional(string, "")
-    workspace_key_prefix = optional(string, "env:")
-    lock_table_arn       = optional(string)
-    kms_key_arn          = optional(string)
+    bucket                 = string
+    prefix                 = optional(string, "")
+    workspace_key_prefix   = optional(string, "env:")
+    lock_table_arn         = optional(string)
+    lock_table_kms_key_arn = optional(string)
+    kms_key_arn            = optional(string)
   }))
   default = []
+}
+
+variable "checks" {
+  description = "The configuration's checks, such as { changes = \"off\" }. The role gets the actions of every check that is not off."
+  type        = map(string)
+  default     = {}
 }
 
 variable "permissions_boundary" {

@@ -12,11 +12,12 @@ variable "partition" {
 variable "states" {
   description = "Where the states are; see the calling module."
   type = list(object({
-    bucket               = string
-    prefix               = string
-    workspace_key_prefix = string
-    lock_table_arn       = string
-    kms_key_arn          = string
+    bucket                 = string
+    prefix                 = string
+    workspace_key_prefix   = string
+    lock_table_arn         = string
+    lock_table_kms_key_arn = string
+    kms_key_arn            = string
   }))
 
   validation {
@@ -25,8 +26,32 @@ variable "states" {
   }
 }
 
+variable "checks" {
+  description = "The mode of each optional check; see the calling module."
+  type        = map(string)
+
+  validation {
+    condition = alltrue([for check, mode in var.checks :
+      contains(["listeners", "dns", "routes", "services", "firewall", "changes"], check) && contains(["auto", "required", "off"], lower(mode))
+    ])
+    error_message = "The checks are listeners, dns, routes, services, firewall and changes. Each is auto, required or off."
+  }
+}
+
 locals {
   s3 = "arn:${var.partition}:s3:::"
+
+  check_actions = {
+    listeners = [
+      "elasticloadbalancing:DescribeListeners",
+      "elasticloadbalancing:DescribeRules",
+      "elasticloadbalancing:DescribeTargetGroupAttributes",
+    ]
+    dns      = ["route53:GetHostedZone", "route53:ListHostedZones", "route53:ListResourceRecordSets"]
+    routes   = ["ec2:DescribeRouteTables", "ec2:GetTransitGatewayRouteTablePropagations"]
+    services = ["ec2:DescribeVpcEndpointServiceConfigurations"]
+    firewall = ["ec2:DescribeSecurityGroups", "ec2:GetManagedPrefixListEntries"]
+  }
 
   statements = [
     {
@@ -50,6 +75,11 @@ locals {
       Resource = ["*"]
     },
     {
+      Sid      = "ReadForChecks"
+      Action   = flatten([for check, actions in local.check_actions : actions if lower(lookup(var.checks, check, "auto")) != "off"])
+      Resource = ["*"]
+    },
+    {
       # No prefix condition: without s3:ListBucket, S3 answers 403 for a missing key, not 404.
       Sid      = "ListStates"
       Action   = ["s3:ListBucket"]
@@ -70,6 +100,11 @@ locals {
       Resource = [for s in var.states : s.lock_table_arn if s.lock_table_arn != null]
     },
     {
+      Sid      = "DecryptLocks"
+      Action   = ["kms:Decrypt"]
+      Resource = [for s in var.states : s.lock_table_kms_key_arn if s.lock_table_kms_key_arn != null]
+    },
+    {
       Sid      = "DecryptStates"
       Action   = ["kms:Decrypt"]
       Resource = [for s in var.states : s.kms_key_arn if s.kms_key_arn != null]
@@ -80,6 +115,7 @@ locals {
 output "statements" {
   description = "IAM statements, ready for jsonencode."
   value = [
-    for s in local.statements : merge(s, { Effect = "Allow", Resource = distinct(s.Resource) }) if length(s.Resource) > 0
+    for s in local.statements : merge(s, { Effect = "Allow", Resource = distinct(s.Resource) })
+    if length(s.Action) > 0 && length(s.Resource) > 0
   ]
 }

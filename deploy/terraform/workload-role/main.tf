@@ -7,6 +7,7 @@ module "read" {
   source    = "../read-statements"
   partition = data.aws_partition.current.partition
   states    = var.states
+  checks    = var.checks
 }
 
 locals {

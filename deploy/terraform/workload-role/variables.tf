@@ -57,13 +57,20 @@ variable "audit_role_arns" {
 variable "states" {
   description = "The state buckets that this role reads itself, each with its backend's lock table and KMS key."
   type = list(object({
-    bucket               = string
-    prefix               = optional(string, "")
-    workspace_key_prefix = optional(string, "env:")
-    lock_table_arn       = optional(string)
-    kms_key_arn          = optional(string)
+    bucket                 = string
+    prefix                 = optional(string, "")
+    workspace_key_prefix   = optional(string, "env:")
+    lock_table_arn         = optional(string)
+    lock_table_kms_key_arn = optional(string)
+    kms_key_arn            = optional(string)
   }))
   default = []
+}
+
+variable "checks" {
+  description = "The configuration's checks, such as { changes = \"off\" }. The role gets the actions of every check that is not off."
+  type        = map(string)
+  default     = {}
 }
 
 variable "permissions_boundary" {

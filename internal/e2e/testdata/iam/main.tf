@@ -32,6 +32,7 @@ module "audit" {
   source            = "./modules/audit-role"
   name              = "iam-audit"
   workload_role_arn = "arn:aws:iam::012345678901:role/enidrift"
+  checks            = { dns = "off", changes = "off", routes = "required" }
 }
 
 module "audit_with_external_id" {
@@ -39,7 +40,7 @@ module "audit_with_external_id" {
   name              = "iam-audit-external-id"
   workload_role_arn = module.irsa.role_arn
   external_id       = "0123"
-  states            = [{ bucket = "theirs" }]
+  states            = [{ bucket = "theirs", lock_table_kms_key_arn = "arn:aws:kms:us-east-1:123456789012:key/locks" }]
 }
 
 output "memory" {
