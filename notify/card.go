@@ -4,24 +4,39 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// A card shows one incident. Its head says what is wrong and how badly, and
-// its details say where and how to fix it.
+// A card shows one incident on a phone's screen: what is down, the cause, the path and the first step of the fix.
 
+// The limits are in bytes.
 const (
-	maxTitle    = 300
-	maxSentence = 700
-	maxName     = 250
-	maxPathRows = 12
-	// The most that each part of the details takes, and the least that the fix leaves them.
-	maxPart, minPart = 2000, 600
+	maxTitle     = 300
+	maxSentence  = 400
+	maxName      = 250
+	maxFirstStep = 900
 )
+
+// layout holds what the messages to one destination have in common.
+type layout struct {
+	// report is the address of the latest report, if it is served somewhere.
+	report string
+	// thread is set if an incident's details follow in a thread.
+	thread bool
+}
+
+// rest says where to find what a card leaves out.
+func (l layout) rest(incident string) text {
+	switch {
+	case l.thread:
+		return join(" · ", own("details and fix in the thread"), l.reportLink(incident))
+	case l.report != "":
+		return join(" ", own("details and fix in the"), l.reportLink(incident))
+	}
+	return own("details and fix in the run's report")
+}
 
 func badge(severity reconcile.Severity) (icon, word string) {
 	switch severity {
@@ -33,19 +48,40 @@ func badge(severity reconcile.Severity) (icon, word string) {
 	return "🔵", "Info"
 }
 
-func headline(a reconcile.Alert) text {
-	icon, word := badge(a.Incident.Severity)
+// state returns the icon and the words that say how an alert's incident stands.
+func state(a reconcile.Alert) (icon, words string) {
+	if icon, words, ended := ending(a.Kind); ended {
+		return icon, words
+	}
+	icon, words = badge(a.Incident.Severity)
+	if !a.Until.IsZero() {
+		return "🟡", "Flapping, clean at the moment"
+	}
+	if news := newsOf(a); news != "" {
+		words += ", " + news
+	}
+	if a.FlapWindow > 0 {
+		words += ", flapping"
+	}
+	return icon, words
+}
+
+// newsOf says why an incident that is not new is posted.
+func newsOf(a reconcile.Alert) string {
 	switch a.Kind {
 	case reconcile.AlertWorse:
-		word += ", now worse"
-	case reconcile.AlertReminder:
-		word += ", still open"
-	case reconcile.AlertResolved:
-		icon, word = "✅", "Resolved"
-	case reconcile.AlertIgnored:
-		icon, word = "🔕", "Now ignored"
+		return "now worse"
+	case reconcile.AlertReminder, reconcile.AlertRegrouped:
+		return "still open"
+	case reconcile.AlertReturned:
+		return "back again"
 	}
-	return join(" ", own("%s", icon), bold(join(" ", own("%s:", word), prose(a.Incident.Title, maxTitle))))
+	return ""
+}
+
+func headline(a reconcile.Alert) text {
+	icon, words := state(a)
+	return join(" ", own("%s", icon), bold(join(" ", own("%s:", words), prose(a.Incident.Title, maxTitle))))
 }
 
 func place(account, region string) text {
@@ -59,159 +95,111 @@ func since(a reconcile.Alert) text {
 	return join(" ", own("first seen"), date(a.Since))
 }
 
-func cardHead(a reconcile.Alert, mentions text, remark string) []block {
+// card shows an open incident. A brief one, for a message that has several, gives its first step in words only.
+func (l layout) card(a reconcile.Alert, mentions text, brief bool) []block {
 	in := present.Of(a)
-	changed, _ := in.Changed()
-	return withFootnote(
-		section(join(" ", headline(a), mentions), labelled("Impact", prose(in.Impact, maxSentence)), labelled("Cause", prose(in.Cause, maxSentence)),
-			labelled("Change", prose(changed, maxSentence))),
-		place(in.Account, in.Region), join(" · ", consoleLinks(a)...), since(a), own("%s", remark))
+	var changed string
+	if in.Change != nil && in.Change.Call != "" {
+		changed, _ = in.Changed()
+	}
+	head := section(join(" ", headline(a), mentions), labelled("Impact", prose(in.Impact, maxSentence)), labelled("Cause", prose(in.Cause, maxSentence)),
+		labelled("Change", prose(changed, maxSentence)), labelled("Path", firstPath(in)), formerly(a), flapping(a))
+	blocks := []block{head}
+	if step := firstStep(in, brief); step != (text{}) {
+		blocks = append(blocks, section(step))
+	}
+	var rest text
+	if !brief {
+		rest = l.rest(in.ID)
+	}
+	return withFootnote(blocks, place(in.Account, in.Region), join(" · ", consoleLinks(a)...), since(a), rest)
 }
 
-func withFootnote(b block, parts ...text) []block {
+func (l layout) cardMessage(a reconcile.Alert, mentions text) message {
+	return message{summary: summary(a), mentions: mentions, blocks: l.card(a, mentions, false)}
+}
+
+// followUp is the reply that draws the channel's attention to a card that has changed.
+func followUp(a reconcile.Alert) message {
+	pings := mentions(a)
+	return message{summary: summary(a), mentions: pings,
+		blocks: []block{section(join(" ", headline(a), pings), labelled("Impact", prose(a.Incident.Impact, maxSentence)), flapping(a))}}
+}
+
+// summary is what a phone's notification shows of an open incident.
+func summary(a reconcile.Alert) string {
+	return join(". ", headline(a), prose(a.Incident.Impact, maxTitle)).plain
+}
+
+func withFootnote(blocks []block, parts ...text) []block {
 	if note := join(" · ", parts...); note != (text{}) {
-		return []block{b, footnote(note)}
-	}
-	return []block{b}
-}
-
-// endCard replaces the card of an incident that has ended.
-func endCard(a reconcile.Alert) message {
-	_, was := badge(a.Incident.Severity)
-	remark := own("was %s", strings.ToLower(was))
-	if a.Kind == reconcile.AlertIgnored {
-		remark = own("an ignore rule accepts it, and the drift is still there")
-	}
-	return message{summary: headline(a).plain, blocks: withFootnote(section(headline(a)),
-		place(a.Incident.Account, a.Incident.Region), join(" · ", consoleLinks(a)...), since(a), remark)}
-}
-
-func endReply() message {
-	const words = "✅ Resolved: the last audit checked this again and found no drift."
-	return message{summary: words, blocks: []block{section(own(words))}}
-}
-
-// cardDetails fits in room, if that is at least 4*minPart. The fix has first call on it.
-// Beside a table of targets, findings that add nothing to it are shown only if asked for.
-func cardDetails(a reconcile.Alert, room int, withFindings bool) []block {
-	in := present.Of(a)
-	var parts []func(room int) []block
-	briefs := in.Briefs()
-	if len(in.Path) > 0 {
-		parts = append(parts, func(room int) []block { return pathTable(in, room) })
-		briefs = slices.DeleteFunc(briefs, func(b present.Brief) bool { return !withFindings && b.Message == "" })
-	}
-	if len(briefs) > 0 {
-		parts = append(parts, func(room int) []block { return findingList(briefs, room) })
-	}
-	if len(in.Locations) > 0 {
-		parts = append(parts, func(room int) []block { return stateList(in.Locations, room) })
-	}
-	fix := fixSteps(in.FixSteps(), room-len(parts)*minPart)
-	room -= size(fix...)
-	var blocks []block
-	for i, part := range parts {
-		blocks = append(blocks, part(min(maxPart, room-size(blocks...)-(len(parts)-1-i)*minPart))...)
-	}
-	return append(blocks, fix...)
-}
-
-func more(noun string) func(int) text {
-	return func(n int) text {
-		return own("%s left out; the run's report has all.", present.Count(n, noun))
-	}
-}
-
-func pathTable(in present.Incident, room int) []block {
-	for n := min(len(in.Path), maxPathRows); n > 0; n-- {
-		hops, leftOut := in.Targets(n)
-		blocks := []block{section(bold(own("Path")), codeBlock(table(hops)))}
-		if leftOut > 0 {
-			blocks = append(blocks, footnote(more("path row")(leftOut)))
-		}
-		if fits(blocks[0], room) && size(blocks...) <= room {
-			return blocks
-		}
-	}
-	return []block{footnote(more("path row")(len(in.Path)))}
-}
-
-// table keeps rows short, because Slack wraps a code block: each interface has a line of its own.
-func table(path []reconcile.Hop) string {
-	cell := func(s string) string { return prose(s, 80).plain }
-	var out strings.Builder
-	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	for _, hop := range path {
-		mark, group := "·", ""
-		if hop.Broken {
-			mark = "✗"
-		}
-		if hop.Group != "" {
-			group = " in " + cell(hop.Group)
-		}
-		_, _ = fmt.Fprintf(w, "%s %s%s: %s\n", mark, cell(hop.Target), group, cell(hop.Status))
-		for _, side := range present.Sides(hop) {
-			_, _ = fmt.Fprintf(w, "    %-9s %s\t%s\t%s\n", side.Source, cmp.Or(cell(side.ENI), "-"), cmp.Or(cell(side.Subnet), "-"), cmp.Or(cell(side.Zone), "-"))
-		}
-	}
-	_ = w.Flush()
-	return strings.TrimRight(out.String(), "\n")
-}
-
-func findingList(briefs []present.Brief, room int) []block {
-	var lines []text
-	for _, b := range briefs {
-		lines = append(lines, join(" ", own("•"), code(b.Rule, 40), prose(b.Message, maxTitle), firstNames(b.Resources)))
-	}
-	return list(bold(own("Findings")), lines, room, more("finding"))
-}
-
-// firstNames shows the first few names, and counts the rest.
-func firstNames(names []string) text {
-	const most = 3
-	var shown []text
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, code(name, 120))
-	}
-	if len(names) > most {
-		shown = append(shown, own("and %d more", len(names)-most))
-	}
-	return join(", ", shown...)
-}
-
-func stateList(locations []reconcile.Location, room int) []block {
-	var lines []text
-	for _, state := range present.States(locations) {
-		lines = append(lines, join("\n    ", join(" ", own("•"), code(state.Name, maxName)), firstNames(state.Addresses)))
-	}
-	return list(bold(own("Terraform")), lines, room, more("state"))
-}
-
-// fixSteps gives each step a code block to copy. It stops at the first step
-// that it cannot show whole, because a later one may be safe only after it.
-func fixSteps(steps []present.Step, room int) []block {
-	leftOut := func(shown int) block {
-		which := fmt.Sprintf("Steps %d to %d of the fix are", shown+1, len(steps))
-		if shown+1 == len(steps) {
-			which = fmt.Sprintf("Step %d of the fix is", len(steps))
-		}
-		return section(own("⚠️ %s left out: too long, or not safe to show here. Take the whole fix from the run's report.", which))
-	}
-	var blocks []block
-	for i, step := range steps {
-		lines := step.Text(func(s string) string { return defuse(clean(s)) })
-		b := section(codeBlock(lines))
-		if i == 0 {
-			b = section(bold(own("Fix")), b.text)
-		}
-		limit := room - size(blocks...)
-		if i < len(steps)-1 {
-			limit -= size(leftOut(i + 1))
-		}
-		if !step.Pasteable() || !showable(lines) || !fits(b, limit) {
-			return append(blocks, leftOut(i))
-		}
-		blocks = append(blocks, b)
+		return append(blocks, footnote(note))
 	}
 	return blocks
+}
+
+func pathStatus(p reconcile.Path) text {
+	return join(": ", code(p.Name, 200), prose(present.PathStatus(p), 30))
+}
+
+// firstPath names the worst path, and the stage at which it first breaks.
+func firstPath(in present.Incident) text {
+	if len(in.Paths) == 0 {
+		at := slices.IndexFunc(in.Path, func(hop reconcile.Hop) bool { return hop.Broken })
+		if at < 0 {
+			return text{}
+		}
+		return join(": ", code(present.Join(" > ", in.Path[at].Group, in.Path[at].Target), 200), prose(in.Path[at].Status, 60))
+	}
+	p := in.Paths[0]
+	var where text
+	if at := slices.IndexFunc(p.Stages, func(s reconcile.Stage) bool { return s.Status == reconcile.StatusBroken }); at >= 0 {
+		where = join(" ", own("at"), code(cmp.Or(p.Stages[at].Name, p.Stages[at].ID), 80), parenthesised(prose(p.Stages[at].Detail, 60)))
+	}
+	return join(", ", join(" ", pathStatus(p), where), otherPaths(in.Paths))
+}
+
+func otherPaths(paths []reconcile.Path) text {
+	if len(paths) < 2 {
+		return text{}
+	}
+	return own("and %s", present.Count(len(paths)-1, "other path"))
+}
+
+func firstStep(in present.Incident, brief bool) text {
+	steps := in.FixSteps()
+	if len(steps) == 0 {
+		return text{}
+	}
+	label, step := "Fix", steps[0]
+	if len(steps) > 1 {
+		label = fmt.Sprintf("First of %d steps", len(steps))
+	}
+	step.Number = 0
+	script, exact := stepBlock(step)
+	if exact && step.Script != "" && len(script.mrkdwn) <= maxFirstStep && (!brief || step.Summary == "") {
+		return join("\n", bold(own("%s:", label)), script)
+	}
+	return labelled(label, prose(step.Summary, maxTitle))
+}
+
+func formerly(a reconcile.Alert) text {
+	var titles []text
+	for _, title := range a.Formerly[:min(len(a.Formerly), 3)] {
+		if title != a.Incident.Title {
+			titles = append(titles, prose(title, 120))
+		}
+	}
+	return labelled("Announced as", join("; ", titles...))
+}
+
+func flapping(a reconcile.Alert) text {
+	if a.FlapWindow <= 0 {
+		return text{}
+	}
+	rule := own("It comes and goes, so it stays open until it has been clean for %s.", span(a.FlapWindow))
+	if a.Until.IsZero() {
+		return rule
+	}
+	return join(" ", join("", own("No drift since "), date(a.Until), own(".")), rule)
 }

@@ -13,7 +13,7 @@ import (
 var channelID = regexp.MustCompile(`^[CG][A-Z0-9]{6,}$`)
 
 // Check verifies the destination as far as Slack allows without posting, and
-// says how to mend what fails. In a dry run it does nothing.
+// says how to fix what fails. In a dry run it does nothing.
 func (s *Slack) Check(ctx context.Context) error {
 	c := s.client
 	if c == nil {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -52,8 +51,8 @@ func newClient(opts Options) (*client, error) {
 	case opts.WebhookURL == "":
 		return nil, errors.New("no Slack destination: give a channel and a bot token, or a webhook's URL")
 	}
-	parsed, err := url.Parse(target)
-	if err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http" {
+	parsed, ok := webURL(target)
+	if !ok {
 		return nil, errors.New(problem)
 	}
 	// A stand-in on this machine has no limit to keep to, unless it answers with one.
@@ -93,10 +92,6 @@ func (c *client) post(ctx context.Context, m message, at placement) (posted thre
 		}
 		return err
 	})
-	// The channel's name may now belong to another channel than the one that holds the thread.
-	if code := codeOf(err); at.thread != (thread{}) && (code == "channel_not_found" || code == "is_archived") {
-		return thread{}, errGone
-	}
 	return posted, err
 }
 
@@ -130,7 +125,7 @@ func (c *client) call(ctx context.Context, request func() error) error {
 // strictTransport turns every answer but 200 into a failure. slack-go would
 // drop the body, where a webhook names the cause, and would follow the redirect
 // by which Slack answers a malformed webhook URL to a page that says 200.
-// It also reads none of a webhook's 200, which may be a proxy's sign-in page.
+// It also reads none of a webhook's 200, which is Slack's only if it says "ok".
 type strictTransport struct{ next http.RoundTripper }
 
 func (t strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -146,8 +141,7 @@ func (t strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	defer func() { _ = original.Close() }()
 	body, _ := io.ReadAll(io.LimitReader(original, 256))
 	if resp.StatusCode == http.StatusOK {
-		// Slack says "ok", but services that take its payloads answer in other ways.
-		if bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
+		if string(bytes.TrimSpace(body)) != "ok" {
 			return nil, errNotSlack
 		}
 		resp.Body = http.NoBody

@@ -18,7 +18,6 @@ import (
 )
 
 var (
-	errGone     = errors.New("the earlier message is gone")
 	errLayout   = errors.New("the message's layout was refused")
 	errNotSlack = &failure{text: "the answer is not Slack's; check SLACK_API_URL or the webhook's URL, and any proxy"}
 )
@@ -43,10 +42,11 @@ func codeOf(err error) string {
 	return ""
 }
 
-// refused reports whether Slack would turn the same request down on every run.
+// refused reports whether Slack would turn down the same edit or reply on every run: its message or channel
+// is gone, say, or too old to edit. A fault of the token is no such refusal, since a new token cures it.
 func refused(err error) bool {
 	f, ok := errors.AsType[*failure](err)
-	return ok && f.code != "" && !f.temporary || errors.Is(err, errGone)
+	return ok && f.code != "" && !f.temporary && tokenAdvice(f.code) == ""
 }
 
 const (
@@ -56,8 +56,7 @@ const (
 	invite     = "the bot is not in the channel; type /invite and the bot's name there"
 )
 
-// advice gives the cause and the next step for one of Slack's error codes.
-func advice(code string) string {
+func tokenAdvice(code string) string {
 	switch code {
 	case "invalid_auth", "not_authed", "not_allowed_token_type":
 		return "the bot token is not valid; " + reissue
@@ -65,18 +64,25 @@ func advice(code string) string {
 		return "the bot token was revoked or has expired; reinstall the app, and " + reissue
 	case "missing_scope":
 		return addScope
+	}
+	return ""
+}
+
+// advice gives the cause and the next step for one of Slack's error codes.
+func advice(code string) string {
+	switch code {
 	case "not_in_channel":
 		return invite
 	case "channel_not_found":
 		return "the channel does not exist, or is private and the bot is not in it; check its name or ID, and /invite the bot there"
-	case "is_archived", "channel_is_archived":
+	case "is_archived", "channel_is_archived", "is_inactive":
 		return "the channel is archived; unarchive it, or choose another"
 	case "restricted_action", "action_prohibited", "posting_to_general_channel_denied", "restricted_action_read_only_channel":
 		return "the workspace does not let the app post there; ask a Slack admin, or choose another channel"
 	case "no_service", "no_service_id", "no_active_hooks", "invalid_token", "no_team", "team_disabled":
 		return "the webhook was revoked, or its URL is wrong; " + newWebhook
 	}
-	return ""
+	return tokenAdvice(code)
 }
 
 // errorCode keeps out of errors a body that might repeat the request.
@@ -96,9 +102,6 @@ func refusal(status int, code string) *failure {
 	case status >= 500 || status == http.StatusRequestTimeout ||
 		code == "internal_error" || code == "fatal_error" || code == "service_unavailable" || code == "request_timeout":
 		what, f.temporary = "Slack is failing; the next run tries again", true
-	case code == "message_not_found" || code == "cant_update_message" || code == "edit_window_closed" ||
-		code == "thread_not_found" || code == "cannot_reply_to_message" || code == "restricted_action_thread_locked":
-		what, f.cause = errGone.Error(), errGone
 	case code == "invalid_blocks" || code == "invalid_blocks_format" || code == "msg_blocks_too_long" || code == "msg_too_long":
 		what, f.cause = errLayout.Error(), errLayout
 	case code == "":

@@ -1,93 +1,101 @@
 package notify
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
 const (
-	// maxCards is the most incidents that one message shows in full.
-	maxCards = 5
-	// sideList is the room for the gaps, the stale locks or the resolved incidents beside other news.
-	sideList = 1500
+	// maxCards is the most incidents that have a card in one message.
+	maxCards = 3
+	// longList is the room for a list that is a message's main news, and sideList for one beside other news.
+	longList, sideList = 4000, 1500
 )
 
-// gather puts alerts, the most urgent first, in one message. It has no blocks if there is nothing to say.
-func gather(alerts []reconcile.Alert, note string) message {
-	var open, resolved, gaps, locks, runs []reconcile.Alert
-	for _, a := range alerts {
-		switch {
-		case isOpen(a):
-			open = append(open, a)
-		case a.Kind == reconcile.AlertResolved:
-			resolved = append(resolved, a)
-		case a.Kind == reconcile.AlertGap && a.Gap.Reason == reconcile.NoticeLockStale:
-			locks = append(locks, a)
-		case a.Kind == reconcile.AlertGap:
-			gaps = append(gaps, a)
-		case a.Kind == reconcile.AlertFailed || a.Kind == reconcile.AlertRecovered:
-			runs = append(runs, a)
-		}
+// topic is a part of a gathered message, other than its open incidents.
+type topic struct {
+	holds func(reconcile.Alert) bool
+	show  func(alerts []reconcile.Alert, room int) message
+}
+
+// topics are in the order in which a message shows them. An ignored incident is no news, and is in none.
+func (l layout) topics() []topic {
+	kind := func(kinds ...reconcile.AlertKind) func(reconcile.Alert) bool {
+		return func(a reconcile.Alert) bool { return slices.Contains(kinds, a.Kind) }
 	}
-	if len(open)+len(resolved)+len(gaps)+len(locks)+len(runs) == 0 {
+	notice := func(reason string) func(reconcile.Alert) bool {
+		return func(a reconcile.Alert) bool { return a.Kind == reconcile.AlertGap && a.Gap.Reason == reason }
+	}
+	isLock, isDenied := notice(reconcile.NoticeLockStale), notice(reconcile.NoticeCheckNotPermitted)
+	return []topic{
+		{kind(reconcile.AlertPathDown), l.endings},
+		{kind(reconcile.AlertNotAudited), l.endings},
+		{kind(reconcile.AlertFailed, reconcile.AlertRecovered), runStatus},
+		{func(a reconcile.Alert) bool { return a.Kind == reconcile.AlertGap && !isLock(a) && !isDenied(a) }, gapList},
+		{kind(reconcile.AlertResolved), l.endings},
+		{kind(reconcile.AlertInfoOnly), l.endings},
+		{isLock, lockList},
+		{isDenied, deniedList},
+	}
+}
+
+// gather puts alerts, the most urgent first, in one message. It has no blocks if there is nothing to say.
+func (l layout) gather(alerts []reconcile.Alert, note string) message {
+	open := only(alerts, isOpen)
+	topics := slices.DeleteFunc(l.topics(), func(t topic) bool { return !slices.ContainsFunc(alerts, t.holds) })
+	if len(open)+len(topics) == 0 {
 		if clean(note) == "" {
 			return message{}
 		}
-		alone := join(" ", own("⚠️"), prose(note, maxTitle))
-		return message{summary: alone.plain, blocks: []block{section(alone)}}
+		return oneSection(join(" ", own("⚠️"), prose(note, maxTitle)))
 	}
 
+	m := message{mentions: mentions(open...)}
+	room := longList
+	if len(open) > 0 || len(topics) > 1 {
+		room = min(sideList, maxMessage/2/max(len(topics), 1))
+	}
 	var tail []block
-	if len(runs) > 0 {
-		// A batch comes from one run, which cannot both fail and recover.
-		tail = append(tail, runBlock(runs[0]))
+	for _, t := range topics {
+		part := t.show(only(alerts, t.holds), room)
+		m.summary, tail = cmp.Or(m.summary, part.summary), append(tail, part.blocks...)
 	}
 	if clean(note) != "" {
 		tail = append(tail, footnote(prose(note, maxTitle)))
 	}
-	tail = append(lockList(locks, sideList), tail...)
-	room := sideList
 	if len(open) == 0 {
-		room = (maxMessage - size(tail...)) / 2
+		m.blocks = tail
+		return m
 	}
-	tail = slices.Concat(gapList(gaps, room), resolvedList(resolved, room), tail)
-
-	m := message{mentions: mentions(open...)}
-	switch {
-	case len(open) == 1:
-		m.summary = join(". ", headline(open[0]), prose(open[0].Incident.Impact, maxTitle)).plain
-	case len(open) > 1:
-		m.summary = tally(open).plain + ". " + clean(open[0].Incident.Title)
-	case len(runs) > 0:
-		m.summary, _, _ = strings.Cut(runBlock(runs[0]).text.plain, "\n")
-	case len(gaps) > 0:
-		m.summary = gapTitle(len(gaps)).plain
-	case len(resolved) == 0:
-		m.summary = lockTitle(len(locks)).plain
-	case len(resolved) == 1:
-		m.summary = headline(resolved[0]).plain
-	default:
-		m.summary = resolvedTitle(len(resolved)).plain
-	}
-	if len(open) > 0 && len(tail) > 0 {
+	if len(topics) > 0 {
 		tail = slices.Insert(tail, 0, block{kind: dividerBlock})
 	}
-	m.blocks = append(openBlocks(open, m.mentions, maxMessage-size(tail...)), tail...)
+	if m.summary = summary(open[0]); len(open) > 1 {
+		m.summary = tally(open).plain + ". " + clean(open[0].Incident.Title)
+	}
+	m.blocks = append(l.openBlocks(open, m.mentions, maxMessage-size(tail...)), tail...)
 	return m
 }
 
-// openBlocks shows the first incidents in full, and gives the rest a line each.
-func openBlocks(open []reconcile.Alert, mentions text, room int) []block {
-	switch len(open) {
-	case 0:
-		return nil
-	case 1:
-		return card(open[0], mentions, room)
+func only(alerts []reconcile.Alert, keep func(reconcile.Alert) bool) (kept []reconcile.Alert) {
+	for _, a := range alerts {
+		if keep(a) {
+			kept = append(kept, a)
+		}
 	}
-	blocks := []block{section(join(" ", tally(open), mentions))}
+	return kept
+}
+
+// openBlocks gives the first incidents a card, and the rest a line each.
+func (l layout) openBlocks(open []reconcile.Alert, mentions text, room int) []block {
+	if card := l.card(open[0], mentions, false); len(open) == 1 && size(card...) <= room {
+		return card
+	}
+	blocks, footer := []block{section(join(" ", tally(open), mentions))}, footnote(l.rest(""))
+	room -= size(footer)
 	cards := maxCards
 	if len(open) > storm {
 		// A digest is for seeing the extent, so only a critical incident takes room from the list.
@@ -96,50 +104,23 @@ func openBlocks(open []reconcile.Alert, mentions text, room int) []block {
 			cards = 1
 		}
 	}
-	shown := 0
-	for ; shown < min(cards, len(open)); shown++ {
-		left := room - size(blocks...) - minBlock - min((len(open)-shown-1)*minPart, 3*sideList)
-		next := card(open[shown], text{}, maxMessage)
-		if shown == 0 {
-			next = card(open[0], text{}, left)
-		}
-		if size(next...) > left {
+	for ; cards > 0 && len(open) > 0; cards-- {
+		card := l.card(open[0], text{}, true)
+		if size(blocks...)+size(card...)+sideList > room {
 			break
 		}
-		blocks = slices.Concat(blocks, []block{{kind: dividerBlock}}, next)
-	}
-	if shown == len(open) {
-		return blocks
+		blocks, open = append(blocks, card...), open[1:]
 	}
 	var lines []text
-	for _, a := range open[shown:] {
+	for _, a := range open {
 		lines = append(lines, line(a))
 	}
-	blocks = append(blocks, block{kind: dividerBlock})
-	title := join(" ", bold(own("%s in brief.", present.Count(len(lines), "incident"))), own("Paths and fixes are in the run's report."))
-	return append(blocks, list(title, lines, room-size(blocks...), more("incident"))...)
-}
-
-func card(a reconcile.Alert, mentions text, room int) []block {
-	head := cardHead(a, mentions, "")
-	if room -= size(head...); room < 4*minPart {
-		return append(head, footnote(own("The path and the fix are left out; the run's report has them.")))
-	}
-	return append(head, cardDetails(a, room, false)...)
+	return append(append(blocks, list(text{}, lines, min(longList, room-size(blocks...)), more("incident"))...), footer)
 }
 
 func line(a reconcile.Alert) text {
 	icon, _ := badge(a.Incident.Severity)
-	var status text
-	switch a.Kind {
-	case reconcile.AlertWorse:
-		status = own("now worse")
-	case reconcile.AlertReminder:
-		status = own("still open")
-	case reconcile.AlertResolved:
-		icon = "•"
-	}
-	return join(" · ", join(" ", own("%s", icon), prose(a.Incident.Title, 200)), place(a.Incident.Account, a.Incident.Region), status)
+	return join(" · ", join(" ", own("%s", icon), prose(a.Incident.Title, 200)), place(a.Incident.Account, a.Incident.Region), own("%s", newsOf(a)))
 }
 
 func tally(open []reconcile.Alert) text {
@@ -173,11 +154,7 @@ func spread(open []reconcile.Alert) text {
 	return join(" · ", parts...)
 }
 
-func gapTitle(n int) text {
-	return join(" ", own("❔"), bold(own("Not checked: %s", present.Count(n, "gap"))))
-}
-
-func gapList(gaps []reconcile.Alert, room int) []block {
+func gapList(gaps []reconcile.Alert, room int) message {
 	var lines []text
 	for _, a := range gaps {
 		g := present.Gap(a.Gap)
@@ -185,45 +162,41 @@ func gapList(gaps []reconcile.Alert, room int) []block {
 		for _, field := range g.Place {
 			parts = append(parts, own("%s", field.Label), code(field.Value, maxName))
 		}
-		lines = append(lines, join(" ", append(parts, prose(g.Message, 400))...))
+		lines = append(lines, join(" ", append(parts, prose(g.Message, maxSentence))...))
 	}
-	return list(gapTitle(len(gaps)), lines, room, more("gap"))
+	return titledList("❔", "Not checked: "+present.Count(len(gaps), "gap"), lines, room, "gap")
 }
 
-func lockTitle(n int) text {
-	return join(" ", own("🔒"), bold(own("Stale lock: %s", present.Count(n, "state"))))
-}
-
-func lockList(locks []reconcile.Alert, room int) []block {
+func lockList(locks []reconcile.Alert, room int) message {
 	var lines []text
 	for _, a := range locks {
-		lines = append(lines, join(" ", own("•"), code(a.Gap.State, maxName), prose(a.Gap.Message, 400)))
+		lines = append(lines, join(" ", own("•"), code(a.Gap.State, maxName), prose(a.Gap.Message, maxSentence)))
 	}
-	return list(lockTitle(len(locks)), lines, room, more("state"))
+	return titledList("🔒", "Stale lock: "+present.Count(len(locks), "state"), lines, room, "state")
 }
 
-func resolvedTitle(n int) text {
-	return join(" ", own("✅"), bold(own("Resolved: %s", present.Count(n, "incident"))))
-}
-
-func resolvedList(resolved []reconcile.Alert, room int) []block {
-	if len(resolved) == 1 {
-		if blocks := endCard(resolved[0]).blocks; size(blocks...) <= room {
-			return blocks
-		}
-	}
+func deniedList(denied []reconcile.Alert, room int) message {
 	var lines []text
-	for _, a := range resolved {
-		lines = append(lines, line(a))
+	for _, a := range denied {
+		lines = append(lines, join(" ", own("•"), code(a.Gap.Call, 80), prose(a.Gap.Message, maxSentence)))
 	}
-	return list(resolvedTitle(len(resolved)), lines, room, more("resolved incident"))
+	m := titledList("ℹ️", "Not permitted, so some optional checks are skipped", lines, room-2*minBlock, "action")
+	m.blocks = append(m.blocks, footnote(own("`enidrift iam-policy` prints the policy that they need. This is posted once.")))
+	return m
 }
 
-func runBlock(a reconcile.Alert) block {
-	audit := labelled("Audit", prose(a.Run, maxTitle))
+func titledList(icon, words string, lines []text, room int, noun string) message {
+	title := join(" ", own("%s", icon), bold(own("%s", words)))
+	return message{summary: title.plain, blocks: list(title, lines, room, more(noun))}
+}
+
+// runStatus shows the first alert only: a batch comes from one run, which cannot both fail and recover.
+func runStatus(runs []reconcile.Alert, _ int) message {
+	a := runs[0]
+	audit := labelled("Audit", prose(a.Run, 200))
 	if a.Kind == reconcile.AlertRecovered {
-		return section(join(" ", own("🔄"), bold(own("enidrift is auditing again"))), audit, labelled("Failing since", date(a.Since)))
+		return oneSection(join(" ", own("🔄"), bold(own("enidrift is auditing again"))), audit, labelled("Failing since", date(a.Since)))
 	}
-	return section(join(" ", own("🚨"), bold(own("enidrift could not run, so nothing was checked"))),
-		labelled("Cause", prose(a.Error, maxSentence)), audit, labelled("Next", own("read the run's log, or run `enidrift doctor` with the same settings.")))
+	return oneSection(join(" ", own("🚨"), bold(own("enidrift could not run, so nothing was checked"))),
+		labelled("Cause", prose(a.Error, 700)), audit, labelled("Next", own("read the run's log, or run `enidrift doctor` with the same settings.")))
 }

@@ -1,6 +1,8 @@
 package notify
 
 import (
+	"errors"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,12 +10,13 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-const maxLinks = 4
+const maxLinks = 2
 
 // Only what matches these goes into a URL, so nothing there needs escaping.
 var (
 	regionName = regexp.MustCompile(`^[a-z]{2}(-[a-z]{1,12}){1,2}-\d{1,2}$`)
 	resourceID = regexp.MustCompile(`^([a-z-]{1,10})-[0-9a-z]{1,32}$`)
+	incidentID = regexp.MustCompile(`^[0-9A-Za-z]{1,32}$`)
 	groupARN   = regexp.MustCompile(`^arn:aws[a-z-]{0,10}:elasticloadbalancing:([a-z0-9-]{1,32}):\d{12}:targetgroup/([A-Za-z0-9-]{1,32})/[0-9a-z]{1,32}$`)
 )
 
@@ -59,9 +62,9 @@ func consoleLink(region, resource string) (link text, ok bool) {
 	if host == "" || page[0] == "" {
 		return text{}, false
 	}
-	url := "https://" + host + "/" + page[0] + "/home?region=" + region + "#" + page[1] + resource
+	address := "https://" + host + "/" + page[0] + "/home?region=" + region + "#" + page[1] + resource
 	// A terminal would show the URL in full, and drown the card.
-	return text{"<" + url + "|" + label + ">", "[" + label + "]"}, true
+	return text{"<" + address + "|" + label + ">", "[" + label + "]"}, true
 }
 
 // consoleHost returns nothing for a partition whose console it does not know.
@@ -75,4 +78,37 @@ func consoleHost(region string) string {
 		return "console.amazonaws-us-gov.com"
 	}
 	return region + ".console.aws.amazon.com"
+}
+
+// markupInURL encodes what would end a link in Slack's markup.
+var markupInURL = strings.NewReplacer("<", "%3C", ">", "%3E", "|", "%7C", " ", "%20", "&", "&amp;")
+
+// reportAddress returns an address as it can stand in a link, without any user name, password or fragment.
+func reportAddress(address string) (string, error) {
+	if address == "" {
+		return "", nil
+	}
+	parsed, ok := webURL(address)
+	if !ok || len(address) > 500 {
+		return "", errors.New("the report's URL must start with http:// or https://, and be at most 500 characters long")
+	}
+	parsed.User, parsed.Fragment = nil, ""
+	return markupInURL.Replace(parsed.String()), nil
+}
+
+// reportLink links to the latest report, and to an incident in it if one is given.
+func (l layout) reportLink(incident string) text {
+	if l.report == "" {
+		return text{}
+	}
+	address := l.report
+	if incidentID.MatchString(incident) {
+		address += "#incident-" + incident
+	}
+	return text{"<" + address + "|latest report>", "[latest report]"}
+}
+
+func webURL(address string) (*url.URL, bool) {
+	parsed, err := url.Parse(address)
+	return parsed, err == nil && parsed.Host != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
 }

@@ -94,6 +94,11 @@ type message struct {
 	blocks   []block
 }
 
+// oneSection makes a message of some lines. A notification shows the first.
+func oneSection(lines ...text) message {
+	return message{summary: lines[0].plain, blocks: []block{section(lines...)}}
+}
+
 func (m message) blockKit() []slack.Block {
 	var blocks []slack.Block
 	for _, b := range m.blocks {

@@ -27,6 +27,8 @@ type Options struct {
 
 	// Mentions are pinged for critical incidents: "here", "channel", or user and user group IDs.
 	Mentions []string
+	// ReportURL, if set, is where the latest report can be read. Messages about incidents link to it.
+	ReportURL string
 
 	// Preview, if set, is given each message as plain text that is safe for a terminal.
 	Preview io.Writer
@@ -39,6 +41,7 @@ type Options struct {
 type Slack struct {
 	opts   Options
 	client *client
+	report string
 }
 
 // New checks the options. It makes no request.
@@ -48,14 +51,17 @@ func New(opts Options) (*Slack, error) {
 			return nil, fmt.Errorf("cannot mention %q in Slack: use here, channel, a user's ID (U…) or a user group's ID (S…)", name)
 		}
 	}
-	if opts.DryRun {
-		return &Slack{opts: opts}, nil
-	}
-	c, err := newClient(opts)
+	report, err := reportAddress(opts.ReportURL)
 	if err != nil {
 		return nil, err
 	}
-	return &Slack{opts: opts, client: c}, nil
+	s := &Slack{opts: opts, report: report}
+	if !opts.DryRun {
+		if s.client, err = newClient(opts); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
 }
 
 // Post sends, as one message, a report's warnings, critical incidents and
@@ -87,16 +93,24 @@ type Batch struct {
 	// Threaded gives each incident a message of its own, with details in its
 	// thread, unless there is a storm of them. It has no effect on a webhook.
 	Threaded bool
+	// Details puts the details of the first few incidents in the thread of a message that gathers several alerts.
+	// It has no effect on a webhook.
+	Details bool
+	// Posted, if set, is called as soon as an incident has a new message, with its Threads brought up to date, and before Sent.
+	Posted func(alert reconcile.Alert)
 	// Sent, if set, is called as alerts arrive, with their Threads brought up to
 	// date. They are not whole if a message arrived and its details did not.
 	Sent func(alerts []reconcile.Alert, whole bool)
 }
 
-// Send posts a batch, the most urgent alerts first, and stops at the first
-// failure. An alert that a full message only counts is sent all the same.
+// Send posts a batch, the most urgent alerts first, and stops at the first post that fails. An edit
+// that fails stops nothing else. An alert that a full message only counts is sent all the same.
 func (s *Slack) Send(ctx context.Context, b Batch) error {
 	if b.Sent == nil {
 		b.Sent = func([]reconcile.Alert, bool) {}
+	}
+	if b.Posted == nil {
+		b.Posted = func(reconcile.Alert) {}
 	}
 	b.Alerts = slices.Clone(b.Alerts)
 	for i, a := range b.Alerts {
@@ -104,11 +118,12 @@ func (s *Slack) Send(ctx context.Context, b Batch) error {
 	}
 	slices.SortStableFunc(b.Alerts, func(x, y reconcile.Alert) int { return cmp.Compare(urgency(y), urgency(x)) })
 
+	d := &delivery{Slack: s, Batch: b, layout: layout{s.report, s.opts.Channel != "" && (b.Threaded || b.Details)}}
 	var err error
 	if b.Threaded && s.opts.Channel != "" {
-		err = s.sendThreaded(ctx, b)
+		err = d.sendThreaded(ctx)
 	} else {
-		err = s.sendTogether(ctx, b.Alerts, b)
+		err = d.sendTogether(ctx, b.Alerts, b.Note, false)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot post to %s: %w", s.name(), err)
@@ -116,16 +131,36 @@ func (s *Slack) Send(ctx context.Context, b Batch) error {
 	return nil
 }
 
-func (s *Slack) sendTogether(ctx context.Context, alerts []reconcile.Alert, b Batch) error {
-	if m := gather(alerts, b.Note); len(m.blocks) > 0 {
-		if _, err := s.post(ctx, m, placement{}); err != nil {
+// delivery is the sending of one batch.
+type delivery struct {
+	*Slack
+	Batch
+	layout layout
+	// editErr is the first edit's failure that may pass. No more edits are tried after it.
+	editErr error
+}
+
+// sendTogether posts alerts as one message. If that is a digest, it tells the caller which message it is.
+func (d *delivery) sendTogether(ctx context.Context, alerts []reconcile.Alert, note string, digest bool) (err error) {
+	var root thread
+	if m := d.layout.gather(alerts, note); len(m.blocks) > 0 {
+		if root, err = d.post(ctx, m, placement{}); err != nil {
 			return err
 		}
 	}
-	if len(alerts) > 0 {
-		b.Sent(alerts, true)
+	if digest {
+		for i := range alerts {
+			alerts[i].Digest = root.String()
+		}
 	}
-	return nil
+	if len(alerts) > 0 {
+		d.Sent(alerts, true)
+	}
+	open := only(alerts, isOpen)
+	for i := 0; d.layout.thread && i < min(len(open), maxCards) && err == nil; i++ {
+		err = d.postDetails(ctx, open[i], root)
+	}
+	return err
 }
 
 func (s *Slack) post(ctx context.Context, m message, at placement) (thread, error) {
@@ -155,17 +190,22 @@ func (s *Slack) name() string {
 	return "Slack"
 }
 
-// isOpen reports whether an alert is about an incident that still holds.
+// isAlarm reports whether an alert tells of drift that the destination does not know to be there.
+func isAlarm(a reconcile.Alert) bool {
+	return a.Kind == reconcile.AlertNew || a.Kind == reconcile.AlertWorse || a.Kind == reconcile.AlertReturned
+}
+
+// isOpen reports whether an alert announces an incident that still holds.
 func isOpen(a reconcile.Alert) bool {
-	return a.Kind == reconcile.AlertNew || a.Kind == reconcile.AlertWorse || a.Kind == reconcile.AlertReminder
+	return isAlarm(a) || a.Kind == reconcile.AlertReminder || a.Kind == reconcile.AlertRegrouped
 }
 
 func urgency(a reconcile.Alert) int {
 	switch {
-	case !isOpen(a):
-		return 0
-	case a.Kind == reconcile.AlertReminder:
+	case isAlarm(a):
+		return 2*a.Incident.Severity.Rank() + 1
+	case isOpen(a):
 		return 2 * a.Incident.Severity.Rank()
 	}
-	return 2*a.Incident.Severity.Rank() + 1
+	return 0
 }

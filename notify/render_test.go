@@ -83,9 +83,9 @@ func checkMessage(t *rapid.T, m message) {
 func TestHostileTextIsHarmlessAndFits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		alerts := rapid.SliceOfN(rapid.Custom(hostileAlert), 1, 4).Draw(t, "alerts")
-		checkMessage(t, gather(slices.Repeat(alerts, rapid.SampledFrom([]int{1, 1, 2, 15}).Draw(t, "times")), alerts[0].Run))
-		checkMessage(t, message{blocks: cardDetails(alerts[0], maxMessage, true)})
-		checkMessage(t, endCard(alerts[0]))
+		checkMessage(t, layout{}.gather(slices.Repeat(alerts, rapid.SampledFrom([]int{1, 1, 2, 15}).Draw(t, "times")), alerts[0].Run))
+		checkMessage(t, details(alerts[0]))
+		checkMessage(t, layout{}.endCard(alerts[0]))
 	})
 }
 
@@ -107,7 +107,7 @@ func TestDigestAccountsForEveryIncident(t *testing.T) {
 			in := movedEndpoint().Incidents[0]
 			alerts = append(alerts, reconcile.Alert{Kind: reconcile.AlertNew, Incident: in})
 		}
-		plain := gather(alerts, "").plain()
+		plain := layout{}.gather(alerts, "").plain()
 		leftOut := 0
 		if match := regexp.MustCompile(`(\d+) incidents? left out`).FindStringSubmatch(plain); match != nil {
 			_, _ = fmt.Sscan(match[1], &leftOut)
@@ -120,10 +120,10 @@ func TestDigestAccountsForEveryIncident(t *testing.T) {
 
 func TestCauseIsNotRepeatedAsAFinding(t *testing.T) {
 	const cause, other = "Subnet subnet-0a is gone.", "The lookup now finds another subnet."
-	plain := gather([]reconcile.Alert{{Kind: reconcile.AlertNew, Incident: reconcile.Incident{Cause: cause}, Findings: []reconcile.Finding{
+	plain := details(reconcile.Alert{Kind: reconcile.AlertNew, Incident: reconcile.Incident{Cause: cause}, Findings: []reconcile.Finding{
 		{Rule: "subnet-missing", Resource: "subnet-0a", Message: cause, Explains: true},
 		{Rule: "subnet-lookup-stale", Resource: "subnet-0a", Message: other},
-	}}}, "").plain()
+	}}).plain()
 	if strings.Count(plain, cause) != 1 || !strings.Contains(plain, "subnet-missing subnet-0a\n") || !strings.Contains(plain, other) {
 		t.Errorf("got:\n%s", plain)
 	}

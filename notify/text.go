@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -77,6 +78,31 @@ func labelled(label string, t text) text {
 	return join(" ", bold(own("%s:", label)), t)
 }
 
+func parenthesised(t text) text {
+	if t.mrkdwn == "" {
+		return t
+	}
+	return join("", own("("), t, own(")"))
+}
+
+// span gives a length of time in its two largest units, down to minutes.
+func span(d time.Duration) string {
+	minutes := int(d / time.Minute)
+	unit := func(n int, name string) string {
+		if n == 0 {
+			return ""
+		}
+		return present.Count(n, name)
+	}
+	switch days := minutes / (24 * 60); {
+	case minutes < 1:
+		return "under a minute"
+	case days > 0:
+		return present.Join(" ", unit(days, "day"), unit(minutes/60%24, "hour"))
+	}
+	return present.Join(" ", unit(minutes/60, "hour"), unit(minutes%60, "minute"))
+}
+
 // clean makes one line of s, without control, direction or invisible characters.
 func clean(s string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
@@ -130,12 +156,12 @@ func mention(name string) (t text, ok bool) {
 	return text{}, false
 }
 
-// mentions pings for the critical incidents that are new or worse.
+// mentions pings for the critical incidents that are new, worse or back.
 func mentions(alerts ...reconcile.Alert) text {
 	const most = 30
 	var all []text
 	for _, a := range alerts {
-		if a.Incident.Severity != reconcile.Critical || a.Kind != reconcile.AlertNew && a.Kind != reconcile.AlertWorse {
+		if a.Incident.Severity != reconcile.Critical || !isAlarm(a) {
 			continue
 		}
 		for _, name := range a.Mentions {

@@ -9,8 +9,12 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// storm is the most incidents that get a message each in one run.
-const storm = 10
+const (
+	// storm is the most incidents that get a message each in one run.
+	storm = 10
+	// maxQuietEdits bounds the edits of one batch that tell no news. The rest wait for the next run.
+	maxQuietEdits = 40
+)
 
 // thread identifies a message. Edits need the channel's ID, which only a post's answer gives.
 type thread struct{ channel, ts string }
@@ -41,112 +45,168 @@ func (p placement) String() string {
 	return "message"
 }
 
-func (s *Slack) sendThreaded(ctx context.Context, b Batch) error {
-	var open, ended, rest []reconcile.Alert
-	for _, a := range b.Alerts {
+func (d *delivery) sendThreaded(ctx context.Context) error {
+	var open, ended, quiet, rest []reconcile.Alert
+	for _, a := range d.Alerts {
 		switch {
 		case isOpen(a):
 			open = append(open, a)
-		case len(a.Threads) > 0:
+		case len(a.Threads) == 0:
+			rest = append(rest, a)
+		case isEnding(a):
 			ended = append(ended, a)
 		default:
-			rest = append(rest, a)
+			quiet = append(quiet, a)
 		}
 	}
 	if len(open) > storm {
-		open, rest = nil, append(open, rest...)
+		if err := d.sendTogether(ctx, open, "", true); err != nil {
+			return err
+		}
+		for _, a := range only(open, func(a reconcile.Alert) bool { return len(a.Threads) > 0 }) {
+			a.Kind = reconcile.AlertRefreshed
+			quiet = append(quiet, a)
+		}
+		open = nil
 	}
 	for _, a := range open {
-		if err := s.announce(ctx, a, b); err != nil {
+		if err := d.announce(ctx, a); err != nil {
 			return err
 		}
 	}
-	if err := s.sendTogether(ctx, rest, b); err != nil {
+	if err := d.sendTogether(ctx, rest, d.Note, false); err != nil {
 		return err
 	}
-
-	var homeless []reconcile.Alert
-	for _, a := range ended {
-		live, err := s.edit(ctx, a.Threads, endCard(a))
-		if err != nil {
-			return err
-		}
-		if live == (thread{}) {
-			homeless = append(homeless, a)
-			continue
-		}
-		// An edit notifies nobody, and a reply tells those who follow the thread.
-		if a.Kind == reconcile.AlertResolved && len(ended) <= storm {
-			if _, err := s.post(ctx, endReply(), placement{thread: live}); refused(err) {
-				homeless = append(homeless, a)
-				continue
-			} else if err != nil {
-				return err
-			}
-		}
-		b.Sent([]reconcile.Alert{a}, true)
+	if err := d.sendEndings(ctx, ended); err != nil {
+		return err
 	}
-	b.Note = ""
-	return s.sendTogether(ctx, homeless, b)
+	return errors.Join(d.sendQuietly(ctx, quiet[:min(len(quiet), maxQuietEdits)]), d.editErr)
 }
 
-// announce posts an incident's card, and then its details in the card's thread.
-func (s *Slack) announce(ctx context.Context, a reconcile.Alert, b Batch) error {
-	card := message{summary: headline(a).plain, mentions: mentions(a), blocks: cardHead(a, mentions(a), "details and fix in the thread")}
-	root, err := s.followUp(ctx, a, card)
-	if err != nil {
-		return err
+// announce posts or updates an incident's card, and then posts its details in the card's thread.
+func (d *delivery) announce(ctx context.Context, a reconcile.Alert) error {
+	var root thread
+	var err error
+	// Slack does not notify @here and @channel from a thread, so those need a new card.
+	if !pingsChannel(mentions(a)) {
+		if root, err = d.updateCard(ctx, a); err != nil {
+			return err
+		}
+	} else if a.Kind == reconcile.AlertReturned {
+		// The old card keeps its ending.
+		a.Threads = nil
 	}
 	if root == (thread{}) {
-		if root, err = s.post(ctx, card, placement{}); err != nil {
+		if root, err = d.post(ctx, d.layout.cardMessage(a, mentions(a)), placement{}); err != nil {
 			return err
 		}
 		a.Threads = append(slices.Clone(a.Threads), root.String())
+		d.Posted(a)
 	}
-	err = s.postDetails(ctx, a, root)
-	b.Sent([]reconcile.Alert{a}, err == nil)
+	err = d.postDetails(ctx, a, root)
+	d.Sent([]reconcile.Alert{a}, err == nil)
 	return err
 }
 
-// postDetails falls back on the channel itself, since a channel can forbid threads.
-func (s *Slack) postDetails(ctx context.Context, a reconcile.Alert, root thread) error {
-	title := labelled("Details and fix", prose(a.Incident.Title, maxTitle))
-	details := message{summary: "Details and fix: " + clean(a.Incident.Title), blocks: cardDetails(a, maxMessage-size(section(title)), true)}
-	if len(details.blocks) == 0 {
-		return nil
+// updateCard edits an incident's card, and draws the channel's attention to it. It returns no thread if a new card is needed.
+func (d *delivery) updateCard(ctx context.Context, a reconcile.Alert) (thread, error) {
+	root := d.edit(ctx, a.Threads, d.layout.cardMessage(a, text{}))
+	if root == (thread{}) || a.Kind == reconcile.AlertRegrouped {
+		return root, nil
 	}
-	_, err := s.post(ctx, details, placement{thread: root})
+	_, err := d.post(ctx, followUp(a), placement{thread: root, broadcast: true})
 	if refused(err) {
-		details.blocks = slices.Insert(details.blocks, 0, section(title))
-		_, err = s.post(ctx, details, placement{})
-	}
-	return err
-}
-
-// followUp refreshes an incident's earlier messages, and posts the card under
-// the newest. It returns no thread if the card needs a new message.
-func (s *Slack) followUp(ctx context.Context, a reconcile.Alert, card message) (thread, error) {
-	quiet := message{summary: card.summary, blocks: cardHead(a, text{}, "details and fix in the thread")}
-	root, err := s.edit(ctx, a.Threads, quiet)
-	// Slack does not notify @here and @channel from a thread.
-	if err != nil || root == (thread{}) || pingsChannel(card.mentions) {
-		return thread{}, err
-	}
-	if _, err = s.post(ctx, card, placement{thread: root, broadcast: true}); refused(err) {
 		return thread{}, nil
 	}
 	return root, err
 }
 
-// edit replaces the messages that still exist, and returns the newest of them.
-func (s *Slack) edit(ctx context.Context, refs []string, m message) (live thread, err error) {
-	for _, ref := range refs {
-		t := parseThread(ref)
-		if _, err := s.post(ctx, m, placement{thread: t, edit: true}); err == nil {
-			live = t
-		} else if !errors.Is(err, errGone) {
-			return thread{}, err
+// postDetails falls back on the channel itself, since a channel can forbid threads.
+func (d *delivery) postDetails(ctx context.Context, a reconcile.Alert, root thread) error {
+	m := details(a)
+	_, err := d.post(ctx, m, placement{thread: root})
+	if refused(err) {
+		_, err = d.post(ctx, m, placement{})
+	}
+	return err
+}
+
+// sendEndings edits each incident's cards. An ending that cannot go on a card and in its thread goes in a new message.
+func (d *delivery) sendEndings(ctx context.Context, ended []reconcile.Alert) error {
+	var edited, unplaced []reconcile.Alert
+	for _, a := range ended {
+		root := d.edit(ctx, a.Threads, d.layout.endCard(a))
+		switch {
+		case d.editErr != nil:
+		case root == thread{}:
+			unplaced = append(unplaced, a)
+		case a.Kind == reconcile.AlertIgnored || len(ended) > storm:
+			edited = append(edited, a)
+		default:
+			if _, err := d.post(ctx, endReply(a), placement{thread: root}); refused(err) {
+				unplaced = append(unplaced, a)
+			} else if err != nil {
+				d.sentAll(edited)
+				return err
+			} else {
+				d.Sent([]reconcile.Alert{a}, true)
+			}
 		}
 	}
-	return live, nil
+	d.sentAll(edited)
+	return d.sendTogether(ctx, unplaced, "", false)
+}
+
+// sendQuietly sends the alerts that do not show in the channel. One whose message cannot be edited counts as sent.
+func (d *delivery) sendQuietly(ctx context.Context, alerts []reconcile.Alert) error {
+	var done []reconcile.Alert
+	defer func() { d.sentAll(done) }()
+	for _, a := range alerts {
+		var m message
+		switch a.Kind {
+		case reconcile.AlertSuperseded:
+			m = supersededCard(a)
+		case reconcile.AlertDigestChanged:
+			m = d.layout.digestNow(a.Tally)
+		default:
+			m = d.layout.cardMessage(a, text{})
+		}
+		if d.edit(ctx, a.Threads, m); d.editErr != nil {
+			return nil
+		}
+		if a.Kind == reconcile.AlertChangeFound {
+			if _, err := d.post(ctx, changeFound(a), placement{thread: parseThread(a.Threads[len(a.Threads)-1])}); err != nil && !refused(err) {
+				return err
+			}
+		}
+		done = append(done, a)
+	}
+	return nil
+}
+
+// sentAll reports many edits at once. An edit can be repeated unnoticed, so it need not be recorded sooner.
+func (d *delivery) sentAll(alerts []reconcile.Alert) {
+	if len(alerts) > 0 {
+		d.Sent(alerts, true)
+	}
+}
+
+// edit replaces those of the messages that Slack lets it, and returns the newest of them.
+// It returns none after a failure that may pass, which it keeps in editErr.
+func (d *delivery) edit(ctx context.Context, refs []string, m message) (newest thread) {
+	for _, ref := range refs {
+		if d.editErr != nil {
+			break
+		}
+		t := parseThread(ref)
+		if _, err := d.post(ctx, m, placement{thread: t, edit: true}); err == nil {
+			newest = t
+		} else if !refused(err) {
+			d.editErr = err
+		}
+	}
+	if d.editErr != nil {
+		return thread{}
+	}
+	return newest
 }

@@ -34,6 +34,7 @@ func TestLifeOfAnIncident(t *testing.T) {
 	r.run(reportOf("A b reassigned!"))
 	r.run(reportOf(), "Resolved: Title of A")
 	r.run(reportOf())
+	r.now = r.now.Add(time.Hour)
 	r.run(reportOf("A a"), "Warning: Title of A")
 
 	r.cfg.Alerts.RemindAfter = 0
@@ -47,8 +48,15 @@ func TestWithoutMemoryEveryRunPostsOneMessage(t *testing.T) {
 		report := with(coverage{modified: r.now}, reportOf("A a", "B b!"), reconcile.Gap{Reason: "access-denied", Account: "222"})
 		report.Notices = []reconcile.Notice{{Reason: "lock-stale", State: "locked"}}
 		for range 2 {
-			got := r.run(report, "2 incidents: 1 critical, 1 warning")[0].Content()
-			if !strings.Contains(got, "fix A") || !strings.Contains(got, "access-denied") || strings.Contains(got, "lock-stale") {
+			want := []string{"2 incidents: 1 critical, 1 warning"}
+			if r.cfg.Slack.Channel != "" {
+				want = append(want, "apply B", "apply A")
+			}
+			posts := r.run(report, want...)
+			if last := posts[len(posts)-1]; len(posts) > 1 && last.ThreadTS != posts[0].TS {
+				t.Errorf("the details are not in the thread: %+v", last)
+			}
+			if got := posts[0].Content(); !strings.Contains(got, "Repair A") || !strings.Contains(got, "access-denied") || strings.Contains(got, "lock-stale") {
 				t.Errorf("got %s", got)
 			}
 		}
@@ -91,17 +99,6 @@ func TestShards(t *testing.T) {
 	shard("0/2", "222", with(coverage{}, reportOf("A a"), unreadable))
 	shard("1/2", "111", reportOf(), "Resolved: Title of B")
 	shard("0/2", "222", reportOf(), "Resolved: Title of A")
-}
-
-func TestReattribution(t *testing.T) {
-	r := webhookRig(t)
-	r.run(reportOf("A a! b!"), "Title of A")
-	r.run(reportOf("Renamed a! b!"))
-	r.run(reportOf("Left a!", "Right b!"))
-	r.run(reportOf("Left a! b!"))
-	r.run(reportOf("Left a!", "Split b! c!"), "now worse: Title of Split")
-	r.run(reportOf("Left a!"), "Resolved: Title of Split")
-	r.run(reportOf(), "Resolved: Title of Left")
 }
 
 func TestIgnoredIsNotFixed(t *testing.T) {
@@ -199,13 +196,25 @@ func TestStorm(t *testing.T) {
 	}
 	incidents[499] += " down!"
 	for _, r := range []*rig{webhookRig(t), botRig(t)} {
-		got := r.run(reportOf(incidents...), "500 incidents: 1 critical, 499 warning")[0].Content()
-		if !strings.Contains(got, "fix I499") || !strings.Contains(got, "incidents left out") {
+		bot := r.cfg.Slack.Channel != ""
+		want := []string{"500 incidents: 1 critical, 499 warning"}
+		if bot {
+			want = append(want, "apply I499", "apply I0", "apply I1")
+		}
+		got := r.run(reportOf(incidents...), want...)[0].Content()
+		if !strings.Contains(got, "Repair I499") || !strings.Contains(got, "incidents left out") {
 			t.Errorf("got %s", got)
 		}
 		r.run(reportOf(incidents...))
-		r.run(reportOf(), "Resolved: 500 incidents")
+		r.run(reportOf(incidents[:2]...), "Resolved: 498 incidents")
+		if bot {
+			r.shows("Still open, of 500 incidents: 2 warning*\n🟠 Title of I0 · 0 eu-west-1\n🟠 Title of I1 ·", "Resolved")
+		}
+		r.run(reportOf(), "Resolved: 2 incidents")
 		r.run(reportOf())
+		if bot {
+			r.shows("Resolved: all 500 incidents", "Resolved", "Resolved")
+		}
 	}
 }
 

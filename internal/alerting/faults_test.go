@@ -92,7 +92,7 @@ func TestStopKeepsWhatWasSent(t *testing.T) {
 }
 
 func TestBrokenMemoryStillAlerts(t *testing.T) {
-	for content, cause := range map[string]string{`{"version": 1, "destin`: "damaged", `{"version": 2}`: "newer enidrift"} {
+	for content, cause := range map[string]string{`{"version": 1, "destin`: "damaged", `{"version": 3}`: "newer enidrift"} {
 		r := botRig(t)
 		path := filepath.Join(t.TempDir(), "memory.json")
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
@@ -101,7 +101,7 @@ func TestBrokenMemoryStillAlerts(t *testing.T) {
 		r.store = memory.NewFile(path)
 		for range 2 {
 			wantError(t, r.try(with(coverage{modified: r.now}, reportOf("A a", "B b"))), cause)
-			r.expect("Alert memory is not working")
+			r.expect("Alert memory is not working", "apply A", "apply B")
 		}
 		wantError(t, r.try(reportOf()), cause)
 		r.expect("Alert memory is not working")
@@ -159,8 +159,9 @@ func TestStopIsNotKeptWaiting(t *testing.T) {
 	for name, work := range map[string]func(context.Context, *Dispatcher) error{
 		"fail": func(ctx context.Context, a *Dispatcher) error { return a.Fail(ctx, errors.New("no state"), time.Now()) },
 		"record": func(ctx context.Context, a *Dispatcher) error {
-			a.dryRun = false
-			return a.record(ctx, a.router.destinations[0], nil, true, memory.Run{})
+			r := recorder{keeper: &keeper{store: hungStore{}, known: &memory.Memory{}}}
+			r.record(ctx, func(*memory.Memory) {})
+			return r.err
 		},
 	} {
 		// A dry run keeps off the network, which a fake clock cannot wait for.

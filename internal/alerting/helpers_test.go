@@ -26,6 +26,8 @@ type rig struct {
 
 	preview, log bytes.Buffer
 	read         int
+	// skipReplies makes expect pass over replies in threads.
+	skipReplies bool
 }
 
 func webhookRig(t *testing.T) *rig {
@@ -86,6 +88,7 @@ func (r *rig) expect(want ...string) []fakeaws.Message {
 	r.t.Helper()
 	got := r.slack.Messages()[r.read:]
 	r.read += len(got)
+	got = slices.DeleteFunc(got, func(m fakeaws.Message) bool { return r.skipReplies && m.ThreadTS != "" })
 	var contents []string
 	for _, m := range got {
 		if m.Blocks == nil {
@@ -97,6 +100,18 @@ func (r *rig) expect(want ...string) []fakeaws.Message {
 		r.t.Fatalf("want messages holding %q, got %d:\n%s", want, len(got), strings.Join(contents, "\n=====\n"))
 	}
 	return got
+}
+
+// shows expects the channel, without replies and with all edits, to have one message for each of want, holding it.
+func (r *rig) shows(want ...string) {
+	r.t.Helper()
+	var contents []string
+	for _, m := range r.slack.Timeline() {
+		contents = append(contents, m.Content())
+	}
+	if !slices.EqualFunc(contents, want, strings.Contains) {
+		r.t.Fatalf("want the channel to show %q, got:\n%s", want, strings.Join(contents, "\n=====\n"))
+	}
 }
 
 func wantError(t *testing.T, err error, want string) {
@@ -138,7 +153,8 @@ func reportOf(incidents ...string) *reconcile.Report {
 	for _, spec := range incidents {
 		words := strings.Fields(spec)
 		in := reconcile.Incident{ID: words[0], Title: "Title of " + words[0], Cause: "The cause", Impact: "The impact",
-			Fix: []string{"# Fix it\nfix " + words[0]}, Account: "111", Region: "eu-west-1", Resource: "vpce-0abc"}
+			Steps:   []reconcile.Step{{Summary: "Repair " + words[0], Commands: []string{"fix " + words[0]}}, {Summary: "Apply", Commands: []string{"apply " + words[0]}}},
+			Account: "111", Region: "eu-west-1", Resource: "vpce-0abc"}
 		var findings []reconcile.Finding
 		for _, word := range words[1:] {
 			if state, ok := strings.CutPrefix(word, "@"); ok {

@@ -10,6 +10,7 @@ import (
 
 func TestSecondOutageIsWorseAgain(t *testing.T) {
 	r := webhookRig(t)
+	r.cfg.Alerts.FlapWindow = 0
 	down, up := reportOf("A a down!"), reportOf("A a")
 	r.run(down, "Critical")
 	// Flapping starts the grace period afresh each time.

@@ -40,17 +40,21 @@ type router struct {
 	// fallback takes what no route matches. Its destination is nil if there is no default.
 	fallback route
 	secrets  []string
+	// laterShard is set for any shard but the first.
+	laterShard bool
 }
 
 func newRouter(cfg config.Config, env func(string) string, preview io.Writer) (*router, error) {
 	get := func(name string) string { return strings.TrimSpace(env(name)) }
-	base := notify.Options{Token: get("SLACK_BOT_TOKEN"), APIURL: get("SLACK_API_URL"), DryRun: cfg.DryRun}
+	base := notify.Options{Token: get("SLACK_BOT_TOKEN"), APIURL: get("SLACK_API_URL"), ReportURL: cfg.ReportURL, DryRun: cfg.DryRun}
 	if cfg.DryRun {
 		base.Preview = preview
 	}
 	least := reconcile.Severity(cmp.Or(cfg.Slack.MinSeverity, string(reconcile.Warning)))
 	r := &router{fallback: route{Route: config.Route{Mentions: cfg.Slack.Mentions}, least: least},
 		secrets: []string{base.Token, get("SLACK_WEBHOOK_URL")}}
+	shard, _ := cfg.ShardOf()
+	r.laterShard = shard > 0
 
 	var err error
 	switch {
@@ -134,6 +138,11 @@ func (r *router) add(opts notify.Options, to destination) (_ *destination, err e
 
 // match returns the routes that an alert takes.
 func (r *router) match(a reconcile.Alert) []route {
+	// Every shard has a gap with no account, so the first posts it. A failed call
+	// can be one shard's alone, so any shard posts that: a repeat is better than silence.
+	if r.laterShard && a.Kind == reconcile.AlertGap && a.Gap.Account == "" && a.Gap.Call == "" {
+		return nil
+	}
 	var taken []route
 	for _, rt := range r.routes {
 		if rt.matches(a) {
@@ -169,7 +178,7 @@ func (r *router) mentions(to *destination, a reconcile.Alert) []string {
 // unrouted counts the incidents that go nowhere for want of a default destination.
 func (r *router) unrouted(alerts []reconcile.Alert) (n int) {
 	for _, a := range alerts {
-		if len(r.routes) > 0 && r.fallback.matches(a) && len(r.match(a)) == 0 {
+		if a.Kind == reconcile.AlertNew && len(r.routes) > 0 && r.fallback.matches(a) && len(r.match(a)) == 0 {
 			n++
 		}
 	}

@@ -28,7 +28,7 @@ func routedRig(t *testing.T) (*rig, *fakeaws.Webhook) {
 
 func TestRoutes(t *testing.T) {
 	r, _ := routedRig(t)
-	r.store = nil
+	r.store, r.skipReplies = nil, true
 	r.run(reportOf("A a"), "#ops")
 	r.run(reportOf("A a @other @s3://states/pay/eu/x =222"), "#pay")
 	r.run(reportOf("A a? =222"))
@@ -60,7 +60,7 @@ func TestRoutes(t *testing.T) {
 
 func TestRoutesMatchStatesAsExcludeDoes(t *testing.T) {
 	r, _ := routedRig(t)
-	r.store = nil
+	r.store, r.skipReplies = nil, true
 	for glob, want := range map[string]string{"pay/**": "#pay", "s3://states/pay/": "#pay", "pay": "#pay", "*.tfstate": "#pay", "pay/*": "#ops"} {
 		r.cfg.Slack.Routes = []config.Route{{States: []string{glob}, Channel: "#pay"}}
 		r.run(reportOf("A a @s3://states/pay/eu/x.tfstate"), want)

@@ -39,7 +39,13 @@ func openMemory(cfg config.Config, aws collector.AWS) memory.Store {
 	switch bucket, key, inS3 := splitS3(cfg.Memory); {
 	case inS3:
 		reader := awsread.New(aws)
-		return memory.NewS3(func(ctx context.Context) (*s3.Client, error) { return reader.S3Client(ctx, bucket) }, bucket, key)
+		var kmsKey string
+		for _, b := range cfg.Buckets {
+			if b.Name == bucket {
+				kmsKey = b.KMSKeyARN
+			}
+		}
+		return memory.NewS3(func(ctx context.Context) (*s3.Client, error) { return reader.S3Client(ctx, bucket) }, bucket, key, kmsKey)
 	case cfg.Memory != "":
 		return memory.NewFile(cfg.Memory)
 	case cfg.Schedule != "":

@@ -41,8 +41,8 @@ func TestAnotherStateOfTheSameNameResolvesNothing(t *testing.T) {
 	}
 }
 
-func TestLocalStateResolvesWhenMendedOrDeleted(t *testing.T) {
-	for _, deleted := range []bool{false, true} {
+func TestLocalStateEndsItsIncidentWhenFixedOrDeleted(t *testing.T) {
+	for deleted, ending := range map[bool]string{false: "Resolved", true: "No longer audited"} {
 		w := newWorld(t)
 		t.Chdir(t.TempDir())
 		memory, p := w.remembering(), w.path(w.home)
@@ -56,7 +56,7 @@ func TestLocalStateResolvesWhenMendedOrDeleted(t *testing.T) {
 			t.Fatal(err)
 		}
 		w.audit(memory, "--state", ".").want(exitClean, nil)
-		w.wantPosts(2, "Resolved")
+		w.wantPosts(2, ending)
 	}
 }
 

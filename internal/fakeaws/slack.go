@@ -22,6 +22,8 @@ type Slack struct {
 	webhooks map[string]*Webhook // by path
 	messages []Message
 	updates  []Message
+	// editRefusal is the error that every chat.update gets, if there is one.
+	editRefusal string
 }
 
 // Channel is a Slack channel.
@@ -103,6 +105,12 @@ func (s *Slack) SetScopes(scopes ...string) {
 	s.scopes = slices.Clone(scopes)
 }
 
+// RefuseEdits makes chat.update fail with an error code, such as edit_window_closed. "" allows edits again.
+func (s *Slack) RefuseEdits(code string) {
+	defer s.lock()()
+	s.editRefusal = code
+}
+
 // Channel returns the named channel, first creating it, public and with the
 // bot in it, if there is none.
 func (s *Slack) Channel(name string) *Channel {
@@ -136,6 +144,25 @@ func (s *Slack) Updates() []Message {
 	return slices.Clone(s.updates)
 }
 
+// Timeline returns the messages that are not replies, as they read now, oldest first.
+func (s *Slack) Timeline() []Message {
+	defer s.lock()()
+	edited := map[string]Message{}
+	for _, m := range s.updates {
+		edited[m.TS] = m
+	}
+	var timeline []Message
+	for _, m := range s.messages {
+		if now, found := edited[m.TS]; found {
+			m = now
+		}
+		if m.ThreadTS == "" {
+			timeline = append(timeline, m)
+		}
+	}
+	return timeline
+}
+
 // Leave takes the bot out of the channel: posting gives not_in_channel, unless
 // the bot has chat:write.public.
 func (ch *Channel) Leave() *Channel {
@@ -151,10 +178,17 @@ func (ch *Channel) Hide() *Channel {
 	return ch
 }
 
-// Archive makes posts fail with is_archived, and webhooks with 410.
+// Archive makes posts fail with is_archived, edits with is_inactive, and webhooks with 410.
 func (ch *Channel) Archive() *Channel {
 	defer ch.slack.lock()()
 	ch.archived = true
+	return ch
+}
+
+// Rename frees the channel's name for another. Its ID stays.
+func (ch *Channel) Rename(name string) *Channel {
+	defer ch.slack.lock()()
+	ch.Name = name
 	return ch
 }
 

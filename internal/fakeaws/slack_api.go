@@ -187,10 +187,14 @@ func (s *Slack) update(p url.Values) reply {
 	i := slices.IndexFunc(s.messages, func(m Message) bool { return m.ChannelID == ch.ID && m.TS == p.Get("ts") })
 	m := newMessage(ch, p)
 	switch {
+	case ch.archived:
+		return slackError("is_inactive")
 	case i < 0:
 		return slackError("message_not_found")
 	case s.messages[i].ViaWebhook:
 		return slackError("cant_update_message")
+	case s.editRefusal != "":
+		return slackError(s.editRefusal)
 	case length(m.Text) > maxUpdatedText:
 		return slackError("msg_too_long")
 	}

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,13 +8,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 )
 
-const lockPoll = 10 * time.Millisecond
+const (
+	lockPoll        = 10 * time.Millisecond
+	temporarySuffix = ".enidrift-tmp"
+	probePrefix     = ".enidrift-check-"
+)
 
 type file struct{ path string }
 
@@ -55,10 +60,53 @@ func (f file) update(ctx context.Context, change func(*Memory)) error {
 		return err
 	}
 	changed, err := apply(data, change)
-	if changed == nil {
+	if err != nil {
 		return err
 	}
-	return unwritable(atomic.WriteFile(path, bytes.NewReader(changed)))
+	removeLeftovers(path)
+	if changed == nil {
+		return nil
+	}
+	return unwritable(replace(path, changed))
+}
+
+// replace writes under a fixed temporary name, so that the next run knows what a kill left behind.
+func replace(path string, data []byte) error {
+	temporary, err := os.OpenFile(path+temporarySuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(temporary.Name()) }()
+	_, err = temporary.Write(data)
+	if old, statErr := os.Stat(path); statErr == nil {
+		err = errors.Join(err, temporary.Chmod(old.Mode()))
+	}
+	if err = errors.Join(err, temporary.Sync(), temporary.Close()); err != nil {
+		return err
+	}
+	return atomic.ReplaceFile(temporary.Name(), path)
+}
+
+// removeLeftovers deletes the temporary files of runs that were killed. The caller holds the lock, so no write is in progress.
+func removeLeftovers(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		if entry.Type().IsRegular() && isLeftover(entry, filepath.Base(path)) {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
+}
+
+// isLeftover reports whether a file is a temporary copy of the named memory, or a probe that Check made long ago.
+func isLeftover(entry fs.DirEntry, memory string) bool {
+	if strings.HasPrefix(entry.Name(), probePrefix) {
+		info, err := entry.Info()
+		return err == nil && time.Since(info.ModTime()) > time.Hour
+	}
+	// Releases that wrote format 1 appended a random 32-bit number. One of fewer than nine digits could be a backup's count or date.
+	suffix, found := strings.CutPrefix(entry.Name(), memory)
+	_, err := strconv.ParseUint(suffix, 10, 32)
+	return found && (suffix == temporarySuffix || err == nil && len(suffix) >= 9)
 }
 
 func (f file) Check(ctx context.Context) error {
@@ -67,7 +115,7 @@ func (f file) Check(ctx context.Context) error {
 	}
 	// Update creates missing folders, so the nearest one that exists decides.
 	for dir := filepath.Dir(f.target()); ; dir = filepath.Dir(dir) {
-		probe, err := os.CreateTemp(dir, ".enidrift-check-")
+		probe, err := os.CreateTemp(dir, probePrefix)
 		if err == nil {
 			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
 		}
@@ -85,6 +133,7 @@ func (f file) target() string {
 	return f.path
 }
 
+// readFile returns nil if there is no file, and never for an empty one.
 func readFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -95,7 +144,7 @@ func readFile(path string) ([]byte, error) {
 	}
 	r, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read it (%w); mend its permissions, or choose another --memory", err)
+		return nil, fmt.Errorf("cannot read it (%w); fix its permissions, or choose another --memory", err)
 	}
 	defer func() { _ = r.Close() }()
 	return io.ReadAll(io.LimitReader(r, maxSize+1))

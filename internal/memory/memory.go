@@ -7,79 +7,102 @@
 package memory
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-const (
-	// version must grow with any change to the stored fields: a reader refuses fields that it would drop.
-	version = 1
-	maxSize = 128 << 20
-)
-
-// Stored data that cannot be understood is never overwritten.
-var (
-	ErrDamaged = errors.New("it is damaged, or is not alert memory")
-	ErrNewer   = errors.New("a newer enidrift wrote it")
-
-	errTooLarge = fmt.Errorf("it is over the limit of %d MiB; give each set of states its own --memory", maxSize>>20)
-)
-
 // Memory is the stored document. The zero value remembers nothing.
+//
+// Every field named Checked holds the last day on which a run had a use for its record. See Prune.
 type Memory struct {
 	Version int `json:"version"`
 	// Destinations is indexed by Key.
-	Destinations map[string]*ledger          `json:"destinations,omitempty"`
-	Addresses    []reconcile.EndpointAddress `json:"addresses,omitempty"`
+	Destinations table[*history] `json:"destinations,omitempty"`
+	// TargetGroups holds the remembered addresses by their group's ARN.
+	TargetGroups table[*addressGroup] `json:"addresses,omitempty"`
+	// Sound holds, by path ID, when each path was last seen with no incident on it.
+	Sound soundTimes `json:"sound,omitempty"`
+	// Searches holds, by incident ID, the CloudTrail searches for open incidents.
+	Searches table[*search] `json:"searches,omitempty"`
 }
 
-// ledger is what one destination knows.
-type ledger struct {
-	Incidents map[string]incident `json:"incidents,omitempty"`
-	Gaps      map[string]gap      `json:"gaps,omitempty"`
-	// Failures holds, by the Key of a run's description, when it began to fail.
-	Failures map[string]time.Time `json:"failures,omitempty"`
+// history is what one destination knows.
+type history struct {
+	Checked time.Time `json:"checked,omitzero"`
+	// Incidents and Ended are indexed by incident ID.
+	Incidents table[*incident] `json:"incidents,omitempty"`
+	Ended     table[*ended]    `json:"ended,omitempty"`
+	// Superseded holds the messages that have yet to be edited to point to a newer one, each with that one's title.
+	Superseded table[string] `json:"superseded,omitempty"`
+	// Digests is indexed by message.
+	Digests table[*digest] `json:"digests,omitempty"`
+	Gaps    table[*gap]    `json:"gaps,omitempty"`
+	// Failures is indexed by the Key of a run's description.
+	Failures table[*failure] `json:"failures,omitempty"`
 }
 
-// incident is an open incident.
+// incident is an incident that has not had its last message.
 type incident struct {
-	Title    string    `json:"title"`
-	Account  string    `json:"account,omitempty"`
-	Region   string    `json:"region,omitempty"`
-	Resource string    `json:"resource,omitempty"`
+	Title    string `json:"title"`
+	Account  string `json:"account,omitempty"`
+	Region   string `json:"region,omitempty"`
+	Resource string `json:"resource,omitempty"`
+	// Findings are the last known. They stay after a fix until the end is recorded,
+	// so that only a run that has checked them announces it.
 	Findings []finding `json:"findings"`
-	Since    time.Time `json:"since"`
-	// Changed is the time of the run that last changed Findings.
+	// StateSets holds, once each, the sets of states that Findings refer to.
+	StateSets table[stateSet] `json:"state_sets,omitempty"`
+	// Paths maps the ID of each path involved to the kinds of stage that were broken on it.
+	Paths table[[]reconcile.StageKind] `json:"paths,omitempty"`
+
+	Since time.Time `json:"since"`
+	// Changed is the time of the run that last changed Findings or Clean.
 	Changed time.Time `json:"changed"`
+	Checked time.Time `json:"checked,omitzero"`
 	// Held is when the grace period first held back news of the incident.
 	Held time.Time `json:"held,omitzero"`
-	Told told      `json:"told,omitzero"`
+	// Clean is when a run first found its drift gone, unless the drift came back.
+	Clean    time.Time `json:"clean,omitzero"`
+	Flapping bool      `json:"flapping,omitempty"`
+
+	// Due is AlertReturned or AlertRegrouped until that has been told, and Formerly holds the titles before a regrouping.
+	Due      reconcile.AlertKind `json:"due,omitempty"`
+	Formerly []string            `json:"formerly,omitempty"`
+	// Sending is the first alert or the ending that a run decided on and has not
+	// recorded. If the run was killed, the destination may have heard it.
+	Sending reconcile.AlertKind `json:"sending,omitempty"`
+	Told    told                `json:"told,omitzero"`
 }
 
 // told is all that a destination has heard of an incident.
 type told struct {
-	At time.Time `json:"at"`
+	At    time.Time `json:"at,omitzero"`
+	Title string    `json:"title,omitempty"`
 	// Severity is the highest announced.
-	Severity reconcile.Severity `json:"severity"`
-	// Critical holds the announced critical findings by fingerprint, until they
-	// have been gone for the grace period: one that flaps is news only once.
-	Critical map[string]outage `json:"critical,omitempty"`
-	Threads  []string          `json:"threads,omitempty"`
+	Severity reconcile.Severity `json:"severity,omitempty"`
+	// Critical holds the announced critical findings by fingerprint, until they have been gone so long that a return is news.
+	Critical table[outage] `json:"critical,omitempty"`
+	// Ending is AlertPathDown or AlertInfoOnly, if that was the last thing told.
+	Ending reconcile.AlertKind `json:"ending,omitempty"`
 	// Partly is set if the last message arrived without its details.
 	Partly bool `json:"partly,omitempty"`
-}
+	// Change is set once the destination has heard who caused the incident.
+	Change bool `json:"change,omitempty"`
 
-// IsZero keeps an incident that nobody has heard of short in the stored document.
-func (t told) IsZero() bool { return t.At.IsZero() }
+	// Message is the incident's one open message, and Shown a hash of what it says.
+	Message string `json:"message,omitempty"`
+	Shown   string `json:"shown,omitempty"`
+	// Earlier holds the messages that Message superseded, oldest first. They too get the incident's end.
+	Earlier []string `json:"earlier,omitempty"`
+	// Digest is the message that last announced the incident among many others.
+	Digest string `json:"digest,omitempty"`
+}
 
 // outage is a critical finding that was announced.
 type outage struct {
@@ -87,7 +110,7 @@ type outage struct {
 	Gone time.Time `json:"gone,omitzero"`
 }
 
-// finding holds what Coverage.Checked needs.
+// finding holds what Report.FateOf needs.
 type finding struct {
 	Fingerprint string             `json:"fingerprint"`
 	Rule        string             `json:"rule"`
@@ -96,22 +119,49 @@ type finding struct {
 	Region      string             `json:"region,omitempty"`
 	Resource    string             `json:"resource,omitempty"`
 	Related     []string           `json:"related,omitempty"`
-	// States are the identities of the whole incident's states: a finding can need a state that it does not name.
+	// States are the identities of the states in the finding's own locations.
 	States []string `json:"states,omitempty"`
+	// StateSet is the key of all the incident's states when the finding was last raised. A finding can need a state that it does not name.
+	StateSet string `json:"state_set,omitempty"`
 }
 
-// gap is a gap that was announced.
-type gap struct {
-	Reason  string    `json:"reason"`
-	State   string    `json:"state,omitempty"`
-	Account string    `json:"account,omitempty"`
-	Region  string    `json:"region,omitempty"`
-	Call    string    `json:"call,omitempty"`
-	Since   time.Time `json:"since"`
-	// Shards are those that suffer a gap without an account. Every shard reads
-	// every state, and one's success says nothing of another's.
-	Shards []int `json:"shards,omitempty"`
+// stateSet maps the identities of states to their names.
+type stateSet = table[string]
+
+// ended is an incident that had its last message a short while ago. It tells a
+// return from a new incident, and stops a slower, older run from announcing it again.
+type ended struct {
+	At           time.Time           `json:"at"`
+	Kind         reconcile.AlertKind `json:"kind"`
+	Fingerprints []string            `json:"fingerprints"`
+	Message      string              `json:"message,omitempty"`
 }
+
+// digest is a message that announced many incidents.
+type digest struct {
+	Total    int `json:"total"`
+	Resolved int `json:"resolved,omitempty"`
+	// Shown is a hash of the incidents that it lists as open.
+	Shown string `json:"shown"`
+}
+
+// failure is a failing audit that was announced.
+type failure struct {
+	Since   time.Time `json:"since"`
+	Checked time.Time `json:"checked,omitzero"`
+}
+
+// table is a map that can be added to while it is nil.
+type table[V any] map[string]V
+
+func (t *table[V]) put(key string, value V) {
+	if *t == nil {
+		*t = table[V]{}
+	}
+	(*t)[key] = value
+}
+
+func (t table[V]) sortedKeys() []string { return slices.Sorted(maps.Keys(t)) }
 
 // Key hashes an identity, so that one that is secret, as a webhook URL is, can be stored.
 func Key(parts ...string) string {
@@ -119,81 +169,35 @@ func Key(parts ...string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-func (m *Memory) ledger(destination string) *ledger {
-	if m.Destinations == nil {
-		m.Destinations = map[string]*ledger{}
+func (m *Memory) history(destination string) *history {
+	if m.Destinations[destination] == nil {
+		m.Destinations.put(destination, &history{})
 	}
-	l := m.Destinations[destination]
-	if l == nil {
-		l = &ledger{}
-		m.Destinations[destination] = l
-	}
-	if l.Incidents == nil {
-		l.Incidents = map[string]incident{}
-	}
-	if l.Gaps == nil {
-		l.Gaps = map[string]gap{}
-	}
-	if l.Failures == nil {
-		l.Failures = map[string]time.Time{}
-	}
-	return l
+	return m.Destinations[destination]
 }
 
-// decode reads stored data. No bytes at all, as `touch` leaves, are an empty memory.
-func decode(data []byte) (*Memory, error) {
-	m := &Memory{}
-	if len(data) == 0 {
-		return m, nil
-	}
-	if len(data) > maxSize {
-		return nil, errTooLarge
-	}
-	damaged := func(cause error) error {
-		return fmt.Errorf("%w (%w); restore it, delete it to start afresh, or choose another --memory", ErrDamaged, cause)
-	}
-	var head struct {
-		Version int     `json:"version"`
-		Lineage *string `json:"lineage"`
-	}
-	switch err := json.Unmarshal(data, &head); {
-	case err != nil:
-		return nil, damaged(err)
-	case head.Lineage != nil:
-		return nil, fmt.Errorf("%w (it looks like a Terraform state); choose another --memory", ErrDamaged)
-	case head.Version > version:
-		return nil, fmt.Errorf("%w (format version %d, and this one reads %d); upgrade enidrift, or choose another --memory", ErrNewer, head.Version, version)
-	case head.Version < 1:
-		return nil, damaged(errors.New("it has no format version"))
-	}
-	strict := json.NewDecoder(bytes.NewReader(data))
-	strict.DisallowUnknownFields()
-	if err := strict.Decode(m); err != nil {
-		return nil, damaged(err)
-	}
-	for _, l := range m.Destinations {
-		if l == nil {
-			return nil, damaged(errors.New("a destination is null"))
-		}
-		for id, in := range l.Incidents {
-			// Any run at all would take such an incident for resolved.
-			if len(in.Findings) == 0 {
-				return nil, damaged(fmt.Errorf("incident %q has no findings", id))
+func (h *history) empty() bool {
+	return len(h.Incidents)+len(h.Ended)+len(h.Superseded)+len(h.Digests)+len(h.Gaps)+len(h.Failures) == 0
+}
+
+// OpenStates returns the names of the states behind the incidents that any destination has open.
+func (m *Memory) OpenStates() []string {
+	states := table[bool]{}
+	for _, h := range m.Destinations {
+		for _, in := range h.Incidents {
+			for _, set := range in.StateSets {
+				for _, name := range set {
+					states[name] = true
+				}
 			}
 		}
 	}
-	return m, nil
+	return states.sortedKeys()
 }
 
-// encode gives equal memories equal bytes.
-func (m *Memory) encode() ([]byte, error) {
-	m.Version = version
-	maps.DeleteFunc(m.Destinations, func(_ string, l *ledger) bool {
-		return len(l.Incidents)+len(l.Gaps)+len(l.Failures) == 0
-	})
-	data, err := json.MarshalIndent(m, "", " ")
-	if len(data) >= maxSize {
-		return nil, errTooLarge
-	}
-	return append(data, '\n'), err
+func (in *incident) announced() bool { return !in.Told.At.IsZero() }
+
+// heardEnd reports whether the destination has heard, or may have heard, that the drift is over.
+func (in *incident) heardEnd() bool {
+	return in.Told.Ending != "" || in.Sending != "" && in.Sending != reconcile.AlertNew
 }

@@ -1,10 +1,7 @@
 package memory
 
 import (
-	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -26,54 +23,14 @@ func (checked) Accepted(string) bool                   { return false }
 func (checked) Modified(string) time.Time              { return time.Time{} }
 func (checked) Addresses() []reconcile.EndpointAddress { return nil }
 
+func (c checked) fateOf(f reconcile.Finding) reconcile.Fate {
+	return (&reconcile.Report{Coverage: c}).FateOf(f)
+}
+
 func everywhere(reconcile.Alert) bool { return true }
 
-func TestVersion1OpensWhole(t *testing.T) {
-	data, err := os.ReadFile("testdata/version-1.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := decode(data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	again, _ := m.encode()
-	if diff := cmp.Diff(strings.ReplaceAll(string(data), "\r\n", "\n"), string(again)); diff != "" {
-		t.Errorf("(-stored +written again):\n%s", diff)
-	}
-
-	// The hashed keys are part of the format.
-	known := reconcile.Gap{Reason: "access-denied", State: "s3://states/db.tfstate", Account: "222222222222", Region: "eu-west-1", Call: "ec2:DescribeSubnets"}
-	news, _ := m.Decide(Key("channel", "ops"), Run{Name: "s3://states/", Now: time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC),
-		Coverage: checked{"111111111111"}, Seen: []reconcile.Alert{{Kind: reconcile.AlertGap, Gap: known}}, Routed: everywhere})
-	if len(news) != 2 || news[0].Kind != reconcile.AlertResolved || len(news[0].Threads) != 1 || news[1].Kind != reconcile.AlertRecovered {
-		t.Errorf("got %+v", news)
-	}
-}
-
-func TestWhatIsNotUnderstoodIsRefused(t *testing.T) {
-	for data, want := range map[string]error{
-		`{"version": 1`:                    ErrDamaged,
-		`{"version": 1} {}`:                ErrDamaged,
-		`{}`:                               ErrDamaged,
-		`null`:                             ErrDamaged,
-		`[1]`:                              ErrDamaged,
-		"\x00\x00":                         ErrDamaged,
-		`{"version": 1, "other": 1}`:       ErrDamaged,
-		`{"version": 4, "lineage": "abc"}`: ErrDamaged,
-		`{"version": 1, "destinations": {"d": null}}`:                     ErrDamaged,
-		`{"version": 1, "destinations": {"d": {"incidents": {"i": {}}}}}`: ErrDamaged,
-		`{"version": 2, "destinations": []}`:                              ErrNewer,
-		``:                                                                nil,
-	} {
-		if _, err := decode([]byte(data)); !errors.Is(err, want) {
-			t.Errorf("%q: got %v, want %v", data, err, want)
-		}
-	}
-}
-
 // The model is a reader who keeps, for each account's one incident, the critical findings heard of that still hold.
-// Runs cover some accounts, and may fail to send or die before they record.
+// Runs cover some accounts, and may fail to send.
 func TestNoAlertIsLostAndNoneRepeats(t *testing.T) {
 	accounts := []string{"1", "2", "3"}
 	rapid.Check(t, func(t *rapid.T) {
@@ -85,6 +42,8 @@ func TestNoAlertIsLostAndNoneRepeats(t *testing.T) {
 		}
 		now := time.Unix(1e9, 0)
 		world, ids, recorded := map[string][]string{}, map[string]string{}, map[string][]string{}
+		// An ending that failed may have arrived all the same, so the incident's return is news.
+		ending := map[string]bool{}
 		t.Repeat(map[string]func(*rapid.T){
 			"drift": func(t *rapid.T) {
 				account := rapid.SampledFrom(accounts).Draw(t, "account")
@@ -93,12 +52,13 @@ func TestNoAlertIsLostAndNoneRepeats(t *testing.T) {
 			"run": func(t *rapid.T) {
 				now = now.Add(time.Minute)
 				covered := rapid.SliceOfDistinct(rapid.SampledFrom(accounts), rapid.ID).Draw(t, "covered")
-				run := Run{Now: now, Coverage: checked(covered), Routed: everywhere}
+				run := Run{Now: now, Coverage: checked(covered), FateOf: checked(covered).fateOf, Routed: everywhere}
 				want := map[string]reconcile.AlertKind{}
 				for _, account := range covered {
 					heard, open := recorded[account]
 					if len(world[account]) == 0 {
 						if open {
+							recorded[account] = nil
 							want[account] = reconcile.AlertResolved
 						}
 						continue
@@ -110,8 +70,10 @@ func TestNoAlertIsLostAndNoneRepeats(t *testing.T) {
 						want[account] = reconcile.AlertNew
 						continue
 					}
-					critical := slices.Collect(maps.Keys(criticalOf(a)))
-					if !subset(critical, heard) {
+					critical := criticalOf(a)
+					if ending[account] {
+						want[account] = reconcile.AlertReturned
+					} else if !subset(critical, sorted(heard)) {
 						want[account] = reconcile.AlertWorse
 					}
 					recorded[account] = slices.DeleteFunc(heard, func(f string) bool { return !slices.Contains(critical, f) })
@@ -132,17 +94,32 @@ func TestNoAlertIsLostAndNoneRepeats(t *testing.T) {
 				if len(news) != len(want) || !cmp.Equal(got, want) {
 					t.Fatalf("got %v, want %v", got, want)
 				}
-				for _, a := range news[:rapid.IntRange(0, len(news)).Draw(t, "recorded before the run ends")] {
+				sent := rapid.IntRange(0, len(news)).Draw(t, "sent before a failure")
+				update(func(m *Memory) { m.RecordFailure("d", news[sent:]) })
+				for _, a := range news[sent:] {
+					ending[a.Incident.Account] = ending[a.Incident.Account] || a.Kind == reconcile.AlertResolved
+				}
+				for _, a := range news[:sent] {
+					delete(ending, a.Incident.Account)
 					update(func(m *Memory) { m.Record("d", []reconcile.Alert{a}, true, run) })
 					if account := a.Incident.Account; a.Kind == reconcile.AlertResolved {
 						delete(recorded, account)
 					} else {
-						recorded[account] = slices.AppendSeq(recorded[account], maps.Keys(criticalOf(a)))
+						recorded[account] = append(recorded[account], criticalOf(a)...)
 					}
 				}
 			},
 		})
 	})
+}
+
+func criticalOf(a reconcile.Alert) (critical []string) {
+	for _, f := range a.Findings {
+		if f.Severity == reconcile.Critical {
+			critical = append(critical, f.Fingerprint)
+		}
+	}
+	return critical
 }
 
 func incidentOf(account string, findings []string) reconcile.Alert {
@@ -162,12 +139,11 @@ func TestAnnouncedAfterAnOverlappingRunDroppedIt(t *testing.T) {
 	run := Run{Now: now, Coverage: checked{}, Seen: []reconcile.Alert{incidentOf("1", []string{"a"})}, Routed: everywhere}
 	run.Seen[0].Incident.Locations = []reconcile.Location{{State: "-"}}
 	news, _ := m.Decide("d", run)
-	clean := Run{Now: now.Add(time.Second), Coverage: checked{"1"}}
-	if got, _ := m.Decide("d", clean); len(got) > 0 {
-		t.Fatalf("what was never announced ended with %+v", got)
-	}
+	clean := Run{Now: now.Add(time.Second), Coverage: checked{"1"}, FateOf: checked{"1"}.fateOf}
+	ending, _ := m.Decide("d", clean)
+	m.Record("d", ending, true, clean)
 	m.Record("d", news, true, run)
-	if got := m.ledger("d").Incidents["1"].Findings[0].States; !slices.Equal(got, []string{"id of -"}) {
+	if got := m.OpenStates(); !slices.Equal(got, []string{"-"}) {
 		t.Errorf("recorded the states %q", got)
 	}
 	if got, _ := m.Decide("d", clean); len(got) != 1 || got[0].Kind != reconcile.AlertResolved {

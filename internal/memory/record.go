@@ -1,151 +1,149 @@
 package memory
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// maxThreads bounds the messages that are edited when an incident ends. The newest are kept.
-const maxThreads = 5
+// maxEarlier bounds the superseded messages that are edited again when an incident ends. The newest are kept.
+const maxEarlier = 4
 
 // Record notes that a run's alerts reached a destination. If they are not whole, their
 // details did not, and the next run that sees the incident sends a reminder.
 func (m *Memory) Record(destination string, alerts []reconcile.Alert, whole bool, run Run) {
-	run.Now = run.Now.UTC()
-	now := run.Now
-	l := m.ledger(destination)
+	run = run.prepared()
+	h := m.history(destination)
+	touch(&h.Checked, run.Now)
+	digests := table[[]reconcile.Incident]{}
 	for _, a := range alerts {
 		switch a.Kind {
-		case reconcile.AlertNew, reconcile.AlertWorse, reconcile.AlertReminder:
-			in, known := l.Incidents[a.Incident.ID]
-			if !known {
-				// An overlapping run dropped it. What was announced must still get its end.
-				in.see(a, run)
+		case reconcile.AlertNew, reconcile.AlertWorse, reconcile.AlertReminder, reconcile.AlertReturned, reconcile.AlertRegrouped:
+			in := h.recordAnnouncement(a, whole, run)
+			if a.Digest != "" {
+				digests[a.Digest] = append(digests[a.Digest], in.asTold(a.Incident.ID))
 			}
-			in.Told.add(told{At: now, Severity: a.Incident.Severity, Critical: criticalOf(a), Threads: a.Threads})
-			in.Told.Partly, in.Held = !whole, time.Time{}
-			l.Incidents[a.Incident.ID] = in
-		case reconcile.AlertResolved, reconcile.AlertIgnored:
-			delete(l.Incidents, a.Incident.ID)
+		case reconcile.AlertRefreshed, reconcile.AlertChangeFound:
+			h.recordEdit(a)
+		case reconcile.AlertResolved, reconcile.AlertIgnored, reconcile.AlertNotAudited, reconcile.AlertPathDown, reconcile.AlertInfoOnly:
+			h.recordEnd(a, run)
+		case reconcile.AlertSuperseded:
+			delete(h.Superseded, a.Threads[0])
+		case reconcile.AlertDigestChanged:
+			h.recordDigest(a)
 		case reconcile.AlertGap:
-			g, key := a.Gap, gapKey(a.Gap)
-			posted := gap{Reason: g.Reason, State: g.State, Account: g.Account, Region: g.Region, Call: g.Call, Since: now, Shards: l.Gaps[key].Shards}
-			posted.suffer(run)
-			l.Gaps[key] = posted
+			h.recordGap(a.Gap, run)
 		case reconcile.AlertFailed:
-			l.Failures[Key(a.Run)] = earliest(l.Failures[Key(a.Run)], now)
+			if h.Failures[Key(a.Run)] == nil {
+				h.Failures.put(Key(a.Run), &failure{Since: run.Now, Checked: day(run.Now)})
+			}
 		case reconcile.AlertRecovered:
-			delete(l.Failures, Key(a.Run))
+			delete(h.Failures, Key(a.Run))
+		}
+	}
+	for message, listed := range digests {
+		h.Digests.put(message, &digest{Total: len(listed), Shown: listingOf(listed)})
+	}
+}
+
+// RecordFailure notes that a run could not send these alerts. An incident whose first alert failed needs no ending.
+func (m *Memory) RecordFailure(destination string, alerts []reconcile.Alert) {
+	for _, a := range alerts {
+		if in := m.history(destination).Incidents[a.Incident.ID]; in != nil && in.Sending == reconcile.AlertNew && in.Told.Message == "" {
+			in.Sending = ""
 		}
 	}
 }
 
-// RememberAddresses keeps the addresses that a run lists. Of those that the run
-// was handed and does not list, it drops the ones whose group was checked.
-func (m *Memory) RememberAddresses(coverage reconcile.Coverage, handed []reconcile.EndpointAddress) {
-	if coverage == nil {
-		return
+func (h *history) recordAnnouncement(a reconcile.Alert, whole bool, run Run) *incident {
+	in := h.Incidents[a.Incident.ID]
+	if in == nil {
+		// An overlapping run dropped it. What was announced must still get its end.
+		in = &incident{}
+		in.observe(&sighting{Alert: a}, &matching{}, run)
+		h.Incidents.put(a.Incident.ID, in)
 	}
-	droppable := map[reconcile.EndpointAddress]bool{}
-	for _, a := range handed {
-		droppable[a] = coverage.Checked(reconcile.Finding{Account: a.Account, Region: a.Region, Resource: a.Group})
+	t := &in.Told
+	if a.Kind == reconcile.AlertReturned && !in.announced() && !slices.Contains(a.Threads, t.Message) {
+		// The old message says "Resolved", which was true, and the return has a message of its own.
+		t.Message = ""
 	}
-	all := slices.Concat(coverage.Addresses(), slices.DeleteFunc(m.Addresses, func(a reconcile.EndpointAddress) bool { return droppable[a] }))
-	order := func(a, b reconcile.EndpointAddress) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Endpoint, b.Endpoint))
+	if t.Ending != "" {
+		t.Severity = ""
 	}
-	slices.SortStableFunc(all, order)
-	m.Addresses = slices.CompactFunc(all, func(a, b reconcile.EndpointAddress) bool { return order(a, b) == 0 })
-}
-
-func (t *told) add(more told) {
-	t.At = latest(t.At, more.At)
-	if more.Severity.Rank() > t.Severity.Rank() {
-		t.Severity = more.Severity
-	}
-	// Records that split from one must not share a map.
-	critical := map[string]outage{}
-	maps.Copy(critical, t.Critical)
-	for fingerprint, o := range more.Critical {
-		// Whichever saw the finding last is right.
-		if own, known := critical[fingerprint]; !known || o.Gone.IsZero() || !own.Gone.IsZero() && o.Gone.After(own.Gone) {
-			critical[fingerprint] = o
-		}
-	}
-	t.Critical = critical
-	for _, thread := range more.Threads {
-		if !slices.Contains(t.Threads, thread) {
-			t.Threads = append(slices.Clip(t.Threads), thread)
-		}
-	}
-	t.Threads = t.Threads[max(0, len(t.Threads)-maxThreads):]
-	t.Partly = t.Partly || more.Partly
-}
-
-func findingsOf(a reconcile.Alert, coverage reconcile.Coverage) []finding {
-	var states []string
-	for _, at := range a.Incident.Locations {
-		switch {
-		case at.State == "":
-		case coverage == nil:
-			states = append(states, at.State)
-		default:
-			states = append(states, coverage.Identity(at.State))
-		}
-	}
-	states = sorted(states)
-	var findings []finding
-	for _, f := range a.Findings {
-		findings = append(findings, finding{Fingerprint: f.Fingerprint, Rule: f.Rule, Severity: f.Severity,
-			Account: f.Account, Region: f.Region, Resource: f.Resource, Related: f.Related, States: states})
-	}
-	return findings
-}
-
-func (f finding) restore() reconcile.Finding {
-	restored := reconcile.Finding{Fingerprint: f.Fingerprint, Rule: f.Rule, Severity: f.Severity,
-		Account: f.Account, Region: f.Region, Resource: f.Resource, Related: f.Related}
-	for _, state := range f.States {
-		restored.Locations = append(restored.Locations, reconcile.Location{State: state})
-	}
-	return restored
-}
-
-func criticalOf(a reconcile.Alert) map[string]outage {
-	critical := map[string]outage{}
+	t.At, t.Title, t.Severity = latest(t.At, run.Now), a.Incident.Title, higher(t.Severity, a.Incident.Severity)
+	t.Ending, t.Partly = "", !whole
 	for _, f := range a.Findings {
 		if f.Severity == reconcile.Critical {
-			critical[f.Fingerprint] = outage{}
+			t.Critical.put(f.Fingerprint, outage{})
 		}
 	}
-	return critical
-}
+	in.Held, in.Due, in.Formerly, in.Sending = time.Time{}, "", nil, ""
 
-// sorted sorts a list in place and drops repeats.
-func sorted[T cmp.Ordered](list []T) []T {
-	slices.Sort(list)
-	return slices.Compact(list)
-}
-
-func subset(part, whole []string) bool {
-	return !slices.ContainsFunc(part, func(s string) bool { return !slices.Contains(whole, s) })
-}
-
-// earliest takes the zero time for no time at all.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
+	if t.Digest = a.Digest; a.Digest != "" {
+		t.Shown, t.Change = "", t.Change || t.Message == "" && namesCaller(a.Incident.Change)
+	} else if message := lastOf(a.Threads); message != "" {
+		h.replaceMessage(in, message)
+		t.Shown, t.Change = contentOf(a), namesCaller(a.Incident.Change)
 	}
-	return a
+	return in
 }
 
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
+func (h *history) recordEdit(a reconcile.Alert) {
+	if in := h.Incidents[a.Incident.ID]; in != nil && in.Told.Message == lastOf(a.Threads) {
+		in.Told.Title, in.Told.Shown = a.Incident.Title, contentOf(a)
+		in.Told.Change = in.Told.Change || a.Kind == reconcile.AlertChangeFound
 	}
-	return a
+}
+
+func (h *history) recordEnd(a reconcile.Alert, run Run) {
+	in := h.Incidents[a.Incident.ID]
+	if in == nil {
+		return
+	}
+	if d := h.Digests[in.Told.Digest]; d != nil && a.Kind == reconcile.AlertResolved {
+		d.Resolved++
+	}
+	if !isFinal(a.Kind) {
+		t := &in.Told
+		t.At, t.Title, t.Severity, t.Ending, t.Shown, t.Partly = latest(t.At, run.Now), a.Incident.Title, a.Incident.Severity, a.Kind, "", false
+		in.Changed, in.Due, in.Formerly, in.Sending, in.Flapping = latest(in.Changed, run.Now), "", nil, "", false
+		return
+	}
+	for _, message := range a.Threads {
+		delete(h.Superseded, message)
+	}
+	e := &ended{At: run.Now, Kind: a.Kind, Fingerprints: sorted(append(fingerprints(in.Findings), in.Told.Critical.sortedKeys()...))}
+	if slices.Contains(a.Threads, in.Told.Message) {
+		e.Message = in.Told.Message
+	} else if in.Told.Message != "" {
+		// An overlapping run posted it after this one had decided.
+		h.Superseded.put(in.Told.Message, a.Incident.Title)
+	}
+	delete(h.Incidents, a.Incident.ID)
+	h.Ended.put(a.Incident.ID, e)
+}
+
+// replaceMessage makes a message the incident's open one.
+func (h *history) replaceMessage(in *incident, message string) {
+	if in.Told.Message != message {
+		h.supersede(in, in.Told.Message, in.Told.Title)
+		in.Told.Message = message
+	}
+}
+
+func (h *history) supersede(in *incident, message, title string) {
+	if message != "" {
+		h.Superseded.put(message, title)
+		in.Told.Earlier = append(slices.Clip(in.Told.Earlier), message)
+	}
+	in.Told.Earlier = in.Told.Earlier[max(0, len(in.Told.Earlier)-maxEarlier):]
+}
+
+func lastOf(messages []string) string {
+	if len(messages) == 0 {
+		return ""
+	}
+	return messages[len(messages)-1]
 }

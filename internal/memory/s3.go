@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/smithy-go"
 	"github.com/cenkalti/backoff/v5"
 )
@@ -21,17 +23,24 @@ const (
 	maxReads  = 3
 )
 
-var errBrokeOff = errors.New("the download broke off")
+var (
+	errBrokeOff = errors.New("the download broke off")
+	// S3 gives an ETag with every object that it sends or stores.
+	errNotS3 = errors.New("the reply has no ETag, so it is not S3's; check any proxy, and AWS_ENDPOINT_URL")
+)
 
 type object struct {
 	client      func(context.Context) (*s3.Client, error)
 	bucket, key string
+	kmsKey      string
+	// needsAES256 is set once the bucket has taken a write only with that header.
+	needsAES256 *atomic.Bool
 }
 
 // NewS3 returns a store that keeps one object, and replaces it only if it is
-// still as it was read. It calls client for every operation.
-func NewS3(client func(context.Context) (*s3.Client, error), bucket, key string) Store {
-	return object{client, bucket, key}
+// still as it was read. It calls client for every operation. kmsKey may be empty.
+func NewS3(client func(context.Context) (*s3.Client, error), bucket, key, kmsKey string) Store {
+	return object{client, bucket, key, kmsKey, new(atomic.Bool)}
 }
 
 func (o object) describe(err error) error {
@@ -79,6 +88,7 @@ func (o object) Check(ctx context.Context) error {
 	impossible := ""
 	if etag == "" {
 		impossible = `"00000000000000000000000000000000"`
+		data, _ = new(Memory).encode()
 	}
 	// The body is what is stored, in case the server ignores the condition.
 	switch err := o.put(ctx, data, impossible); {
@@ -91,11 +101,11 @@ func (o object) Check(ctx context.Context) error {
 	}
 }
 
-// get returns no ETag if the object does not exist. The SDK's own retries end
+// get returns no data and no ETag if the object does not exist. The SDK's own retries end
 // once the headers have arrived, so get asks again for a body that breaks off.
 func (o object) get(ctx context.Context) (data []byte, etag string, err error) {
 	for range maxReads {
-		if data, etag, err = o.download(ctx); !errors.Is(err, errBrokeOff) {
+		if data, etag, err = o.download(ctx); !errors.Is(err, errBrokeOff) && !errors.Is(err, errNotS3) {
 			break
 		}
 	}
@@ -120,25 +130,50 @@ func (o object) download(ctx context.Context) (data []byte, etag string, err err
 		return nil, "", fmt.Errorf("cannot read it: %w", err)
 	}
 	defer func() { _ = out.Body.Close() }()
+	if aws.ToString(out.ETag) == "" {
+		return nil, "", fmt.Errorf("cannot read it: %w", errNotS3)
+	}
 	if data, err = io.ReadAll(io.LimitReader(out.Body, maxSize+1)); err != nil {
 		return nil, "", fmt.Errorf("cannot read it: %w (%w)", errBrokeOff, err)
 	}
 	return data, aws.ToString(out.ETag), nil
 }
 
-// put replaces the object that has the ETag or, given none, creates it.
+// put replaces the object that has the ETag or, given none, creates it. Many state buckets deny a
+// write that has no encryption header. AES256 is not sent unasked, since it overrides the bucket's default key.
 func (o object) put(ctx context.Context, data []byte, etag string) error {
+	if o.kmsKey != "" {
+		return o.upload(ctx, data, etag, types.ServerSideEncryptionAwsKms)
+	}
+	if !o.needsAES256.Load() {
+		if err := o.upload(ctx, data, etag, ""); httpStatus(err) != http.StatusForbidden {
+			return err
+		}
+	}
+	err := o.upload(ctx, data, etag, types.ServerSideEncryptionAes256)
+	o.needsAES256.Store(err == nil || lostRace(err))
+	return err
+}
+
+func (o object) upload(ctx context.Context, data []byte, etag string, encryption types.ServerSideEncryption) error {
 	client, err := o.client(ctx)
 	if err != nil {
 		return err
 	}
-	in := &s3.PutObjectInput{Bucket: &o.bucket, Key: &o.key, Body: bytes.NewReader(data), ContentType: aws.String("application/json")}
+	in := &s3.PutObjectInput{Bucket: &o.bucket, Key: &o.key, Body: bytes.NewReader(data),
+		ContentType: aws.String("application/json"), ServerSideEncryption: encryption}
+	if o.kmsKey != "" {
+		in.SSEKMSKeyId = &o.kmsKey
+	}
 	if etag == "" {
 		in.IfNoneMatch = aws.String("*")
 	} else {
 		in.IfMatch = &etag
 	}
-	_, err = client.PutObject(ctx, in)
+	out, err := client.PutObject(ctx, in)
+	if err == nil && aws.ToString(out.ETag) == "" {
+		return errNotS3
+	}
 	return err
 }
 
@@ -153,7 +188,8 @@ func writeError(err error) error {
 	case err == nil:
 		return nil
 	case httpStatus(err) == http.StatusForbidden:
-		return fmt.Errorf("cannot write it (%w); allow s3:PutObject on it, as `enidrift iam-policy` prints", err)
+		return fmt.Errorf("cannot write it (%w); allow s3:PutObject on it, as `enidrift iam-policy` prints, "+
+			"and if the bucket requires a KMS key, set its kms_key_arn under buckets", err)
 	}
 	return fmt.Errorf("cannot write it: %w", err)
 }

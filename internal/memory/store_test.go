@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -25,7 +26,7 @@ import (
 func s3At(url, bucket string) Store {
 	client := s3.New(s3.Options{Region: "eu-west-1", BaseEndpoint: &url, UsePathStyle: true, Retryer: aws.NopRetryer{},
 		Credentials: credentials.NewStaticCredentialsProvider("fake", "fake", "")})
-	return NewS3(func(context.Context) (*s3.Client, error) { return client, nil }, bucket, "memory.json")
+	return NewS3(func(context.Context) (*s3.Client, error) { return client, nil }, bucket, "memory.json", "")
 }
 
 func fakeS3(t *testing.T) (*fakeaws.Cloud, *fakeaws.Bucket, Store) {
@@ -63,7 +64,7 @@ func wantRuns(t *testing.T, store Store, runs ...string) {
 	m, err := store.Load(t.Context())
 	must(t, err)
 	for _, run := range runs {
-		if !m.Failing("d", run) {
+		if !m.StillFailing("d", run, time.Unix(1e9, 0)) {
 			t.Errorf("the record of %s is lost", run)
 		}
 	}
@@ -137,9 +138,9 @@ func TestS3NeverTakesAFailedReadForAnEmptyMemory(t *testing.T) {
 	cloud, bucket, store := fakeS3(t)
 	must(t, store.Update(t.Context(), failed("a")))
 	for _, kind := range []fakeaws.FaultKind{fakeaws.Denied, fakeaws.ServerError, fakeaws.Cut, fakeaws.CutMidBody, fakeaws.Expired} {
-		mend := cloud.Inject(fakeaws.Fault{Kind: kind, Action: "GetObject"})
+		fix := cloud.Inject(fakeaws.Fault{Kind: kind, Action: "GetObject"})
 		wantError(t, store.Update(t.Context(), failed("b")), "s3://alerts/memory.json: cannot read it")
-		mend()
+		fix()
 	}
 	bucket.Put("memory.json", []byte("damaged"))
 	if err := store.Update(t.Context(), failed("b")); !errors.Is(err, ErrDamaged) {
@@ -187,4 +188,95 @@ func TestFile(t *testing.T) {
 	}
 	must(t, NewFile(link).Update(t.Context(), failed("c")))
 	wantRuns(t, NewFile(path), "a", "c")
+}
+
+func TestS3BelievesOnlyS3(t *testing.T) {
+	cloud, _, store := fakeS3(t)
+	must(t, store.Update(t.Context(), failed("a")))
+	for _, kind := range []fakeaws.FaultKind{fakeaws.EmptyBody, fakeaws.ForeignBody} {
+		for action, want := range map[string]string{"GetObject": "cannot read it", "PutObject": "cannot write it"} {
+			remove := cloud.Inject(fakeaws.Fault{Kind: kind, Action: action})
+			wantError(t, store.Update(t.Context(), failed("b")), want+": the reply has no ETag")
+			wantError(t, store.Check(t.Context()), want)
+			remove()
+		}
+	}
+	wantRuns(t, store, "a")
+}
+
+func TestS3SendsTheEncryptionHeaderThatTheBucketDemands(t *testing.T) {
+	const key = "arn:aws:kms:eu-west-1:111111111111:key/1234"
+	for name, tc := range map[string]struct {
+		configured, demanded string
+		// sent holds the encryption and key of each write, over two updates.
+		sent []string
+		err  string
+	}{
+		"nothing":                  {"", "", []string{"", ""}, ""},
+		"AES256":                   {"", "AES256", []string{"", "AES256", "AES256"}, ""},
+		"the configured key":       {key, "aws:kms" + key, []string{"aws:kms" + key, "aws:kms" + key}, ""},
+		"a key that is not given":  {"", "aws:kms" + key, []string{"", "AES256", "", "AES256"}, "kms_key_arn"},
+		"another key than the one": {key, "AES256", []string{"aws:kms" + key, "aws:kms" + key}, "s3:PutObject"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cloud, _, _ := fakeS3(t)
+			var sent []string
+			policy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if r.Method == http.MethodPut {
+					sent = append(sent, r.Header.Get("X-Amz-Server-Side-Encryption")+r.Header.Get("X-Amz-Server-Side-Encryption-Aws-Kms-Key-Id"))
+					if sent[len(sent)-1] != tc.demanded {
+						http.Error(w, "<Error><Code>AccessDenied</Code></Error>", http.StatusForbidden)
+						return
+					}
+				}
+				cloud.ServeHTTP(w, r)
+			}))
+			defer policy.Close()
+			store := s3At(policy.URL, "alerts").(object)
+			store.kmsKey = tc.configured
+			for _, run := range []string{"a", "b"} {
+				if err := store.Update(t.Context(), failed(run)); tc.err != "" {
+					wantError(t, err, tc.err)
+				} else {
+					must(t, err)
+				}
+			}
+			if !slices.Equal(sent, tc.sent) {
+				t.Errorf("sent %q, want %q", sent, tc.sent)
+			}
+			if err := store.Check(t.Context()); (err != nil) != (tc.err != "") {
+				t.Errorf("the check gave %v", err)
+			}
+		})
+	}
+}
+
+func TestMemoryCutToNothingIsDamaged(t *testing.T) {
+	_, bucket, object := fakeS3(t)
+	bucket.Put("memory.json", nil)
+	path := filepath.Join(t.TempDir(), "memory.json")
+	must(t, os.WriteFile(path, nil, 0o600))
+	for _, store := range []Store{object, NewFile(path)} {
+		wantError(t, store.Update(t.Context(), failed("a")), "(it is empty); restore it, delete it")
+		wantError(t, store.Check(t.Context()), "it is empty")
+	}
+}
+
+func TestFileRemovesWhatAKillLeftAndNothingElse(t *testing.T) {
+	dir := t.TempDir()
+	kept := []string{probePrefix + "1", "memory.json.bak", "memory.json2", "memory.json20260301", "other.json1234567890"}
+	for _, name := range append([]string{"memory.json" + temporarySuffix, "memory.json1234567890", probePrefix + "2"}, kept...) {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte("{"), 0o600))
+	}
+	must(t, os.Chtimes(filepath.Join(dir, probePrefix+"2"), time.Time{}, time.Unix(1e9, 0)))
+	must(t, NewFile(filepath.Join(dir, "memory.json")).Update(t.Context(), failed("a")))
+	entries, err := os.ReadDir(dir)
+	must(t, err)
+	var left []string
+	for _, entry := range entries {
+		left = append(left, entry.Name())
+	}
+	if want := sorted(append(kept, "memory.json", "memory.json.lock")); !slices.Equal(left, want) {
+		t.Errorf("left %q, want %q", left, want)
+	}
 }

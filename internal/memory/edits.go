@@ -1,0 +1,52 @@
+package memory
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// PendingEdits returns the edits that a destination's older messages need after what has been recorded.
+func (m *Memory) PendingEdits(destination string) []reconcile.Alert {
+	h := m.history(destination)
+	var edits []reconcile.Alert
+	for _, message := range h.Superseded.sortedKeys() {
+		edits = append(edits, reconcile.Alert{Kind: reconcile.AlertSuperseded, Threads: []string{message},
+			Incident: reconcile.Incident{Title: h.Superseded[message]}})
+	}
+
+	open := map[string][]reconcile.Incident{}
+	for id, in := range h.Incidents {
+		if in.Told.Digest != "" && in.Told.Ending == "" {
+			open[in.Told.Digest] = append(open[in.Told.Digest], in.asTold(id))
+		}
+	}
+	for _, message := range h.Digests.sortedKeys() {
+		if d := h.Digests[message]; d.Shown != listingOf(open[message]) {
+			edits = append(edits, reconcile.Alert{Kind: reconcile.AlertDigestChanged, Threads: []string{message},
+				Tally: reconcile.Tally{Open: open[message], Total: d.Total, Resolved: d.Resolved}})
+		}
+	}
+	return edits
+}
+
+func (h *history) recordDigest(a reconcile.Alert) {
+	if d := h.Digests[a.Threads[0]]; d != nil && len(a.Tally.Open) > 0 {
+		d.Shown = listingOf(a.Tally.Open)
+	} else {
+		delete(h.Digests, a.Threads[0])
+	}
+}
+
+// listingOf sorts a digest's incidents, the most severe first, and hashes them.
+func listingOf(incidents []reconcile.Incident) string {
+	slices.SortFunc(incidents, func(a, b reconcile.Incident) int {
+		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.Title, b.Title), cmp.Compare(a.ID, b.ID))
+	})
+	var parts []string
+	for _, in := range incidents {
+		parts = append(parts, string(in.Severity), in.Title)
+	}
+	return Key(parts...)
+}

@@ -1,0 +1,95 @@
+package memory
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// sample returns a stored sample with the memory that it holds.
+func sample(t *testing.T, name string) (string, *Memory) {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + name)
+	must(t, err)
+	m, err := decode(data)
+	must(t, err)
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), m
+}
+
+func indented(t *testing.T, m *Memory) string {
+	t.Helper()
+	data, err := m.encode()
+	must(t, err)
+	var out bytes.Buffer
+	must(t, json.Indent(&out, data, "", " "))
+	return out.String()
+}
+
+func TestFormat2OpensWhole(t *testing.T) {
+	stored, m := sample(t, "version-2.json")
+	if diff := cmp.Diff(stored, indented(t, m)); diff != "" {
+		t.Errorf("(-stored +written again):\n%s", diff)
+	}
+	for _, record := range []any{Memory{}, history{}, incident{}, told{}, finding{}, ended{}, digest{}, gap{}, failure{}, search{}} {
+		for field := range reflect.TypeOf(record).Fields() {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !strings.Contains(stored, `"`+name+`":`) {
+				t.Errorf("the sample lacks %T's field %q", record, name)
+			}
+		}
+	}
+}
+
+func TestFormat1MigratesWhole(t *testing.T) {
+	_, m := sample(t, "version-1.json")
+	want, _ := sample(t, "version-1-migrated.json")
+	if diff := cmp.Diff(want, indented(t, m)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+
+	// The hashed keys are part of the format.
+	known := reconcile.Gap{Reason: "access-denied", State: "s3://states/db.tfstate", Account: "222222222222", Region: "eu-west-1", Call: "ec2:DescribeSubnets"}
+	covered, now := checked{"111111111111"}, time.Date(2027, 3, 2, 0, 0, 0, 0, time.UTC)
+	m.Prune(now)
+	news, _ := m.Decide(Key("channel", "ops"), Run{Name: "s3://states/", Now: now,
+		Coverage: covered, FateOf: covered.fateOf, Seen: []reconcile.Alert{{Kind: reconcile.AlertGap, Gap: known}}, Routed: everywhere})
+	if len(news) != 2 || news[0].Kind != reconcile.AlertResolved || news[1].Kind != reconcile.AlertRecovered ||
+		!slices.Equal(news[0].Threads, []string{"C0123456789/1772334900.000100"}) || len(m.Addresses()) != 1 {
+		t.Errorf("got %+v", news)
+	}
+}
+
+func TestWhatIsNotUnderstoodIsRefused(t *testing.T) {
+	for data, want := range map[string]error{
+		`{"version": 1`:                    ErrDamaged,
+		`{"version": 1} {}`:                ErrDamaged,
+		`{}`:                               ErrDamaged,
+		`null`:                             ErrDamaged,
+		`[1]`:                              ErrDamaged,
+		"\x00\x00":                         ErrDamaged,
+		`{"version": 1, "other": 1}`:       ErrDamaged,
+		`{"version": 4, "lineage": "abc"}`: ErrDamaged,
+		`{"version": 1, "destinations": {"d": null}}`:                     ErrDamaged,
+		`{"version": 1, "destinations": {"d": {"incidents": {"i": {}}}}}`: ErrDamaged,
+		`{"version": 3, "destinations": []}`:                              ErrNewer,
+		``:                                                                ErrDamaged,
+		`{"version": 2, "other": 1}`:                                      ErrDamaged,
+		`{"version": 2, "destinations": {"d": {"incidents": {"i": null}}}}`:             ErrDamaged,
+		`{"version": 1, "destinations": {"d": {"gaps": {"g": null}}}}`:                  ErrDamaged,
+		`{"version": 2, "addresses": {"g": {"shared": {}, "entries": [{"other": 1}]}}}`: ErrDamaged,
+		"\ufeff{\"version\": 2}\r\n":                                                    nil,
+	} {
+		if _, err := decode(append([]byte{}, data...)); !errors.Is(err, want) {
+			t.Errorf("%q: got %v, want %v", data, err, want)
+		}
+	}
+}

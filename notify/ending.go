@@ -1,0 +1,156 @@
+package notify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/enidrift/enidrift/internal/present"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// ending returns the icon and the words for a kind of alert that ends an incident.
+func ending(kind reconcile.AlertKind) (icon, words string, ended bool) {
+	switch kind {
+	case reconcile.AlertResolved:
+		return "✅", "Resolved", true
+	case reconcile.AlertPathDown:
+		return "🟠", "Drift fixed; path still down", true
+	case reconcile.AlertInfoOnly:
+		return "🔵", "Only info findings remain", true
+	case reconcile.AlertNotAudited:
+		return "❔", "No longer audited", true
+	case reconcile.AlertIgnored:
+		return "🔕", "Now ignored", true
+	}
+	return "", "", false
+}
+
+func isEnding(a reconcile.Alert) bool {
+	_, _, ended := ending(a.Kind)
+	return ended
+}
+
+// endCard replaces the card of an incident that has ended.
+func (l layout) endCard(a reconcile.Alert) message {
+	_, was := badge(a.Incident.Severity)
+	return message{summary: join(" ", headline(a), parenthesised(lasted(a))).plain,
+		blocks: withFootnote([]block{section(headline(a), outcome(a))}, place(a.Incident.Account, a.Incident.Region),
+			join(" · ", consoleLinks(a)...), own("was %s", strings.ToLower(was)), since(a), lasted(a), l.reportLink(""))}
+}
+
+// endReply tells those who follow the thread, since an edit notifies nobody.
+func endReply(a reconcile.Alert) message {
+	icon, words := state(a)
+	return oneSection(join(" ", own("%s", icon), bold(own("%s", words)), parenthesised(lasted(a))), outcome(a))
+}
+
+func lasted(a reconcile.Alert) text {
+	if a.Since.IsZero() || a.Until.Before(a.Since) {
+		return text{}
+	}
+	return own("lasted %s", span(a.Until.Sub(a.Since)))
+}
+
+// outcome says why an incident ended: what was verified, and what was not.
+func outcome(a reconcile.Alert) text {
+	var why text
+	switch {
+	case a.Kind == reconcile.AlertIgnored:
+		return own("An ignore rule accepts it, and the drift is still there.")
+	case a.Kind == reconcile.AlertNotAudited && len(a.GoneStates) == 0:
+		return own("No audit has been able to check it for 30 days. It may still be broken.")
+	case a.Kind == reconcile.AlertNotAudited:
+		why = join(" ", own("Terraform no longer records it: the state that did is gone"), parenthesised(firstNames(a.GoneStates)))
+		why = join("", why, own(". It may still be broken."))
+	case a.Fixed == 1:
+		why = labelled("Verified", own("1 finding was checked again, and is gone."))
+	case a.Fixed > 1:
+		why = labelled("Verified", own("%d findings were checked again, and are gone.", a.Fixed))
+	}
+	paths := a.Incident.Paths
+	if len(paths) == 0 {
+		return why
+	}
+	return join("\n", why, labelled("Path", join(", ", join(" ", pathStatus(paths[0]), parenthesised(soundTargets(paths[0]))), otherPaths(paths))),
+		labelled("Impact", prose(paths[0].Impact, maxSentence)), labelled("Not checked", uncheckedStages(paths)))
+}
+
+func soundTargets(p reconcile.Path) text {
+	sound, all := 0, 0
+	for _, stage := range p.Stages {
+		if stage.Kind == reconcile.StageTarget {
+			if all++; stage.Status == reconcile.StatusOK {
+				sound++
+			}
+		}
+	}
+	if all == 0 {
+		return text{}
+	}
+	return own("%d of %s ok", sound, present.Count(all, "target"))
+}
+
+func uncheckedStages(paths []reconcile.Path) text {
+	var kinds []string
+	for _, p := range paths {
+		for _, stage := range p.Stages {
+			if kind := strings.ReplaceAll(string(stage.Kind), "-", " "); stage.Status == reconcile.StatusUnknown && !slices.Contains(kinds, kind) {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	return prose(strings.Join(kinds, ", "), maxName)
+}
+
+// endings shows ended incidents of one kind in a message that gathers several alerts.
+func (l layout) endings(alerts []reconcile.Alert, room int) message {
+	if len(alerts) == 1 {
+		if m := l.endCard(alerts[0]); size(m.blocks...) <= room {
+			return m
+		}
+	}
+	icon, words := state(alerts[0])
+	title := join(" ", own("%s", icon), bold(own("%s: %s", words, present.Count(len(alerts), "incident"))))
+	var lines []text
+	for _, a := range alerts {
+		lines = append(lines, join(" · ", join(" ", own("•"), prose(a.Incident.Title, 200)), place(a.Incident.Account, a.Incident.Region), briefOutcome(a), lasted(a)))
+	}
+	return message{summary: title.plain, blocks: list(title, lines, room, more("incident"))}
+}
+
+func briefOutcome(a reconcile.Alert) text {
+	switch {
+	case a.Kind == reconcile.AlertNotAudited && len(a.GoneStates) == 0:
+		return own("not checked for 30 days")
+	case a.Kind == reconcile.AlertNotAudited:
+		return join(" ", code(a.GoneStates[0], 120), own("is gone"))
+	case a.Kind == reconcile.AlertPathDown && len(a.Incident.Paths) > 0:
+		return pathStatus(a.Incident.Paths[0])
+	case a.Fixed > 0:
+		return join(" ", own("%s verified gone", present.Count(a.Fixed, "finding")), parenthesised(labelled("not checked", uncheckedStages(a.Incident.Paths))))
+	}
+	return text{}
+}
+
+// supersededCard replaces a card whose incident has another.
+func supersededCard(a reconcile.Alert) message {
+	return oneSection(join(" ", own("↪️"), bold(own("Continued in another message:")), prose(a.Incident.Title, maxTitle)))
+}
+
+// digestNow replaces a digest, so that it lists only the incidents that are still open.
+func (l layout) digestNow(t reconcile.Tally) message {
+	all := present.Count(t.Total, "incident")
+	switch {
+	case len(t.Open) == 0 && t.Resolved >= t.Total:
+		return oneSection(join(" ", own("✅"), bold(own("Resolved: all %s of this digest", all))))
+	case len(t.Open) == 0:
+		return oneSection(join(" ", own("↪️"), bold(own("Closed: later messages follow up the %s of this digest", all))))
+	}
+	icon, _ := badge(t.Open[0].Severity)
+	title := join(" ", own("%s", icon), bold(own("Still open, of %s: %s", all, present.Tally(t.Open))))
+	var lines []text
+	for _, in := range t.Open {
+		lines = append(lines, line(reconcile.Alert{Kind: reconcile.AlertNew, Incident: in}))
+	}
+	return message{summary: title.plain, blocks: withFootnote(list(title, lines, longList, more("incident")), l.reportLink(""))}
+}
