@@ -190,6 +190,7 @@ func (b *builder) addOutput(address string, in *instance) {
 func (b *builder) finish() *inventory.State {
 	b.settleImports()
 	b.settleInline()
+	b.settleOutputs()
 	b.settleLookups()
 	for _, p := range b.state.Providers {
 		slices.SortFunc(p.Acting, inventory.Scope.Compare)

@@ -68,6 +68,14 @@ func TestWhichReferencesBind(t *testing.T) {
 	}
 }
 
+func TestAnOutputOfAMirrorIsOne(t *testing.T) {
+	state := strings.Replace(stateV4(resourceV4("aws_default_network_acl.d", withAttributes(`"subnet_ids": ["subnet-0000000a", "subnet-0000000b"]`)),
+		resourceV4("aws_subnet.b", withAttributes(`"id": "subnet-0000000b"`))),
+		`"outputs": {}`, `"outputs": {"ids": {"value": ["subnet-0000000a", "subnet-0000000b", "subnet-0000000c"]}}`, 1)
+	sameLines(t, []string{"Refs output.ids ID=subnet-0000000a Role=mirror", "Refs output.ids ID=subnet-0000000b", "Refs output.ids ID=subnet-0000000c"},
+		slices.DeleteFunc(decodeToLines(t, state), func(line string) bool { return !strings.Contains(line, "output.") }))
+}
+
 func TestWhichTargetsAreDerived(t *testing.T) {
 	for dependency, want := range map[string]bool{
 		"data.dns_a_record_set.db": true, "data.aws_msk_broker_nodes.all": true, "data.external.addresses": true, "aws_mq_broker.b": true,

@@ -103,6 +103,29 @@ var inlineParents = map[string]string{
 	"aws_vpc_endpoint_policy":                   "aws_vpc_endpoint",
 }
 
+// settleOutputs makes an output a mirror if only mirrors in its state hold its value, since it can only have come from them.
+func (b *builder) settleOutputs() {
+	refs := b.state.Refs
+	if !slices.ContainsFunc(refs, func(r inventory.Ref) bool { return r.Attribute == "" }) {
+		return
+	}
+	// roles holds the strongest role that each value has in a resource.
+	roles := map[string]inventory.Role{}
+	for i := range refs {
+		if role, seen := roles[refs[i].ID]; refs[i].Attribute != "" && (!seen || refs[i].Role < role) {
+			roles[refs[i].ID] = refs[i].Role
+		}
+	}
+	for _, src := range b.sources {
+		roles[src.value] = inventory.Own
+	}
+	for i := range refs {
+		if role := roles[refs[i].ID]; refs[i].Attribute == "" && role >= inventory.Inline {
+			refs[i].Role = role
+		}
+	}
+}
+
 // settleLookups notes what rests on each lookup's answer.
 func (b *builder) settleLookups() {
 	s := b.state
