@@ -52,6 +52,8 @@ func liveENI(n *types.NetworkInterface) *inventory.LiveENI {
 	if a := n.Attachment; a != nil && lower(a.Status) != "detaching" && lower(a.Status) != "detached" {
 		eni.Instance, eni.Device = aws.ToString(a.InstanceId), int(aws.ToInt32(a.DeviceIndex))
 	}
+	eni.Owner = inventory.OwnerOfENI(inventory.ENITraits{Description: aws.ToString(n.Description), InterfaceType: string(n.InterfaceType),
+		Requester: aws.ToString(n.RequesterId), RequesterManaged: aws.ToBool(n.RequesterManaged), Instance: eni.Instance})
 	return eni
 }
 

@@ -62,7 +62,7 @@ func (v *VPC) Record(address string) Resource {
 	r, data := v.record(v.Owner, address, "aws_vpc", "aws_default_vpc")
 	r.set(fields{
 		"owner_id": v.Owner.Account, "cidr_block": v.CIDR, "ipv6_cidr_block": first(cidrs(v.blocks, true)),
-		"enable_dns_hostnames": true, "enable_dns_support": true, "instance_tenancy": "default",
+		"enable_dns_hostnames": true, "enable_dns_support": true, "instance_tenancy": "default", "main_route_table_id": v.mainTable.ID,
 	})
 	if !data {
 		r.identity, r.schemaVersion = v.recordedIdentity(), 1
@@ -153,8 +153,14 @@ func (e *Endpoint) Record(address string) Resource {
 	r.set(fields{
 		"owner_id": e.Owner.Account, "vpc_id": e.VPC.ID, "service_name": e.Service, "vpc_endpoint_type": e.Type,
 		"state": e.state, "ip_address_type": e.addressType(), "subnet_ids": e.subnetIDs(), "network_interface_ids": idsOf(e.enis),
-		"private_dns_enabled": false, "requester_managed": false, "route_table_ids": []string{}, "security_group_ids": []string{},
+		"private_dns_enabled": e.privateDNS, "requester_managed": false,
+		"route_table_ids": idsOf(e.routeTables), "security_group_ids": idsOf(e.securityGroups),
 	})
+	names := []fields{}
+	for _, name := range e.dnsNames() {
+		names = append(names, fields{"dns_name": name})
+	}
+	r.set(fields{"dns_entry": names})
 	if !data {
 		configuration := []fields{}
 		for _, eni := range e.enis {
@@ -182,7 +188,7 @@ func (e *ENI) Record(address string) Resource {
 	r.set(fields{
 		"owner_id": e.Owner.Account, "subnet_id": e.Subnet.ID, "description": e.description, "interface_type": e.kind,
 		"mac_address": e.mac(), "private_ip": e.IP, "private_ips": sorted(e.v4), "ipv6_addresses": sorted(e.v6),
-		"security_groups": []string{}, "attachment": []fields{},
+		"security_groups": idsOf(e.securityGroups), "attachment": []fields{},
 	})
 	attachment := fields{"attachment_id": e.attachmentID, "device_index": e.deviceIndex}
 	if data {
@@ -193,7 +199,7 @@ func (e *ENI) Record(address string) Resource {
 		}
 	} else {
 		r.set(fields{
-			"private_ip_list": slices.Clone(e.v4), "private_ips_count": len(e.v4) - 1, "source_dest_check": true,
+			"private_ip_list": slices.Clone(e.v4), "private_ips_count": len(e.v4) - 1, "source_dest_check": !e.noSourceDestCheck,
 			"ipv6_address_list": append([]string{}, e.v6...), "ipv6_address_count": len(e.v6),
 			"ipv4_prefixes": cidrs(e.prefixes, false), "ipv6_prefixes": cidrs(e.prefixes, true),
 		})
@@ -227,7 +233,7 @@ func (i *Instance) Record(address string) Resource {
 	r, data := i.record(i.Owner, address, "aws_instance")
 	r.set(fields{
 		"instance_state": i.state, "instance_type": "t3.micro", "subnet_id": e.Subnet.ID, "availability_zone": i.Owner.zoneName(e.Subnet.zone),
-		"private_ip": i.IP, "secondary_private_ips": sorted(e.v4[1:]), "ipv6_addresses": sorted(e.v6),
+		"private_ip": i.IP, "secondary_private_ips": sorted(e.v4[1:]), "ipv6_addresses": sorted(e.v6), "source_dest_check": !e.noSourceDestCheck,
 	})
 	if data {
 		r.set(fields{"network_interface_id": e.ID})
@@ -250,7 +256,7 @@ func (tg *TargetGroup) Record(address string) Resource {
 		"port": tg.Port, "protocol": "TCP", "vpc_id": tg.VPC.ID, "ip_address_type": tg.addressType, "deregistration_delay": "300",
 		"health_check": []fields{{"enabled": !tg.noHealthCheck, "port": "traffic-port", "protocol": "TCP"}},
 
-		"load_balancer_arns": idsOf(tg.balancers),
+		"load_balancer_arns": idsOf(tg.balancers), "preserve_client_ip": strconv.FormatBool(tg.preserveClientIP),
 	})
 	if tg.kind == typeLambda {
 		r.set(fields{"port": nil, "protocol": nil, "vpc_id": nil})
@@ -286,12 +292,4 @@ func (tg *TargetGroup) RecordAttachment(address string, t Target) Resource {
 	target["account_id"], target["region"] = tg.Owner.Account, tg.Owner.Name
 	r.identity = target
 	return r
-}
-
-// Record snapshots an aws_lb or aws_alb.
-func (lb *LoadBalancer) Record(address string) Resource {
-	defer lb.rlock()()
-	r, _ := lb.record(lb.Owner, address, "aws_lb", "aws_alb")
-	r.set(fields{"name": lb.Name, "load_balancer_type": "network", "internal": true, "vpc_id": lb.VPC.ID, "subnets": idsOf(lb.subnets)})
-	return r.Without("filter")
 }

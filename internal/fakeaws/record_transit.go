@@ -44,7 +44,8 @@ func (a *TransitAttachment) Record(address string) Resource {
 	}
 	r, _ := a.record(a.Owner, address, types...)
 	r.set(fields{"transit_gateway_id": a.Gateway.ID})
-	vpc := fields{"vpc_id": a.ResourceID, "vpc_owner_id": a.Owner.Account, "subnet_ids": idsOf(a.subnets), "dns_support": "enable", "ipv6_support": "disable"}
+	vpc := fields{"vpc_id": a.ResourceID, "vpc_owner_id": a.Owner.Account, "subnet_ids": idsOf(a.subnets), "dns_support": "enable", "ipv6_support": "disable",
+		"appliance_mode_support": enabled(a.applianceMode)}
 	switch parseAddress(address).Type {
 	case vpcAttachment:
 		r.set(vpc)

@@ -47,7 +47,7 @@ const (
 )
 
 // Classify returns the form of a whole value, and the value as the index holds
-// it: an address without /32 or /128, and a DNS name as NormalDNSName returns
+// it: an address without /32 or /128, and a DNS name as DNSTarget returns
 // it. An address need not be in a private range, since a VPC can use any.
 func Classify(text string) (Form, string) {
 	for _, id := range idForms {
@@ -69,7 +69,7 @@ func Classify(text string) (Form, string) {
 	if addr := SingleAddress(text); addr.IsGlobalUnicast() {
 		return FormAddress, addr.String()
 	}
-	name := NormalDNSName(text)
+	name := DNSTarget(text)
 	if EndpointOfDNSName(name) != "" {
 		// Labels before the ID, such as a bucket's name, are not the endpoint's.
 		return FormEndpointDNS, endpointDNSName.FindStringSubmatch(name)[1]
@@ -153,16 +153,6 @@ func ServiceOfName(name string) string {
 		return m[1]
 	}
 	return ""
-}
-
-// NormalDNSName returns a name in lower case, without a trailing dot or the
-// "dualstack." of an alias, and with "*" for the escape that Route 53 returns.
-func NormalDNSName(name string) string {
-	name = strings.ToLower(strings.TrimSuffix(name, "."))
-	if strings.Contains(name, ".elb.") {
-		name = strings.TrimPrefix(name, "dualstack.")
-	}
-	return strings.ReplaceAll(name, `\052`, "*")
 }
 
 // EndpointOfDNSName returns the ID within a normalized name that AWS generated for an endpoint, or "".

@@ -127,6 +127,7 @@ type LiveENI struct {
 	ID, VPC, Subnet, Zone string
 	// Endpoint is the endpoint that its description names.
 	Endpoint   string
+	Owner      Owner
 	Primary    netip.Addr
 	IPv4, IPv6 []netip.Addr
 	Prefixes   []netip.Prefix

@@ -44,7 +44,7 @@ func (*NamedGroup) Links() Links { return Links{} }
 type LoadBalancer struct {
 	Origin
 	ARN, Name, VPC string
-	// DNSName is as NormalDNSName returns it. Type is "application", "network" or "gateway".
+	// DNSName is as DNSTarget returns it. Type is "application", "network" or "gateway".
 	DNSName, Type           string
 	Subnets, SecurityGroups []string
 }
@@ -59,8 +59,8 @@ type Listener struct {
 	// A gateway load balancer's listener has neither port nor protocol.
 	Port     int
 	Protocol string
-	// Forwards holds the groups of its default action, by ARN.
-	Forwards []GroupWeight
+	// Forwards holds the groups of its default action, by ARN. An action's only group has a weight of at least 1.
+	Forwards []Forward
 }
 
 // Links implements Record.
@@ -72,14 +72,8 @@ type ListenerRule struct {
 	ARN, Listener, Balancer string
 	Priority                int
 	// Forwards holds the groups of its action, by ARN.
-	Forwards []GroupWeight
+	Forwards []Forward
 }
 
 // Links implements Record.
 func (*ListenerRule) Links() Links { return Links{} }
-
-// GroupWeight is a target group that an action forwards to. An action's only group has a weight of at least 1.
-type GroupWeight struct {
-	Group  string
-	Weight int
-}

@@ -27,7 +27,7 @@ func (a *ZoneAssociation) Links() Links { return Links{SameScope: []string{a.VPC
 
 // DNSRecord is a managed A, AAAA or CNAME record that holds addresses or a name
 // that AWS generated, or that shares its name with others through a routing policy.
-// Names and values are as NormalDNSName returns them.
+// Its name is as DNSName returns it, and what it points at as DNSTarget does.
 type DNSRecord struct {
 	Origin
 	HostedZone string

@@ -76,7 +76,7 @@ func (r *recording) loadBalancer() bool {
 	b := inventory.LoadBalancer{Origin: r.placedBy(arn), ARN: arn, Name: inventory.BalancerName(arn), VPC: r.vpcID(),
 		Type:    cmp.Or(oneOf(r.text("load_balancer_type"), "application", "network", "gateway"), balancerTypes[shortType]),
 		Subnets: r.internAll(r.ids("subnets", "subnet-")), SecurityGroups: r.ids("security_groups", "sg-")}
-	if name := inventory.NormalDNSName(r.text("dns_name")); isDNSName(name) {
+	if name := inventory.DNSTarget(r.text("dns_name")); isDNSName(name) {
 		b.DNSName = r.intern(name)
 	}
 	r.ownID(inventory.FormBalancer, b.ARN, true)
@@ -98,21 +98,21 @@ func (r *recording) listenerRule() bool {
 }
 
 // forwards reads the groups of a list of actions. A single group can be in target_group_arn, in a forward block, or in both.
-func (r *recording) forwards(attribute string) []inventory.GroupWeight {
-	var groups []inventory.GroupWeight
+func (r *recording) forwards(attribute string) []inventory.Forward {
+	var groups []inventory.Forward
 	for _, action := range r.blocks(attribute) {
 		// Changing an action's type can leave its old group behind.
 		if kind := action.text("type"); kind != "" && !strings.EqualFold(kind, "forward") {
 			continue
 		}
 		if arn := action.shaped("target_group_arn", inventory.IsTargetGroupARN); arn != "" {
-			groups = append(groups, inventory.GroupWeight{Group: r.intern(arn)})
+			groups = append(groups, inventory.Forward{TargetGroup: r.intern(arn)})
 			continue
 		}
 		for _, forward := range action.blocks("forward") {
 			for _, group := range forward.blocks("target_group") {
-				weighted := inventory.GroupWeight{Group: r.intern(group.shaped("arn", inventory.IsTargetGroupARN)), Weight: group.number("weight", 1)}
-				keep(&groups, weighted, weighted.Group)
+				weighted := inventory.Forward{TargetGroup: r.intern(group.shaped("arn", inventory.IsTargetGroupARN)), Weight: group.number("weight", 1)}
+				keep(&groups, weighted, weighted.TargetGroup)
 			}
 		}
 	}
@@ -120,6 +120,6 @@ func (r *recording) forwards(attribute string) []inventory.GroupWeight {
 	if len(groups) == 1 {
 		groups[0].Weight = max(groups[0].Weight, 1)
 	}
-	slices.SortFunc(groups, func(a, b inventory.GroupWeight) int { return strings.Compare(a.Group, b.Group) })
+	slices.SortFunc(groups, func(a, b inventory.Forward) int { return strings.Compare(a.TargetGroup, b.TargetGroup) })
 	return groups
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// isDNSName reports whether a normalized name has only the characters of a host name, a wildcard or an escape.
+// isDNSName reports whether a normalized name has only the characters of a host name or a wildcard.
 func isDNSName(name string) bool {
-	return name != "" && len(name) <= 255 && !strings.ContainsFunc(name, func(c rune) bool { return !isHostCharacter(c) && !strings.ContainsRune(`*_\`, c) })
+	return name != "" && len(name) <= 255 && !strings.ContainsFunc(name, func(c rune) bool { return !isHostCharacter(c) && c != '*' && c != '_' })
 }
 
 // dnsName returns a normalized name. Route 53 allows more characters than are kept, so another name is not malformed.
 func (o object) dnsName(name string) string {
-	if text := inventory.NormalDNSName(o.text(name)); isDNSName(text) {
+	if text := inventory.DNSName(o.text(name)); isDNSName(text) {
 		return text
 	}
 	return ""
@@ -69,7 +69,7 @@ func (r *recording) dnsRecord() bool {
 	// name may be relative to the zone.
 	d.HostedZone, d.Name = r.hostedZoneID("zone_id"), cmp.Or(r.dnsName("fqdn"), r.dnsName("name"))
 	for i, value := range d.Values {
-		if d.Values[i] = inventory.NormalDNSName(value); isAddr(value) {
+		if d.Values[i] = inventory.DNSTarget(value); isAddr(value) {
 			d.Values[i] = parseAddr(value).String()
 		} else if !isDNSName(d.Values[i]) {
 			return false
@@ -77,7 +77,7 @@ func (r *recording) dnsRecord() bool {
 	}
 	d.Values = r.internAll(inventory.Sorted(d.Values))
 	for _, block := range r.blocks("alias") {
-		d.Alias = r.intern(block.dnsName("name"))
+		d.Alias = r.intern(inventory.DNSTarget(block.dnsName("name")))
 	}
 	d.Standby = slices.ContainsFunc(r.blocks("weighted_routing_policy"), func(b object) bool { return b.number("weight", 0) == 0 }) ||
 		slices.ContainsFunc(r.blocks("failover_routing_policy"), func(b object) bool { return b.text("type") == "SECONDARY" })

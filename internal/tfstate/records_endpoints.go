@@ -21,7 +21,7 @@ func (r *recording) endpoint() bool {
 		}
 	}
 	for _, block := range r.blocks("dns_entry") {
-		if name := inventory.NormalDNSName(block.text("dns_name")); isDNSName(name) {
+		if name := inventory.DNSTarget(block.text("dns_name")); isDNSName(name) {
 			e.DNSNames = append(e.DNSNames, name)
 		}
 	}
