@@ -3,6 +3,8 @@
 package tfstate
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -29,8 +31,11 @@ type envelope struct {
 	version, formatVersion string
 	// stamped is set by a key that only Terraform writes.
 	stamped, hasBody, hasValues bool
-	encrypted, backend, plan    bool
+	sops, backend, plan         bool
 	foreign                     bool
+	// encrypted is set by a key of OpenTofu's encrypted form, and meta is then its key providers' data.
+	encrypted *Encrypted
+	meta      []byte
 }
 
 // decoder reads one state.
@@ -44,9 +49,18 @@ type decoder struct {
 }
 
 // Decode reads a state in format 4 or 3, or the output of `terraform show -json`.
-// Its errors name the cause and quote nothing from the input.
+// Its errors name the cause and quote nothing from the input. For a state that
+// OpenTofu has encrypted, the error is an *Encrypted.
 func Decode(r io.Reader) (*inventory.State, error) {
-	d := &decoder{stream: stream{dec: newDecoder(r)}, build: newBuilder()}
+	raw := buffered(r)
+	if isGzip(raw) {
+		return nil, explainGzip(raw)
+	}
+	return decodeJSON(raw)
+}
+
+func decodeJSON(raw *bufio.Reader) (*inventory.State, error) {
+	d := &decoder{stream: stream{dec: jsonDecoder(raw)}, build: newBuilder()}
 	if d.dec.PeekKind() != '{' {
 		return nil, d.notAnObject()
 	}
@@ -82,6 +96,14 @@ func (d *decoder) topLevel(name string) {
 	case "lineage":
 		d.stamped = true
 		d.build.state.Lineage = lineageShape.FindString(d.text())
+	case "serial":
+		d.stamped = true
+		d.build.state.Serial, _ = strconv.ParseInt(d.text(), 10, 64)
+	case "encrypted_data", "encryption_version":
+		d.stamped = true
+		d.encryptedField(name)
+	case "meta":
+		d.foreign, d.meta = true, bytes.Clone(d.raw())
 	case "resources":
 		d.hasBody = true
 		d.resourcesV4()
@@ -95,12 +117,10 @@ func (d *decoder) topLevel(name string) {
 		d.shownValues()
 	default:
 		switch name {
-		case "terraform_version", "serial":
+		case "terraform_version":
 			d.stamped = true
-		case "encrypted_data", "encryption_version":
-			d.encrypted, d.stamped = true, true
 		case "sops":
-			d.encrypted = true
+			d.sops = true
 		case "backend":
 			d.backend = true
 		case "planned_values", "resource_changes", "prior_state", "configuration":
@@ -145,12 +165,14 @@ func (d *decoder) classify() error {
 	version, err := strconv.Atoi(d.version)
 	numbered := err == nil && (d.stamped || d.hasBody && !d.foreign)
 	switch {
-	case d.encrypted && d.stamped:
-		return errors.New("it is encrypted; audit a decrypted copy, as in `tofu state pull | enidrift --state -`")
+	case d.encrypted != nil:
+		return d.finishEncrypted()
+	case d.sops && d.stamped:
+		return errors.New("it is encrypted with SOPS; audit a decrypted copy, as in `sops decrypt FILE | enidrift --state -`")
 	case d.plan && d.formatVersion != "":
 		return notState("it is a plan, not a state; check it with `enidrift plan FILE`")
 	case d.backend && d.version != "" && d.build.instances == 0:
-		return notState("it is a backend stub from a .terraform folder, which only points to the state; give the backend's own s3:// address")
+		return notState("it is a backend stub from a .terraform folder, which only points to the state; give the backend's own s3://, hcp:// or https:// address")
 	case numbered && version < 3:
 		return fmt.Errorf("it has state format %d, and only formats 3 and 4 are supported; a refresh with Terraform 0.7 to 0.11 upgrades it", version)
 	case numbered && version > 4:

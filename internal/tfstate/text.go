@@ -2,6 +2,7 @@ package tfstate
 
 import (
 	"bufio"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -31,13 +32,31 @@ func (e *ReadError) Unwrap() error { return e.Err }
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 // newDecoder reads JSON in UTF-8 or, given a byte-order mark, UTF-16, up to MaxSize.
-func newDecoder(r io.Reader) *jsontext.Decoder {
-	raw := bufio.NewReaderSize(&boundedReader{r: r}, 32<<10)
+func newDecoder(r io.Reader) *jsontext.Decoder { return jsonDecoder(buffered(r)) }
+
+func buffered(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(&boundedReader{r: r}, 32<<10) }
+
+func jsonDecoder(raw *bufio.Reader) *jsontext.Decoder {
 	// No byte-order mark starts with an ASCII byte, and plain UTF-8 is spared the transformer's copies.
 	if first, _ := raw.Peek(1); len(first) == 1 && first[0] < utf8.RuneSelf {
 		return jsontext.NewDecoder(raw, lenient...)
 	}
 	return jsontext.NewDecoder(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), lenient...)
+}
+
+func isGzip(raw *bufio.Reader) bool {
+	start, _ := raw.Peek(2)
+	return string(start) == "\x1f\x8b"
+}
+
+// explainGzip looks at the start of what is compressed, to tell a state from an archive of something else.
+func explainGzip(raw io.Reader) error {
+	if unzipped, err := gzip.NewReader(raw); err == nil {
+		if _, err := decodeJSON(buffered(io.LimitReader(unzipped, 4<<10))); errors.Is(err, ErrNotState) {
+			return notState("it is compressed with gzip, and holds no Terraform state")
+		}
+	}
+	return errors.New("it is compressed with gzip; audit it as in `gunzip < FILE | enidrift --state -`")
 }
 
 type boundedReader struct {
