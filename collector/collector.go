@@ -11,12 +11,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"os"
 	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/encryption"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/rules"
+	"github.com/enidrift/enidrift/internal/source"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -35,19 +41,15 @@ type (
 	Checks = inventory.Checks
 )
 
-// Source is a place to find states.
-type Source struct {
-	// Location is s3://bucket/key, s3://bucket/prefix/, a file, a folder, a glob of either kind, or "-".
-	Location string
-	// Account and Region place resources that their state does not.
-	Account, Region string
-}
-
 // Options configures a Collector. Only Sources is required.
 type Options struct {
 	Sources []Source
 	// Stdin is what the source "-" reads.
 	Stdin io.Reader
+	// Getenv, if not nil, replaces os.Getenv for the tokens, passwords and passphrases of sources.
+	Getenv func(string) string
+	// HTTPClient, if not nil, makes the requests to HCP Terraform and http backends.
+	HTTPClient *http.Client
 	// Exclude holds globs over the names of states to leave out.
 	Exclude []string
 	// Accounts and Regions, unless empty, are the only ones to read.
@@ -75,10 +77,15 @@ type Options struct {
 // states that have not changed. It is not safe for concurrent use.
 type Collector struct {
 	opts    Options
-	sources []*source
-	reader  *awsread.Reader
+	sources []source.Source
+	// settings holds those of each source.
+	settings []*settings
+	keyring  *encryption.Keyring
+	reader   *awsread.Reader
 	// cache holds what the last listing's objects decoded to, by name.
 	cache map[string]*content
+	// watched holds the states behind findings that earlier audits left open.
+	watched map[string]bool
 }
 
 // New checks the options and returns a Collector. It reads nothing yet.
@@ -93,20 +100,27 @@ func New(opts Options) (*Collector, error) {
 	if opts.Progress == nil {
 		opts.Progress = func(string, int, int) {}
 	}
-	c := &Collector{opts: opts, reader: awsread.New(opts.AWS)}
-	c.reader.ShareAccountLimits(opts.Shards)
-	for _, given := range opts.Sources {
-		src, err := parseSource(given, opts.AWS.Buckets)
-		if err != nil {
-			return nil, err
-		}
-		c.sources = append(c.sources, src)
+	if opts.Getenv == nil {
+		opts.Getenv = os.Getenv
 	}
-	return c, nil
+	sources, settings, err := openSources(opts)
+	if err != nil {
+		return nil, err
+	}
+	reader := awsread.New(opts.AWS)
+	reader.ShareAccountLimits(opts.Shards)
+	return &Collector{opts: opts, sources: sources, settings: settings, reader: reader, keyring: encryption.NewKeyring(), watched: map[string]bool{}}, nil
 }
 
-// maxRereads bounds how often an audit starts over for states that keep changing.
-const maxRereads = 3
+// Watch names, for the next call of Collect, the states behind findings that are still
+// open, each by its name or its Coverage.Identity. Their DynamoDB locks are then read even
+// if they have no finding now, so that a half-written state does not pass as fixed.
+// A Collector watches the states behind its own last findings without being told.
+func (c *Collector) Watch(states ...string) {
+	for _, state := range states {
+		c.watched[state] = true
+	}
+}
 
 // Collect reads the states and AWS. remembered is what earlier reports'
 // Coverage.Addresses gave, if anything.
@@ -115,19 +129,21 @@ const maxRereads = 3
 // the context's deadline passes. Collect fails only if no state can be read,
 // there are no credentials, a limit is passed, or the context is cancelled.
 func (c *Collector) Collect(ctx context.Context, remembered ...reconcile.EndpointAddress) (reconcile.Snapshot, error) {
-	run := &collection{Collector: c, session: c.reader.Session(), live: inventory.Live{}}
+	run := c.start()
 	for _, address := range remembered {
 		run.remembered = append(run.remembered, inventory.EndpointAddress(address))
 	}
 	if err := run.readStates(ctx); err != nil {
 		return reconcile.Snapshot{}, err
 	}
-	needs := run.settle(ctx, run.answer(ctx))
+	asking, cancel := run.leaveTimeForLocks(ctx)
+	defer cancel()
+	needs := run.settle(ctx, run.answer(asking))
 
 	if c.opts.ConfirmAfter > 0 && len(needs.Seen) > 0 && run.pause(ctx) {
 		run.firstSeen = needs.Seen
-		run.refresh(ctx, nil)
-		run.settle(ctx, run.askAgain(ctx, needs))
+		run.refresh(ctx)
+		needs = run.settle(ctx, run.askAgain(ctx, needs))
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return reconcile.Snapshot{}, ctx.Err()
@@ -135,13 +151,14 @@ func (c *Collector) Collect(ctx context.Context, remembered ...reconcile.Endpoin
 	if err := run.session.Fatal(); err != nil {
 		return reconcile.Snapshot{}, err
 	}
+	run.watchNext(needs)
 	return run.snapshot(), nil
 }
 
 // States reads the states alone, and asks AWS about nothing that they record.
 // A plan check needs no more; an audit of such a snapshot would check nothing.
 func (c *Collector) States(ctx context.Context) (reconcile.Snapshot, error) {
-	run := &collection{Collector: c, session: c.reader.Session()}
+	run := c.start()
 	if err := run.readStates(ctx); err != nil {
 		return reconcile.Snapshot{}, err
 	}
@@ -151,13 +168,32 @@ func (c *Collector) States(ctx context.Context) (reconcile.Snapshot, error) {
 // collection is one call of Collect.
 type collection struct {
 	*Collector
-	session    *awsread.Session
-	remembered []inventory.EndpointAddress
+	session *awsread.Session
+	reading *source.Session
+	kms     *awsread.KMS
+	// encryptedBytes bounds the encrypted states that are in memory at once.
+	encryptedBytes *semaphore.Weighted
+	remembered     []inventory.EndpointAddress
 
 	states    *listing
 	facts     *inventory.Facts
 	live      inventory.Live
 	firstSeen map[string]bool
+
+	// copies holds, for each old copy of a state, the state that is audited in its place.
+	copies map[string]*candidate
+	// suspects holds the states in which an apply could explain a finding, or hide one.
+	suspects map[string]bool
+	// tableLocks holds the DynamoDB locks that were read, and tableLockIsFresh those read since AWS was.
+	tableLocks       map[string]lockReading
+	tableLockIsFresh map[string]bool
+}
+
+func (c *Collector) start() *collection {
+	session := c.reader.Session()
+	return &collection{Collector: c, session: session, reading: &source.Session{AWS: session, Exclude: c.opts.Exclude},
+		kms: session.KMS(), encryptedBytes: semaphore.NewWeighted(encryptedBudget), live: inventory.Live{},
+		suspects: map[string]bool{}, tableLocks: map[string]lockReading{}, tableLockIsFresh: map[string]bool{}}
 }
 
 func (c *collection) snapshot() reconcile.Snapshot {
@@ -192,28 +228,6 @@ func (c *collection) askAgain(ctx context.Context, needs inventory.Needs) invent
 		delete(c.live, q)
 	}
 	return c.answer(ctx)
-}
-
-// settle makes sure that AWS is compared with the states as they are now, and
-// not as they were before an apply that ran meanwhile.
-func (c *collection) settle(ctx context.Context, needs inventory.Needs) inventory.Needs {
-	for try := 1; ; try++ {
-		changed := c.refresh(ctx, needs.States)
-		if len(changed) == 0 {
-			return needs
-		}
-		if try == maxRereads {
-			for _, state := range changed {
-				state.hold(inventory.Gap{Reason: inventory.GapStateChanging, Transient: true,
-					Message: "The state was rewritten each time it was read, so it was not audited."})
-			}
-			c.assemble()
-		}
-		// Answers from before the change may not fit the new state.
-		if needs = c.askAgain(ctx, c.answer(ctx)); try == maxRereads {
-			return needs
-		}
-	}
 }
 
 // pause waits for ConfirmAfter. It reports false if the deadline would not leave time to confirm.

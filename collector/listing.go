@@ -8,38 +8,35 @@ import (
 	"strings"
 	"time"
 
-	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/source"
 )
 
-const maxStates = 100_000
-
-// errTooMany ends a listing early.
 var errTooMany = errors.New("the sources hold more than the limit of 100,000 states for one audit; give narrower prefixes, in several runs")
 
-// candidate is an object or file that may be a state.
+// candidate is something in a source that may be a state.
 type candidate struct {
-	name string
-	src  *source
-	// store is nil for a local file; key is its key or path.
-	store *awsread.Store
-	key   string
-	// version changes whenever the content does.
-	version string
-	size    int64
-	info    inventory.StateInfo
-	// named is set if the user named it, rather than a folder or prefix above it.
+	name  string
+	entry *source.Entry
+	// from is the source that listed it first, and src what the sources that list it say of it.
+	from source.Source
+	src  *settings
+	// named is set if the user or the service says that it is a state.
 	named bool
-
-	// unwritten is set if only its lock exists, as during its first apply.
-	unwritten bool
-	// lockFile is the key or path of its lock, if the listing saw one or there was no listing.
-	lockFile string
-	lockTime time.Time
+	// notRelisted is the gap of its source, if that could be listed earlier in this audit but not this time.
+	notRelisted *inventory.Gap
 
 	*content
+	lock lockReading
+	lockVerdict
+}
+
+// lockVerdict is what a state's locks mean for the audit.
+type lockVerdict struct {
 	// held is the gap that keeps a readable state from being audited.
 	held *inventory.Gap
+	// lockedSince is when the apply that holds it began, and staleSince when a lock that is ignored for its age was taken.
+	lockedSince, staleSince time.Time
 }
 
 func (c *candidate) hold(gap inventory.Gap) {
@@ -47,71 +44,67 @@ func (c *candidate) hold(gap inventory.Gap) {
 	c.held = &gap
 }
 
-// listing is what the sources hold at one moment.
+// listing is what all sources hold at one moment.
 type listing struct {
-	byName  map[string]*candidate
-	gaps    []inventory.Gap
-	notices []inventory.Notice
-	// searched holds the sources that were listed in full.
-	searched             []*source
+	// bySource holds what each source gave, in their order.
+	bySource []source.Listing
+	byName   map[string]*candidate
+	notices  []inventory.Notice
+
 	excluded, passedOver map[string]bool
 	// aliased holds the sources that found a file which another had found under another path.
-	aliased map[*source]bool
-	// incomplete is set if some source could not be listed.
-	incomplete bool
+	aliased map[source.Source]bool
+	// carried holds the sources for which an earlier listing stands in.
+	carried map[source.Source]bool
 }
 
 func (l *listing) sorted() []*candidate {
 	return slices.SortedFunc(maps.Values(l.byName), func(a, b *candidate) int { return strings.Compare(a.name, b.name) })
 }
 
-// add takes a candidate in, unless it is to be left out.
-func (l *listing) add(c *candidate, exclude []string) error {
-	switch first := l.byName[c.name]; {
-	case !c.named && plainlyNoState(c.key):
-		l.passedOver[c.name] = true
-	case excluded(exclude, c.name):
-		l.excluded[c.name] = true
-	case first != nil:
-		first.named = first.named || c.named
-		if first.src.fallback == (inventory.Scope{}) {
-			first.src = c.src
-		}
-	case len(l.byName) == maxStates:
-		return errTooMany
-	default:
-		l.byName[c.name] = c
+func (l *listing) gaps() (gaps []inventory.Gap) {
+	for _, found := range l.bySource {
+		gaps = append(gaps, found.Gaps...)
 	}
-	return nil
-}
-
-func (l *listing) fail(name string, err error) {
-	failure := awsread.AsFailure(err)
-	gap := inventory.Gap{Reason: failure.Reason, Message: failure.Message, State: name, Call: failure.Call}
-	if failure.Call == "" && failure.Reason == awsread.ReasonAWS {
-		gap.Reason = reasonUnreadable
-	}
-	l.gaps, l.incomplete = append(l.gaps, gap), true
+	return gaps
 }
 
 // list finds the candidates of every source. Its only error is errTooMany.
 func (c *collection) list(ctx context.Context) (*listing, error) {
-	l := &listing{byName: map[string]*candidate{}, excluded: map[string]bool{}, passedOver: map[string]bool{}, aliased: map[*source]bool{}}
-	buckets := &bucketLister{collection: c, listing: l, workspaces: map[string]*objects{}}
-	files := &fileLister{collection: c, listing: l, seen: map[string]bool{}}
-	for _, src := range c.sources {
-		gaps := len(l.gaps)
-		var err error
-		if src.bucket != "" {
-			err = buckets.list(ctx, src)
-		} else {
-			err = files.list(src)
+	l := &listing{bySource: c.reading.ListAll(ctx, c.sources), byName: map[string]*candidate{},
+		excluded: map[string]bool{}, passedOver: map[string]bool{}, aliased: map[source.Source]bool{}, carried: map[source.Source]bool{}}
+	files := map[string]bool{}
+	for i, from := range c.sources {
+		found := &l.bySource[i]
+		var notRelisted *inventory.Gap
+		if c.states != nil && len(found.Gaps) > 0 && (len(c.states.bySource[i].Gaps) == 0 || c.states.carried[from]) {
+			// The earlier listing stands, with the gap.
+			gaps := found.Gaps
+			*found = c.states.bySource[i]
+			found.Gaps, notRelisted, l.carried[from] = gaps, &gaps[0], true
 		}
-		if err != nil {
-			return nil, err
+		for _, name := range found.Excluded {
+			l.excluded[name] = true
 		}
-		if len(l.gaps) == gaps {
-			l.searched = append(l.searched, src)
+		for _, name := range found.PassedOver {
+			l.passedOver[name] = true
+		}
+		for _, e := range found.Entries {
+			switch first := l.byName[e.Name]; {
+			case first != nil:
+				first.named, first.src = first.named || e.Named, first.src.or(c.settings[i])
+				if first.entry.Unwritten || first.notRelisted != nil && notRelisted == nil {
+					first.entry, first.from, first.notRelisted = e, from, notRelisted
+				}
+			case files[e.Canonical]:
+				l.aliased[from] = true
+			default:
+				l.byName[e.Name] = &candidate{name: e.Name, entry: e, from: from, src: c.settings[i], named: e.Named, notRelisted: notRelisted}
+				files[e.Canonical] = e.Canonical != ""
+			}
+		}
+		if found.TooMany() || len(l.byName) > source.MaxStates {
+			return nil, errTooMany
 		}
 	}
 	return l, nil

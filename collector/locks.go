@@ -2,106 +2,111 @@ package collector
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"sync"
 	"time"
 
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/source"
 )
-
-// lock is what matters of Terraform's lock information. Who holds it stays out of reports.
-type lock struct {
-	Operation string
-	Created   time.Time
-}
 
 const (
-	maxLockSize  = 64 << 10
 	maxClockSkew = 10 * time.Minute
+	// lockOverdue is the age from which an apply's lock no longer excuses a dead path.
+	lockOverdue = 15 * time.Minute
 )
 
-// parseLock takes what it cannot understand as an apply, since that claims least.
-func parseLock(text []byte, seen time.Time) lock {
-	var l lock
-	_ = json.Unmarshal(text, &l)
-	if l.Created.IsZero() {
-		l.Created = seen
-	}
-	return l
+// lockReading is the outcome of looking for a lock. The zero value is no lock.
+type lockReading struct {
+	found *source.Lock
+	err   error
 }
 
-// checkLocks holds back the states that are being applied, and those whose lock cannot be read.
-func (c *collection) checkLocks(ctx context.Context, l *listing) {
-	var mu sync.Mutex
-	note := func(state *candidate, held lock) {
-		mu.Lock()
-		defer mu.Unlock()
-		switch age := time.Since(held.Created); {
-		case held.Operation == "OperationTypePlan":
-		case held.Created.IsZero() || age < -maxClockSkew:
-			// Such a lock would never grow stale, so it must not be silent.
-			state.hold(inventory.Gap{Reason: inventory.GapStateLocked,
-				Message: "The state has a lock of unknown age, so it was not audited. If no apply is running, release it with `terraform force-unlock`."})
-		case age > c.opts.LockMaxAge:
-			l.notices = append(l.notices, inventory.Notice{Reason: inventory.NoticeLockStale, State: state.name, Message: fmt.Sprintf(
-				"The state has been locked since %s, so it was audited anyway. If no apply is running, release it with `terraform force-unlock`.",
-				held.Created.UTC().Format("2006-01-02 15:04 MST"))})
-		default:
-			state.hold(inventory.Gap{Reason: inventory.GapStateLocked, Transient: true,
-				Message: "An apply holds the state's lock, so it was not audited. What it declares still counts as declared."})
+// readListedLocks reads the locks that the listing pointed to.
+func (c *collection) readListedLocks(ctx context.Context, l *listing) {
+	var listed []*candidate
+	for _, state := range l.byName {
+		if state.state != nil && state.entry.MayBeLocked {
+			listed = append(listed, state)
 		}
 	}
-	unknown := func(state *candidate, err error) {
-		failure := awsread.AsFailure(err)
-		state.hold(inventory.Gap{Reason: failure.Reason, Call: failure.Call,
-			Message: "Its lock could not be read, so it was not audited. " + failure.Message})
-	}
-
-	var withFile []*candidate
-	withTable := map[*awsread.Store][]string{}
-	for _, state := range l.sorted() {
-		if state.state != nil && state.lockFile != "" {
-			withFile = append(withFile, state)
-		}
-		if state.state != nil && state.store != nil && state.store.LockTable != "" {
-			withTable[state.store] = append(withTable[state.store], state.key)
-		}
-	}
-
-	awsread.Parallel(downloads, withFile, func(state *candidate) {
-		switch text, err := state.readLockFile(ctx); {
-		case err == nil:
-			note(state, parseLock(text, state.lockTime))
-		case state.lockTime.IsZero() && awsread.AsFailure(err).Reason == awsread.ReasonDenied:
-			// To those who may not list a bucket, S3 denies that a missing key is missing.
-		case !errors.Is(err, fs.ErrNotExist) && !awsread.AsFailure(err).NotFound():
-			unknown(state, err)
-		}
+	awsread.Parallel(downloads, listed, func(state *candidate) {
+		ctx, cancel := source.WithShare(ctx, 0.5)
+		defer cancel()
+		state.lock.found, state.lock.err = state.from.Lock(ctx, c.reading, state.entry)
 	})
-	for store, keys := range withTable {
-		locks, err := store.TableLocks(ctx, keys)
-		for _, key := range keys {
-			state := l.byName[store.URL(key)]
-			if info, locked := locks[key]; locked {
-				note(state, parseLock([]byte(info), time.Time{}))
-			} else if err != nil {
-				unknown(state, err)
+}
+
+// readTableLocks reads the DynamoDB locks of the suspect states, if it has not since AWS was last read.
+//
+// It must come after AWS is read and before the states are listed again. An apply
+// that changed AWS meanwhile then either still holds its lock, or has written its state.
+func (c *collection) readTableLocks(ctx context.Context) {
+	wanted := map[source.Source][]*source.Entry{}
+	for _, state := range c.states.sorted() {
+		if c.suspects[state.name] && !c.tableLockIsFresh[state.name] && state.entry.LockInTable && state.state != nil {
+			wanted[state.from] = append(wanted[state.from], state.entry)
+		}
+	}
+	ctx, cancel := source.WithShare(ctx, 0.8)
+	defer cancel()
+	for _, from := range c.sources {
+		table, ok := from.(source.TableLocker)
+		if !ok || len(wanted[from]) == 0 {
+			continue
+		}
+		c.opts.Progress("Reading locks", 0, 0)
+		locks, err := table.TableLocks(ctx, c.reading, wanted[from])
+		for _, e := range wanted[from] {
+			reading := lockReading{err: err}
+			if lock, read := locks[e.Name]; read {
+				reading = lockReading{found: lock}
 			}
+			c.tableLocks[e.Name], c.tableLockIsFresh[e.Name] = reading, true
 		}
 	}
 }
 
-func (c *candidate) readLockFile(ctx context.Context) (text []byte, err error) {
-	if c.store == nil {
-		return os.ReadFile(c.lockFile)
+// judgeLocks holds back the states that are being applied, and those of which that cannot be ruled out.
+func (c *collection) judgeLocks() {
+	now := time.Now()
+	for name, state := range c.states.byName {
+		state.lockVerdict = lockVerdict{}
+		if state.state == nil {
+			continue
+		}
+		if state.notRelisted != nil && c.suspects[name] {
+			gap := *state.notRelisted
+			gap.Message = "Its findings are held back, since an apply may have begun meanwhile. " + gap.Message
+			state.hold(gap)
+		}
+		state.judgeLock(c.tableLocks[name], now, c.opts.LockMaxAge)
+		state.judgeLock(state.lock, now, c.opts.LockMaxAge)
 	}
-	// Get reports a download that breaks off.
-	err = c.store.Get(ctx, c.lockFile, "", func(_ awsread.Object, body io.Reader) { text, _ = io.ReadAll(io.LimitReader(body, maxLockSize)) })
-	return text, err
+}
+
+const unlockAdvice = "If no apply is running, release it with `terraform force-unlock`."
+
+func (c *candidate) judgeLock(reading lockReading, now time.Time, maxAge time.Duration) {
+	switch lock := reading.found; {
+	case reading.err != nil:
+		gap := source.GapOf(c.name, reading.err)
+		gap.Message = "Its lock could not be read, so it was not audited. " + gap.Message
+		c.hold(gap)
+	case lock == nil || !lock.Applying:
+	case lock.Since.IsZero() || lock.Since.Sub(now) > maxClockSkew:
+		// Such a lock would never grow stale, so it must not be silent.
+		c.hold(inventory.Gap{Reason: inventory.GapStateLocked, Message: "The state has a lock of unknown age, so it was not audited. " + unlockAdvice})
+	case now.Sub(lock.Since) > maxAge:
+		c.staleSince = lock.Since
+	default:
+		c.lockedSince = lock.Since
+		c.hold(inventory.Gap{Reason: inventory.GapStateLocked, Transient: true,
+			Message: "An apply holds the state's lock, so it was not audited. What it declares still counts as declared."})
+	}
+}
+
+func (c *candidate) staleLockNotice() inventory.Notice {
+	return inventory.Notice{Reason: inventory.NoticeLockStale, State: c.name, Message: fmt.Sprintf(
+		"The state has been locked since %s, so it was audited anyway. %s", c.staleSince.UTC().Format("2006-01-02 15:04 MST"), unlockAdvice)}
 }

@@ -43,7 +43,7 @@ type auditor struct {
 
 func (c *cli) newAuditor(cfg config.Config, aws collector.AWS) (*auditor, error) {
 	a := &auditor{cli: c, cfg: cfg, log: c.newLogger(cfg), metrics: metrics.New(), progress: newProgress(c.Stderr)}
-	a.options = collectorOptions(cfg, aws, c.Stdin)
+	a.options = c.collectorOptions(cfg, aws)
 	a.options.Progress = a.progress.show
 	var err error
 	if a.collector, err = collector.New(a.options); err != nil {
@@ -94,6 +94,7 @@ func (a *auditor) run(ctx context.Context) (*reconcile.Report, error) {
 func (a *auditor) audit(ctx context.Context, now time.Time) (*reconcile.Report, error) {
 	defer a.progress.clear()
 	remembered := a.alerts.Addresses(ctx)
+	a.collector.Watch(a.alerts.OpenStates()...)
 	bounded, cancel := context.WithTimeout(ctx, a.cfg.Timeout)
 	defer cancel()
 

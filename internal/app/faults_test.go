@@ -97,9 +97,6 @@ func TestFaultMatrix(t *testing.T) {
 		for _, action := range slices.Sorted(maps.Keys(base.CallCounts())) {
 			called[action] = true
 			for _, kind := range fakeaws.FaultKinds() {
-				if kind >= fakeaws.EmptyBody && slices.Contains([]string{"ListObjectsV2", "GetObject", "BatchGetItem"}, action) {
-					continue
-				}
 				cases = append(cases, func() {
 					t.Run(fmt.Sprintf("broken=%v/%s/%s", broken, action, kind), func(t *testing.T) {
 						checkFault(t, faultEstate(t, broken), fakeaws.Fault{Kind: kind, Action: action}, truth)

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"io"
 	"strings"
 	"time"
 
@@ -17,9 +16,10 @@ import (
 
 func awsOptions(cfg config.Config) collector.AWS { return collector.OptionsFrom(cfg).AWS }
 
-func collectorOptions(cfg config.Config, aws collector.AWS, stdin io.Reader) collector.Options {
+// collectorOptions adds to the configuration what comes from the process.
+func (c *cli) collectorOptions(cfg config.Config, aws collector.AWS) collector.Options {
 	opts := collector.OptionsFrom(cfg)
-	opts.AWS, opts.Stdin = aws, stdin
+	opts.AWS, opts.Stdin, opts.Getenv = aws, c.Stdin, c.Env
 	return opts
 }
 

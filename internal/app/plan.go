@@ -141,7 +141,7 @@ func (c *cli) addStates(ctx context.Context, cfg config.Config, in *preflight.In
 // readStates reads the configured states, as one run that is not sharded.
 func (c *cli) readStates(ctx context.Context, cfg config.Config) (reconcile.Snapshot, error) {
 	cfg.Shard = ""
-	states, err := collector.New(collectorOptions(cfg, awsOptions(cfg), c.Stdin))
+	states, err := collector.New(c.collectorOptions(cfg, awsOptions(cfg)))
 	if err != nil {
 		return reconcile.Snapshot{}, err
 	}

@@ -122,7 +122,7 @@ func TestFirstApplyIsInFlight(t *testing.T) {
 func TestLockOfUnknownAgeIsPosted(t *testing.T) {
 	w := newWorld(t)
 	w.webhook()
-	w.stored("a.tfstate")
+	w.stored("a.tfstate").move()
 	w.home.LockTable("locks").Put("states/a.tfstate", "Info", "?")
 	w.audit(w.config("buckets: [{name: states, lock_table: locks}]")).want(exitGaps, nil, "state-locked")
 	w.wantPosts(1, "unknown age")

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/middleware"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -28,6 +30,8 @@ type Store struct {
 	client  atomic.Pointer[regionalClient]
 	// outage stops downloads once S3 is down. Denials do not count, since they can differ by key.
 	outage breaker
+	// tableOutage does the same for the lock table, where denials do count.
+	tableOutage breaker
 }
 
 type regionalClient struct {
@@ -104,6 +108,9 @@ func (s *Store) List(ctx context.Context, prefix string, visit func(Object) bool
 			// Keys can hold characters that XML cannot.
 			out, err = client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &s.name, Prefix: &prefix, ContinuationToken: token,
 				EncodingType: types.EncodingTypeUrl})
+			if err == nil && !isWholePage(out) {
+				return errForeignReply
+			}
 			return err
 		})
 		if err != nil {
@@ -122,44 +129,55 @@ func (s *Store) List(ctx context.Context, prefix string, visit func(Object) bool
 	})
 }
 
+// isWholePage tells a page of a listing from any other body, which the SDK decodes as an empty last page.
+func isWholePage(out *s3.ListObjectsV2Output) bool {
+	return out.Name != nil && out.IsTruncated != nil && (!*out.IsTruncated || aws.ToString(out.NextContinuationToken) != "")
+}
+
+// GetObject is the call that Get makes, as gaps name it.
+const GetObject = "s3:GetObject"
+
 // Get passes an object to read, unless its ETag is still etag. If the download
-// breaks off, it is started again and read is called anew.
+// breaks off, it is started again and read is called anew. A size of -1 is unknown.
 func (s *Store) Get(ctx context.Context, key, etag string, read func(Object, io.Reader)) error {
 	in := &s3.GetObjectInput{Bucket: &s.name, Key: &key}
 	if etag != "" {
 		in.IfNoneMatch = &etag
 	}
-	req := request{action: "s3:GetObject", needs: "s3:GetObject, and kms:Decrypt if a KMS key encrypts it", breaker: &s.outage}
+	var began, needsCustomerKey bool
+	req := request{action: GetObject, needs: "s3:GetObject, and kms:Decrypt if a KMS key encrypts it", breaker: &s.outage}
 	err := s.do(ctx, req, func(ctx context.Context, client *s3.Client, alive func()) error {
 		out, err := client.GetObject(ctx, in)
-		if err != nil {
+		if began = err == nil; !began {
+			needsCustomerKey = isCustomerKeyRefusal(err)
 			return err
 		}
 		defer func() { _ = out.Body.Close() }()
-		body := &watchedReader{r: out.Body, alive: alive}
-		read(Object{key, aws.ToString(out.ETag), aws.ToInt64(out.ContentLength), aws.ToTime(out.LastModified)}, body)
-		return body.err
+		if aws.ToString(out.ETag) == "" {
+			return errForeignReply
+		}
+		body := NewDownload(out.Body, alive)
+		read(Object{key, *out.ETag, *cmp.Or(out.ContentLength, aws.Int64(-1)), aws.ToTime(out.LastModified)}, body)
+		return body.Err()
 	})
-	if err != nil && AsFailure(err).status == http.StatusNotModified {
+	switch failure := AsFailure(err); {
+	case failure == nil:
+	case failure.status == http.StatusNotModified:
 		return ErrNotModified
+	case needsCustomerKey:
+		return &Failure{Reason: inventory.GapStateUnreadable, Call: GetObject, Message: GetObject + " failed because the object is encrypted with a " +
+			"customer-provided key (SSE-C, the backend's sse_customer_key), which enidrift does not take. Use SSE-KMS, or run `terraform state pull | enidrift --state -`."}
+	case began && failure.Reason == ReasonTimeout:
+		return &Failure{Reason: ReasonTimeout, Call: GetObject,
+			Message: GetObject + " was given up because the download was too slow. Check the network path to AWS, or raise call_timeout and --timeout."}
 	}
 	return err
 }
 
-// watchedReader reports signs of life, and keeps the error that ended a download.
-type watchedReader struct {
-	r     io.Reader
-	alive func()
-	err   error
-}
-
-func (w *watchedReader) Read(p []byte) (int, error) {
-	n, err := w.r.Read(p)
-	w.alive()
-	if err != nil && !errors.Is(err, io.EOF) {
-		w.err = err
-	}
-	return n, err
+// isCustomerKeyRefusal recognises S3's answer for an object under SSE-C, which has no code of its own.
+func isCustomerKeyRefusal(err error) bool {
+	api, ok := errors.AsType[smithy.APIError](err)
+	return ok && api.ErrorCode() == "InvalidRequest" && strings.Contains(api.ErrorMessage(), "Server Side Encryption")
 }
 
 // S3Client returns a client for a bucket, with the right identity and region and the SDK's own retries.
@@ -198,6 +216,3 @@ func (r *Reader) watchRefusals(stack *middleware.Stack) error {
 			return out, metadata, err
 		}), middleware.Before)
 }
-
-// URL returns the s3:// address of a key.
-func (s *Store) URL(key string) string { return "s3://" + s.name + "/" + key }

@@ -24,6 +24,8 @@ type object struct {
 	body     []byte
 	etag     string
 	modified time.Time
+	// customerKey is set under SSE-C.
+	customerKey bool
 }
 
 // Bucket returns the named bucket, first creating it in region, open to every
@@ -57,6 +59,14 @@ func (b *Bucket) Put(key string, body []byte) (url string) {
 	defer b.cloud.lock()()
 	b.store(key, o)
 	return "s3://" + b.Name + "/" + key
+}
+
+// PutWithCustomerKey stores body under SSE-C, so that it cannot be read without that key.
+func (b *Bucket) PutWithCustomerKey(key string, body []byte) {
+	o := newObject(bytes.Clone(body))
+	o.customerKey = true
+	defer b.cloud.lock()()
+	b.store(key, o)
 }
 
 // Get returns a copy of an object.
@@ -102,7 +112,7 @@ func (b *Bucket) Lock(stateKey, operation string, created time.Time) {
 func (b *Bucket) Unlock(stateKey string) { b.Delete(stateKey + ".tflock") }
 
 func newObject(body []byte) object {
-	return object{body, fmt.Sprintf(`"%x"`, md5.Sum(body)), time.Now()} //nolint:gosec // As for the import.
+	return object{body: body, etag: fmt.Sprintf(`"%x"`, md5.Sum(body)), modified: time.Now()} //nolint:gosec // As for the import.
 }
 
 func (b *Bucket) store(key string, o object) {

@@ -62,6 +62,8 @@ type Cloud struct {
 	traffic   traffic
 	identity  identities
 	slack     *Slack
+	// dataKeys holds a dataKey for each ciphertext blob that KMS knows.
+	dataKeys sync.Map
 
 	// mu guards the fields below and every resource reachable from them.
 	mu        sync.RWMutex

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,6 +24,7 @@ type LockTable struct {
 
 	cloud *Cloud
 	items map[string]item // by LockID
+	reads atomic.Int64
 }
 
 // item is in wire form: attribute, then type, then value.
@@ -48,6 +50,9 @@ func (t *LockTable) Unlock(bucket, stateKey string) {
 	defer t.cloud.lock()()
 	delete(t.items, bucket+"/"+stateKey)
 }
+
+// KeysRead counts the keys that were asked for. Each costs a unit of read capacity, even if it has no item.
+func (t *LockTable) KeysRead() int { return int(t.reads.Load()) }
 
 // SetDigest writes the "-md5" item that outlives every lock and is not one.
 func (t *LockTable) SetDigest(bucket, stateKey, digest string) {
@@ -108,6 +113,7 @@ func (g *Region) getItem(table string, key item) (item, *apiError) {
 	if len(key) != 1 || id == "" {
 		return nil, errKeySchema
 	}
+	t.reads.Add(1)
 	return t.items[id], nil
 }
 

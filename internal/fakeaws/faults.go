@@ -129,6 +129,12 @@ var refusalsOf = map[string]refusals{
 		expired:   apiError{http.StatusBadRequest, "ExpiredToken", "The provided token has expired."},
 		internal:  apiError{http.StatusInternalServerError, "InternalError", "We encountered an internal error. Please try again."},
 	},
+	serviceKMS: {
+		denied:    apiError{http.StatusBadRequest, "AccessDeniedException", ""},
+		throttled: apiError{http.StatusBadRequest, "ThrottlingException", "Rate exceeded"},
+		expired:   apiError{http.StatusBadRequest, "ExpiredTokenException", expiredMessage},
+		internal:  apiError{http.StatusInternalServerError, "KMSInternalException", "Internal server error"},
+	},
 	serviceDynamoDB: {
 		denied:    apiError{http.StatusBadRequest, "AccessDeniedException", ""},
 		throttled: apiError{http.StatusBadRequest, "ThrottlingException", "Rate of requests exceeds the allowed throughput."},
@@ -144,6 +150,9 @@ const proxyPage = "<html><head><title>Sign in</title></head><body><p>Sign in to 
 func (r *request) refuse(f Fault) reply {
 	if r.Service == serviceSlack {
 		return refuseSlack(r, f)
+	}
+	if r.webService() != nil {
+		return refuseWeb(f)
 	}
 	errs, ok := refusalsOf[r.Service]
 	if !ok {

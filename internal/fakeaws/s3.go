@@ -83,6 +83,9 @@ func (b *Bucket) get(r *request) reply {
 		return r.deny()
 	case !exists:
 		return r.fail(errNoSuchKey)
+	case o.customerKey:
+		return r.fail(badRequest("InvalidRequest",
+			"The object was stored using a form of Server Side Encryption. The correct parameters must be provided to retrieve the object."))
 	case ifMatch != "" && !o.matches(ifMatch):
 		return r.fail(errPrecondition)
 	}

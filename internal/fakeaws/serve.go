@@ -145,6 +145,10 @@ func (c *Cloud) wait(hr *http.Request, until <-chan time.Time) {
 
 // identify fills in r.Request, and reports whether r is for any service at all.
 func (c *Cloud) identify(r *request) bool {
+	if service := r.webService(); service != nil {
+		service.identify(r)
+		return true
+	}
 	_, credential, _ := strings.Cut(r.http.Header.Get("Authorization"), "Credential=")
 	parts := strings.SplitN(credential, "/", 5) // key/date/region/service/aws4_request
 	if len(parts) < 5 {
@@ -157,7 +161,7 @@ func (c *Cloud) identify(r *request) bool {
 		identifyS3(r)
 	case serviceRoute53:
 		identifyRoute53(r)
-	case serviceDynamoDB:
+	case serviceDynamoDB, serviceKMS:
 		_, r.Action, _ = strings.Cut(r.http.Header.Get("X-Amz-Target"), ".")
 	default:
 		r.Params, _ = url.ParseQuery(string(r.body)) // What is malformed counts as absent.
@@ -167,6 +171,9 @@ func (c *Cloud) identify(r *request) bool {
 }
 
 func (c *Cloud) dispatch(r *request) reply {
+	if service := r.webService(); service != nil {
+		return service.serve(r)
+	}
 	if c.identity.lacksRegion(r.Account, r.Region) {
 		return r.fail(&apiError{http.StatusForbidden, "InvalidClientTokenId", "The security token included in the request is invalid"})
 	}
@@ -192,6 +199,8 @@ func (c *Cloud) dispatch(r *request) reply {
 		return region.serveELB(r)
 	case serviceDynamoDB:
 		return region.serveDynamoDB(r)
+	case serviceKMS:
+		return region.serveKMS(r)
 	}
 	return r.unknownAction()
 }
@@ -199,6 +208,9 @@ func (c *Cloud) dispatch(r *request) reply {
 // token returns the paging token of the request, whatever its service calls it.
 // A listing of record sets that names a type continues an earlier one.
 func (r *request) token() string {
+	if page := r.Params.Get("page[number]"); page != "" && page != "1" {
+		return page
+	}
 	return r.Params.Get("NextToken") + r.Params.Get("Marker") + r.Params.Get("marker") + r.Params.Get("type") + r.Params.Get("continuation-token")
 }
 

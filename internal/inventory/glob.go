@@ -8,11 +8,12 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// MatchState reports whether a glob matches a state's whole name, its key, its
-// last element, or a folder above it. Every state glob that users write follows this.
+// MatchState reports whether a glob matches a state's whole name, its key or path
+// after the bucket or host, its last element, or a folder above it. Every
+// state glob that users write follows this.
 func MatchState(glob, name string) bool {
 	forms := []string{name, path.Base(name)}
-	if rest, ok := strings.CutPrefix(name, "s3://"); ok {
+	if _, rest, isURL := strings.Cut(name, "://"); isURL {
 		_, key, _ := strings.Cut(rest, "/")
 		forms = append(forms, key)
 	}

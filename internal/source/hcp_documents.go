@@ -1,0 +1,116 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// These types hold what is needed of HCP Terraform's JSON:API documents.
+
+type identifier struct{ ID, Type string }
+
+// relationship has no Data if it is empty. A pointer to it is nil if the server left it out.
+type relationship struct{ Data *identifier }
+
+type workspace struct {
+	identifier
+	Attributes struct {
+		Name      string
+		Locked    bool
+		Resources *int `json:"resource-count"`
+	}
+	Relationships struct {
+		State    *relationship `json:"current-state-version"`
+		LockedBy *relationship `json:"locked-by"`
+	}
+}
+
+func (w *workspace) recognised() bool {
+	return hcpName.MatchString(w.ID) && hcpName.MatchString(w.Attributes.Name)
+}
+
+// stateVersion returns the ID of the current state version, or "" if the workspace does not give it.
+func (w *workspace) stateVersion() string {
+	if state := w.Relationships.State; state != nil && state.Data != nil {
+		return state.Data.ID
+	}
+	return ""
+}
+
+// neverApplied reports whether the workspace is known to have no state. Asking
+// for that state would give a 404, which a missing permission gives too.
+func (w *workspace) neverApplied() bool {
+	if count := w.Attributes.Resources; count != nil {
+		return *count == 0 && w.stateVersion() == ""
+	}
+	return w.Relationships.State != nil && w.stateVersion() == ""
+}
+
+// lockingRun returns the ID of the run that holds the lock, or "" if none or a person does.
+func (w *workspace) lockingRun() string {
+	if by := w.Relationships.LockedBy; w.Attributes.Locked && by != nil && by.Data != nil && by.Data.Type == "runs" {
+		return by.Data.ID
+	}
+	return ""
+}
+
+type run struct {
+	identifier
+	Attributes struct {
+		Status     string
+		Created    time.Time `json:"created-at"`
+		Timestamps struct {
+			Applying time.Time `json:"applying-at"`
+		} `json:"status-timestamps"`
+	}
+}
+
+// lock describes the lock that a run holds. Its new state becomes current only
+// when it unlocks, so it counts as applying until then.
+func (r *run) lock() *Lock {
+	a := r.Attributes
+	if a.Timestamps.Applying.IsZero() && !slices.Contains([]string{"applying", "applied"}, a.Status) {
+		return &Lock{}
+	}
+	return &Lock{Applying: true, Since: cmp.Or(a.Timestamps.Applying, a.Created, time.Now())}
+}
+
+type workspacePage struct {
+	Data     []workspace
+	Included []run
+	Links    struct{ Next string }
+	Meta     struct {
+		Pagination struct {
+			Next int `json:"next-page"`
+		}
+	}
+}
+
+func (d *workspacePage) recognised() bool {
+	return d.Data != nil && !slices.ContainsFunc(d.Data, func(w workspace) bool { return !w.recognised() })
+}
+
+type workspaceDocument struct {
+	Data     workspace
+	Included []run
+}
+
+func (d *workspaceDocument) recognised() bool { return d.Data.recognised() }
+
+type runDocument struct{ Data run }
+
+func (d *runDocument) recognised() bool { return d.Data.Attributes.Status != "" }
+
+type stateVersionDocument struct {
+	Data struct {
+		identifier
+		Attributes struct {
+			Created time.Time `json:"created-at"`
+			// DownloadURL is a secret.
+			DownloadURL string `json:"hosted-state-download-url"`
+		}
+	}
+}
+
+func (d *stateVersionDocument) recognised() bool { return d.Data.ID != "" }
