@@ -74,6 +74,18 @@ type Summary struct {
 	// Paths counts the paths that were followed. PathsDown counts those that are in use and broken for a reason other than drift.
 	Paths     int `json:"paths"`
 	PathsDown int `json:"paths_down"`
+	// Plan is set only by a plan check, in which Resources counts the plan's resources and lookups.
+	Plan PlanSummary `json:"plan,omitzero"`
+}
+
+// PlanSummary counts what a plan check saw.
+type PlanSummary struct {
+	// Changes counts the resources that the plan creates, updates, replaces or destroys.
+	Changes int `json:"changes"`
+	// Shareable counts those that lose an ID, address or DNS name that another state could hold.
+	Shareable int `json:"shareable"`
+	// OtherStates counts the given states, less the plan's own.
+	OtherStates int `json:"other_states"`
 }
 
 // Incident gathers the findings that share one cause.

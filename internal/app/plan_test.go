@@ -23,3 +23,14 @@ func TestPlanStopsAtADeadAddress(t *testing.T) {
 		t.Errorf("exit %d for a plan that registers a dead address", o.exit)
 	}
 }
+
+func TestACleanPlanCheckSaysWhatItChecked(t *testing.T) {
+	const hub = "../preflight/testdata/hub/"
+	w := newWorld(t)
+	alone := w.run("plan", hub+"replace-eni.json").says("No problem found in the plan, but other states were not checked", "--state", "1 change", "did not ask AWS")
+	given := w.run("plan", hub+"replace-eni.json", "--state", hub+"spoke.tfstate").says("plan-breaks-reference", "aws_route.out")
+	if alone.exit != exitClean || given.exit != exitFindings {
+		t.Errorf("exit %d alone, and %d with the other state", alone.exit, given.exit)
+	}
+	w.run("plan", hub+"move-by-name.json", "--state", hub+"spoke.tfstate").says("No problem found in the plan.", "against 1 of 1 state")
+}

@@ -79,6 +79,7 @@ const (
 	NoticeNotConfirmed      = "not-confirmed"
 	NoticeNothingSelected   = "nothing-selected"
 	NoticePlanIncomplete    = "plan-incomplete"
+	NoticePlanOtherStates   = "plan-other-states"
 	NoticeStateCopy         = "state-copy"
 	NoticeStateEmpty        = "state-empty"
 )

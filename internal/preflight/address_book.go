@@ -10,10 +10,6 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// addressOwners lists the types whose private addresses are their own, and not copies of another's.
-var addressOwners = []string{endpointType, eniType, balancerType, "aws_instance", "aws_spot_instance_request", "aws_nat_gateway",
-	"aws_efs_mount_target", "aws_route53_resolver_endpoint"}
-
 // located is a private address within a VPC. Ranges repeat, so the address alone says little.
 type located struct {
 	addr netip.Addr
@@ -46,13 +42,32 @@ type addressBook struct {
 
 	vpcByAddress map[area]map[netip.Addr]string
 	vpcByRange   map[area]map[netip.Prefix]string
-	ranges       map[string][]netip.Prefix
+	// ranges holds the ranges of each VPC and its subnets.
+	ranges map[vpcRange]bool
+}
+
+type vpcRange struct {
+	vpc  string
+	cidr netip.Prefix
+}
+
+// rangesAround returns the ranges that contain an address, narrowest first, down to the widest that a VPC can have.
+func rangesAround(addr netip.Addr) []netip.Prefix {
+	narrowest, widest := 28, 16
+	if addr.Is6() {
+		narrowest, widest = 64, 44
+	}
+	var ranges []netip.Prefix
+	for bits := narrowest; bits >= widest; bits-- {
+		ranges = append(ranges, netip.PrefixFrom(addr, bits).Masked())
+	}
+	return ranges
 }
 
 // book builds the address book when a rule first needs it.
 func (m *model) book() *addressBook {
 	if m.addresses == nil {
-		m.addresses = &addressBook{owners: map[located][]owner{}, lost: map[located]loss{}, ranges: map[string][]netip.Prefix{}}
+		m.addresses = &addressBook{owners: map[located][]owner{}, lost: map[located]loss{}, ranges: map[vpcRange]bool{}}
 		m.addPlannedOwners()
 		m.addGivenOwners()
 	}
@@ -63,19 +78,17 @@ func (m *model) addPlannedOwners() {
 	book := m.addresses
 	for _, in := range slices.Concat(m.byKind[vpcType], m.byKind[subnetType]) {
 		if vpc := cmp.Or(in.before.VPC, in.before.ID); in.before.CIDR.IsValid() {
-			book.ranges[vpc] = append(book.ranges[vpc], in.before.CIDR)
+			book.ranges[vpcRange{vpc, in.before.CIDR}] = true
 		}
 	}
-	for _, kind := range addressOwners {
-		for _, in := range m.byKind[kind] {
+	for _, in := range m.instances {
+		for _, place := range m.addressesBefore(in) {
 			o := owner{in: in, at: m.locations(in)[0], endpoint: in.before.Endpoint, lookup: in.Data}
-			if kind == endpointType {
+			if in.Type == endpointType {
 				o.endpoint = in.before.ID
 			}
-			for _, place := range m.addressesBefore(in) {
-				book.owners[place] = append(book.owners[place], o)
-				book.note(place, areasOf(in)...)
-			}
+			book.owners[place] = append(book.owners[place], o)
+			book.note(place, areasOf(in)...)
 		}
 	}
 	m.findLossesInPlan()
@@ -108,9 +121,15 @@ func (m *model) locate(a inventory.SubnetAddress, vpc string) located {
 
 func (m *model) addGivenOwners() {
 	book, g := m.addresses, &m.given
+	for _, vpc := range g.VPCs {
+		for _, cidr := range vpc.CIDRs {
+			book.ranges[vpcRange{vpc.ID, cidr}] = true
+			noteVPC(&book.vpcByRange, area{state: vpc.State}, cidr, vpc.ID)
+		}
+	}
 	for _, subnet := range g.Subnets {
 		if subnet.VPC != "" && subnet.CIDR.IsValid() {
-			book.ranges[subnet.VPC] = append(book.ranges[subnet.VPC], subnet.CIDR)
+			book.ranges[vpcRange{subnet.VPC, subnet.CIDR}] = true
 			noteVPC(&book.vpcByRange, area{state: subnet.State}, subnet.CIDR, subnet.VPC)
 		}
 	}
@@ -134,6 +153,9 @@ func (m *model) addGivenOwners() {
 		if i.Address.IsValid() {
 			add(i.Origin, "", "", ownAddresses(i.Subnet, []netip.Addr{i.Address}, nil))
 		}
+	}
+	for _, a := range g.OwnedAddresses {
+		add(a.Origin, "", a.VPC, ownAddresses(cmp.Or(a.Subnets...), []netip.Addr{a.Addr}, nil))
 	}
 	m.findLossesInStates()
 }
@@ -168,7 +190,7 @@ func (m *model) meaningOf(h holder, addr netip.Addr) located {
 	for _, vpc := range h.vpcs {
 		place := located{addr, vpc}
 		if _, lost := book.lost[place]; lost || len(book.owners[place]) > 0 ||
-			slices.ContainsFunc(book.ranges[vpc], func(cidr netip.Prefix) bool { return cidr.Contains(addr) }) {
+			slices.ContainsFunc(rangesAround(addr), func(cidr netip.Prefix) bool { return book.ranges[vpcRange{vpc, cidr}] }) {
 			return place
 		}
 	}
@@ -181,9 +203,10 @@ func (m *model) meaningOf(h holder, addr netip.Addr) located {
 		state := area{state: h.at.State}
 		vpc := book.vpcByAddress[state][addr]
 		// What came from a remote state says nothing of the ranges of the state that holds it.
-		for bits := addr.BitLen(); vpc == "" && !h.imported && bits > 0; bits-- {
-			cidr, _ := addr.Prefix(bits)
-			vpc = book.vpcByRange[state][cidr]
+		for _, cidr := range rangesAround(addr) {
+			if vpc == "" && !h.imported {
+				vpc = book.vpcByRange[state][cidr]
+			}
 		}
 		return located{addr, cmp.Or(vpc, anywhere)}
 	}

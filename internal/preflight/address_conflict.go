@@ -28,25 +28,28 @@ type claim struct {
 
 // claims lists the known addresses of managed resources after the apply, by address and VPC.
 func (m *model) claims() [][]claim {
+	if m.claimed != nil {
+		return m.claimed
+	}
 	var claims []claim
-	for _, kind := range addressOwners {
-		for _, in := range m.byKind[kind] {
-			if in.Data || in.action == tfstate.Delete {
-				continue
+	for _, in := range m.instances {
+		if in.Data || in.action == tfstate.Delete {
+			continue
+		}
+		for _, a := range m.addressesAfter(in) {
+			place := m.locate(a, in.after.VPC)
+			if place.vpc == "" {
+				place.vpc = m.plannedVPC(in, a.Address)
 			}
-			had := setOf(convert(m.addressesBefore(in), func(place located) netip.Addr { return place.addr }))
-			for _, a := range m.addressesAfter(in) {
-				place := m.locate(a, in.after.VPC)
-				if place.vpc == "" {
-					place.vpc = m.plannedVPC(in, a.Address)
-				}
-				if place.vpc != "" {
-					claims = append(claims, claim{in, place, in.action.Creates() || in.action == tfstate.Update && !had[a.Address]})
-				}
+			had := func(before located) bool { return before.addr == a.Address }
+			fresh := in.action.Creates() || in.action == tfstate.Update && !slices.ContainsFunc(m.addressesBefore(in), had)
+			if place.vpc != "" {
+				claims = append(claims, claim{in, place, fresh})
 			}
 		}
 	}
-	return groupBy(distinct(claims), func(c claim) located { return c.place })
+	m.claimed = groupBy(distinct(claims), func(c claim) located { return c.place })
+	return m.claimed
 }
 
 // addressesAfter returns the private addresses that an instance is known to have after the apply.
@@ -72,9 +75,7 @@ func (m *model) plannedVPC(in *instance, addr netip.Addr) string {
 		return vpc.name()
 	}
 	holding := func(s *selection) *selection {
-		// A subnet is between a /16 and a /28.
-		for bits := 28; bits >= 16; bits-- {
-			cidr, _ := addr.Prefix(bits)
+		for _, cidr := range rangesAround(addr) {
 			if found := s.having(search{name: "CIDR"}, func(in *instance) []string { return []string{in.after.CIDR.String()} }, cidr.String()); !found.empty() {
 				return found
 			}
@@ -94,10 +95,10 @@ func (m *model) plannedVPC(in *instance, addr netip.Addr) string {
 // onlySource returns the one instance of a type that some arguments can come from, or nil.
 func (m *model) onlySource(in *instance, kind string, narrow func(*selection) *selection, arguments ...string) *instance {
 	t := m.arguments(in.block, arguments...)
-	if len(t.locals) > 0 || in.Type == kind {
+	if len(t.locals) > 0 || in.kind() == kind {
 		return nil
 	}
-	sources := filter(t.sources, func(s source) bool { return s.block.Type == kind })
+	sources := filter(t.sources, func(s source) bool { return kindOf(s.block.Type) == kind })
 	if found := oneAmong(convert(sources, func(s source) *selection { return m.instancesOf(s, in.Module) }), narrow); found != nil && found.standsFor == "" {
 		return found
 	}
@@ -141,8 +142,8 @@ func checkAddressConflict(m *model) []problem {
 // sharesENI reports whether one of two resources is an ENI that the other is built on.
 func (m *model) sharesENI(a, b *instance) bool {
 	uses := func(user, eni *instance) bool {
-		return eni.Type == eniType && user.Type != eniType && (slices.Contains(user.after.HeldENIs, eni.after.ID) ||
-			slices.Contains(m.arguments(user.block, "network_interface", "primary_network_interface").takes(eniType), eni.block))
+		return eni.Type == eniType && user.Type != eniType && (user.after.Holds(eni.after.ID) ||
+			slices.Contains(m.arguments(user.block, eniArguments...).takes(eniType), eni.block))
 	}
 	return uses(a, b) || uses(b, a)
 }

@@ -2,13 +2,16 @@ package preflight
 
 import (
 	"fmt"
+	"maps"
 	"net/netip"
+	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
 // atRisk holds the IDs, names and addresses that the apply deletes or may delete, each with the instance that has it now.
 type atRisk struct {
+	// values is keyed as holders are.
 	values map[string]*instance
 	// addresses is keyed by address and VPC. Such an address is among values too, with one of those that have it.
 	addresses map[located]*instance
@@ -32,9 +35,10 @@ func (m *model) holdersAtRisk(r atRisk) [][]held {
 	if len(r.values) == 0 {
 		return nil
 	}
+	m.deleting = slices.AppendSeq(m.deleting, maps.Values(r.values))
 	var found []held
-	for _, h := range m.holdersOf(func(value string) bool { return r.values[value] != nil }) {
-		owner := r.values[h.value]
+	for _, h := range m.holdersOf(func(key string) bool { return r.values[key] != nil }) {
+		owner := r.values[h.key]
 		if addr, err := netip.ParseAddr(h.value); err == nil {
 			place := m.meaningOf(h, addr)
 			if place.vpc == several && !inOtherRegion(h, owner) {

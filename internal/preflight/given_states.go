@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfstate"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -42,6 +43,11 @@ func (m *model) indexGivenStates(in Input) {
 		}
 	}
 	g.filled = setOf(g.Filled)
+	for _, in := range m.instances {
+		for _, group := range in.after.Fills {
+			g.filled[group] = true
+		}
+	}
 	for _, t := range g.Targets {
 		g.filled[t.Group] = g.filled[t.Group] || g.foreign(t.Origin)
 	}
@@ -53,28 +59,37 @@ func (m *model) findOwnRecords() {
 	// addresses lists, by ID, where the plan's own state has each managed resource.
 	addresses := map[string][]string{}
 	for _, in := range m.instances {
-		id := in.before.ID
-		if in.kind() == attachmentType {
-			id = in.before.Group + in.before.Target
-		}
+		known := []string{in.name()}
 		switch {
-		case in.Data || id == "":
+		case in.Data:
+			continue
 		case in.planned && in.change.Imported:
-			addresses[id] = append(addresses[id], "")
+			known = []string{""}
 		case in.planned && in.change.MovedFrom != "":
-			addresses[id] = append(addresses[id], in.name(), in.change.MovedFrom)
-		default:
-			addresses[id] = append(addresses[id], in.name())
+			known = append(known, in.change.MovedFrom)
+		}
+		for _, id := range identitiesOf(in) {
+			addresses[id] = append(addresses[id], known...)
 		}
 	}
 	for id, c := range m.drift {
-		addresses[id] = append(addresses[id], c.Address.String())
+		if c.Action == tfstate.Delete {
+			addresses[id] = append(addresses[id], c.Address.String())
+		}
 	}
 	g := &m.given
 	note := func(origin inventory.Origin, id string) {
 		for _, address := range addresses[id] {
-			g.own[origin.State] = g.own[origin.State] || !origin.Data && address == origin.Address
+			if !origin.Data && address == origin.Address {
+				g.own[origin.State] = true
+			}
 			g.shared[locationOf(origin)] = !origin.Data
+		}
+	}
+	// An ENI can be the own of two resources, so its record stands for it.
+	for _, ref := range g.Refs {
+		if ref.Role == inventory.Own && ref.Form != inventory.FormENI {
+			note(ref.Origin, ref.ID)
 		}
 	}
 	for _, e := range g.Endpoints {
@@ -86,15 +101,32 @@ func (m *model) findOwnRecords() {
 	for _, i := range g.Instances {
 		note(i.Origin, i.ID)
 	}
-	for _, group := range g.TargetGroups {
-		note(group.Origin, group.ARN)
+	for _, a := range g.OwnedAddresses {
+		note(a.Origin, cmp.Or(a.Subnets...)+a.Addr.String())
 	}
 	for _, t := range g.Targets {
 		note(t.Origin, t.Group+t.ID)
 	}
-	for _, s := range g.Subnets {
-		note(s.Origin, s.ID)
+}
+
+// identitiesOf returns the values by which a state's record of an instance can be recognised.
+func identitiesOf(in *instance) []string {
+	if in.kind() == attachmentType {
+		return nonEmpty(in.before.Group + in.before.Target)
 	}
+	var ids []string
+	if identifies(in.Type) || in.Type == "aws_instance" {
+		ids = nonEmpty(in.before.ID)
+	}
+	for _, ref := range in.before.Refs {
+		if ref.Role == inventory.Own && ref.Form != inventory.FormENI {
+			ids = append(ids, ref.Value)
+		}
+	}
+	for _, a := range ownAddresses(in.before.Subnet, in.before.Addresses, in.before.SubnetAddresses) {
+		ids = append(ids, a.Subnet+a.Address.String())
+	}
+	return ids
 }
 
 // foreign reports whether a record is a current one of something that the plan does not manage.

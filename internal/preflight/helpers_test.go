@@ -24,9 +24,10 @@ const (
 // sample is a recorded plan that a test may edit.
 type sample struct {
 	*tfstate.Plan
-	t      *testing.T
-	states *inventory.Records
-	dead   []netip.Addr
+	t        *testing.T
+	states   *inventory.Records
+	networks []inventory.Network
+	dead     []netip.Addr
 }
 
 // load reads a plan from testdata, after replacing pairs of strings in it.
@@ -44,7 +45,48 @@ func load(t *testing.T, name string, replace ...string) *sample {
 }
 
 func (s *sample) check(ignores ...reconcile.Ignore) *reconcile.Report {
-	return Check(Input{Plan: s.Plan, Name: "plan.json", States: s.states, DeadAddresses: s.dead}, reconcile.Options{Ignores: ignores})
+	return Check(Input{Plan: s.Plan, Name: "plan.json", States: s.states, Networks: s.networks, DeadAddresses: s.dead}, reconcile.Options{Ignores: ignores})
+}
+
+// decodeState reads a state, and gives its records a name as the collector does.
+func decodeState(t *testing.T, name, text string) *inventory.Records {
+	t.Helper()
+	state, err := tfstate.Decode(strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return new(inventory.Join([]*inventory.Records{&state.Records}, func(_ int, o *inventory.Origin) { o.State = name }))
+}
+
+// stateOf writes a state with one resource, named x.
+func stateOf(resourceType, attributes string) string {
+	return `{"version": 4, "serial": 1, "resources": [{"mode": "managed", "type": "` + resourceType + `", "name": "x",
+		"instances": [{"attributes": {` + attributes + `}}]}]}`
+}
+
+// giveSpoke gives the state that uses what the plans in testdata/hub manage.
+func (s *sample) giveSpoke() {
+	s.t.Helper()
+	content, err := os.ReadFile("testdata/hub/spoke.tfstate")
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.states = decodeState(s.t, "spoke", string(content))
+}
+
+// add adds an unchanged resource named x, whose configuration sets the given arguments.
+func (s *sample) add(resourceType, attributes string, arguments ...string) {
+	s.t.Helper()
+	plan, err := tfstate.DecodePlan(strings.NewReader(`{"format_version": "1.2", "resource_changes": [{"type": "` + resourceType + `", "name": "x",
+		"change": {"actions": ["no-op"], "before": {` + attributes + `}, "after": {` + attributes + `}}}]}`))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	b := &block{Address: resourceType + ".x", Local: resourceType + ".x", Type: resourceType, Name: "x", Arguments: map[string]tfstate.Expression{}}
+	for _, name := range arguments {
+		b.Arguments[name] = expr()
+	}
+	s.Changes, s.Blocks = append(s.Changes, plan.Changes...), append(s.Blocks, b)
 }
 
 // edit changes every instance of a resource, or one if the address has a key.
@@ -73,6 +115,8 @@ func (s *sample) setAction(address string, action tfstate.Action) {
 	s.edit(address, func(c *tfstate.Change) {
 		if c.Action = action; action == tfstate.NoOp {
 			c.After = c.Before
+		} else if action.Deletes() {
+			c.After.ID, c.After.Refs = "", filter(c.After.Refs, func(ref tfstate.PlannedRef) bool { return ref.Role != inventory.Own })
 		}
 	})
 }
@@ -133,6 +177,8 @@ type testCase struct {
 	want []string
 	// says lists text that the incidents must hold.
 	says []string
+	// never lists text that they must not hold.
+	never []string
 }
 
 func run(t *testing.T, cases []testCase) {
@@ -159,6 +205,14 @@ func run(t *testing.T, cases []testCase) {
 					if impact, ok := strings.CutPrefix(f.Message, in.Cause+" "); f.Explains != (ok && strings.Contains(in.Impact, impact)) {
 						t.Errorf("Explains is %v for %q", f.Explains, f.Message)
 					}
+				}
+			}
+			for _, g := range report.Gaps {
+				said = append(said, g.Message)
+			}
+			for _, text := range tc.never {
+				if whole := strings.Join(said, "\n"); strings.Contains(whole, text) {
+					t.Errorf("the incidents say %q:\n%s", text, whole)
 				}
 			}
 			for _, text := range tc.says {

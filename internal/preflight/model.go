@@ -54,6 +54,8 @@ type instance struct {
 	dependencies []string
 	// standsFor is set on a stand-in for several instances, and names their blocks. A stand-in has no values.
 	standsFor string
+	// deposed marks the leftover of an earlier replacement. The model lists none.
+	deposed bool
 }
 
 // name is the instance's address, or the blocks that it stands in for.
@@ -68,6 +70,9 @@ func (in *instance) name() string {
 func (in *instance) String() string {
 	if in.standsFor != "" {
 		return "an instance of " + in.standsFor
+	}
+	if in.deposed {
+		return "the deposed object of " + in.name()
 	}
 	return in.name()
 }
@@ -106,9 +111,15 @@ type model struct {
 	drift map[string]*tfstate.Change
 
 	traces
-	sources    targetSources
-	moves      moves
-	addresses  *addressBook
+	sources   targetSources
+	moves     moves
+	addresses *addressBook
+	claimed   [][]claim
+	placed    *containers
+	// standalone holds the values that resources such as aws_route declare, each with the type that mirrors them.
+	standalone map[[2]string]bool
+	// deleting lists the instances that take with them something that other states can refer to.
+	deleting   []*instance
 	hosts      suggestedHosts
 	unexpanded []unexpanded
 	// causes leads from a resource that is replaced needlessly to the change that sets that off.

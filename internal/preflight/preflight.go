@@ -33,7 +33,7 @@ type rule struct {
 }
 
 // rules is in the order of cause to effect: of the problems that share a root, the first names the incident.
-var rules = []rule{forcedReplacement, addressConflict, staleENI, targetOutage, deadTarget,
+var rules = []rule{forcedReplacement, addressConflict, staleENI, breaksReference, targetOutage, deadTarget,
 	unknownKeys, invalidTarget, unorderedLookup, nullLookup, deferredRead}
 
 // Rules documents the plan rules.
@@ -101,10 +101,7 @@ func Check(in Input, opts reconcile.Options) *reconcile.Report {
 	for _, gap := range m.gaps {
 		draft.Gaps = append(draft.Gaps, reconcile.Gap(gap.Reported()))
 	}
-	if in.Plan.Incomplete && !in.Plan.Errored {
-		draft.Notices = []reconcile.Notice{{Reason: inventory.NoticePlanIncomplete, State: in.Name,
-			Message: "The plan leaves out part of the configuration, as -target does. What it leaves out is taken to stay as it is."}}
-	}
+	m.summarise(&draft)
 
 	// Ignores can remove the explanation, so only the composed report tells whether one is left.
 	report := reconcile.Compose(draft, opts)

@@ -78,6 +78,9 @@ func (m *model) hideKeys(r *reconcile.Report) {
 			}
 		}
 	}
+	for i := range r.Notices {
+		hide(&r.Notices[i].Message)
+	}
 	for i := range r.Gaps {
 		hide(&r.Gaps[i].Message)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -16,6 +17,19 @@ func (m *model) listenersByGroup() map[string][]reconcile.Location {
 				listeners[arn] = append(listeners[arn], m.locations(in)...)
 			}
 		}
+	}
+	add := func(origin inventory.Origin, forwards []inventory.Forward) {
+		for _, f := range forwards {
+			if f.Weight > 0 && m.given.foreign(origin) {
+				listeners[f.TargetGroup] = append(listeners[f.TargetGroup], locationOf(origin))
+			}
+		}
+	}
+	for _, l := range m.given.Listeners {
+		add(l.Origin, l.Forwards)
+	}
+	for _, r := range m.given.ListenerRules {
+		add(r.Origin, r.Forwards)
 	}
 	return listeners
 }

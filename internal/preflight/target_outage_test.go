@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"net/netip"
 	"testing"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -39,7 +40,10 @@ func TestTargetOutage(t *testing.T) {
 			s.states.Targets = []inventory.Target{{Origin: inventory.Origin{State: "own", Address: c.Address.String()}, Group: c.Before.Group, ID: c.Before.Target}}
 		}},
 		{name: "nothing replaces the targets", edit: func(s *sample) { s.setAction(targets, tfstate.Delete) }},
-		{name: "the group is replaced", edit: func(s *sample) { s.setAction("aws_lb_target_group.api", tfstate.DeleteThenCreate) }},
+		{name: "the group is replaced", edit: func(s *sample) {
+			s.setAction("aws_lb_target_group.api", tfstate.DeleteThenCreate)
+			s.edit(targets, func(c *tfstate.Change) { c.After.Group, c.After.Refs = "", nil })
+		}},
 		{name: "the targets go to another group", edit: func(s *sample) { s.edit(targets, func(c *tfstate.Change) { c.After.Group = "arn:other" }) }},
 		{name: "a function as the target", edit: func(s *sample) { s.edit(targets, func(c *tfstate.Change) { c.Before.Target = "arn:aws:lambda" }) }},
 		{name: "a repair after dead targets were deregistered", edit: func(s *sample) {
@@ -56,6 +60,54 @@ func TestTargetOutage(t *testing.T) {
 	}
 	for i := range cases {
 		cases[i].plan = "move-subnets-aws6"
+	}
+	run(t, cases)
+}
+
+func TestEmptyingAGroupInUse(t *testing.T) {
+	fires := []string{"target-outage " + targets + "[0]"}
+	group := func(s *sample) string { return s.change(targets).Before.Group }
+	listener := func(s *sample) {
+		s.add(listenerType, `"default_action": [{"type": "forward", "target_group_arn": "`+group(s)+`"}]`)
+	}
+	weighted := func(weight string) func(*sample) {
+		return func(s *sample) {
+			s.add(listenerRuleType, `"action": [{"type": "forward", "forward": [{"target_group": [{"arn": "`+group(s)+`", "weight": `+weight+`},
+				{"arn": "arn:other", "weight": 50}]}]}]`)
+		}
+	}
+	cases := []testCase{
+		{name: "a listener", edit: listener, want: fires, says: []string{"aws_lb_listener.x still forwards to it"}},
+		{name: "a rule that sends it a share", edit: weighted("50"), want: fires},
+		{name: "a listener in another state", want: fires, says: []string{"aws_lb_listener.x in edge"}, edit: func(s *sample) {
+			s.states = decodeState(s.t, "edge", stateOf(listenerType, `"arn": "arn:aws:elasticloadbalancing:us-east-1:123456789012:listener/net/a/1/2",
+				"default_action": [{"type": "forward", "target_group_arn": "`+group(s)+`"}]`))
+		}},
+		{name: "the targets go to another group", want: fires, edit: func(s *sample) {
+			listener(s)
+			s.edit(targets, func(c *tfstate.Change) { c.Action, c.After.Group = tfstate.DeleteThenCreate, "arn:other" })
+		}},
+
+		{name: "a weight of 0", edit: weighted("0")},
+		{name: "the listener goes too", edit: func(s *sample) { listener(s); s.setAction(listenerType+".x", tfstate.Delete) }},
+		{name: "the listener moves to another group", edit: func(s *sample) {
+			listener(s)
+			s.edit(listenerType+".x", func(c *tfstate.Change) { c.Action, c.After.Forwards = tfstate.Update, []string{"arn:other"} })
+		}},
+		{name: "one target stays", edit: func(s *sample) { listener(s); s.setAction(targets+"[1]", tfstate.NoOp) }},
+		{name: "the targets are only forgotten", edit: func(s *sample) { listener(s); s.setAction(targets, tfstate.Forget) }},
+		{name: "an ECS service takes over", edit: func(s *sample) {
+			listener(s)
+			s.add("aws_ecs_service", `"load_balancer": [{"target_group_arn": "`+group(s)+`"}]`)
+		}},
+		{name: "the targets were dead already", edit: func(s *sample) { listener(s); s.dead = []netip.Addr{addr("10.20.0.4"), addr("10.20.1.4")} }},
+	}
+	for i, tc := range cases {
+		cases[i].plan, cases[i].edit = "move-subnets-aws6", func(s *sample) {
+			s.drop(api, apiENIs)
+			s.edit(targets, func(c *tfstate.Change) { c.Action, c.After = tfstate.Delete, tfstate.Values{} })
+			tc.edit(s)
+		}
 	}
 	run(t, cases)
 }

@@ -201,7 +201,7 @@ func (m *model) managedEndpoints() *selection {
 // ownersOfENIs returns the endpoints whose ENIs some instances hold, with a nil for those that hold none.
 func (m *model) ownersOfENIs(instances *selection) []*instance {
 	return distinct(convert(instances.all, func(in *instance) *instance {
-		return first(convert(in.before.HeldENIs, func(id string) *instance { return m.endpointOf[id] }), func(e *instance) bool { return e != nil })
+		return first(convert(in.before.Refs, func(ref tfstate.PlannedRef) *instance { return m.endpointOf[ref.Value] }), func(e *instance) bool { return e != nil })
 	}))
 }
 

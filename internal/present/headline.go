@@ -49,6 +49,9 @@ func caveats(r *reconcile.Report) string {
 	if n := len(downWithoutIncident(r)) - r.Summary.PathsDown; n > 0 {
 		parts = append(parts, fmt.Sprintf("%s %s down without an incident", Count(n, "path"), isOrAre(n)))
 	}
+	if plan := r.Summary.Plan; plan.Shareable > 0 && plan.OtherStates == 0 {
+		parts = append(parts, "other states were not checked")
+	}
 	return series(append(parts, unchecked(r)...))
 }
 
@@ -84,6 +87,7 @@ func Coverage(r *reconcile.Report, plan bool) string {
 		}
 	}
 	add(s.Resources, "resource", "")
+	add(s.Plan.Changes, "change", "")
 	add(s.Paths, "path", "")
 	add(s.Scopes, "account/region pair", "")
 	add(s.APICalls, "API call", "")
@@ -102,5 +106,12 @@ func Coverage(r *reconcile.Report, plan bool) string {
 	if len(r.Gaps) > 0 {
 		return line + ". This check is incomplete."
 	}
+	if plan && len(r.Incidents) == 0 {
+		return line + ". " + planScope
+	}
 	return line + "."
 }
+
+// planScope keeps a clean plan check from reading as a promise about the whole apply.
+const planScope = "It looked for broken references, needless replacements, address conflicts, lost or dead targets, " +
+	"and lookups or keys that cannot be planned. It did not ask AWS."

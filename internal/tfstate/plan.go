@@ -47,7 +47,9 @@ func DecodePlan(r io.Reader) (*Plan, error) {
 		return nil, notPlanJSON(dec)
 	}
 	var doc planDocument
-	if err := json.UnmarshalDecode(dec, &doc); err != nil {
+	objects := newObjectReader()
+	entries := json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFromFunc(objects.change), json.UnmarshalFromFunc(objects.prior)))
+	if err := json.UnmarshalDecode(dec, &doc, entries); err != nil {
 		return nil, explain(err)
 	}
 	if err := doc.classify(); err != nil {

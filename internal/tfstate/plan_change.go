@@ -1,6 +1,7 @@
 package tfstate
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -78,7 +79,7 @@ type plannedEntry struct {
 	secrets []string
 }
 
-func (e *plannedEntry) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+func (r *objectReader) change(dec *jsontext.Decoder, e *plannedEntry) error {
 	var entry struct {
 		entryName
 		Module   string `json:"module_address"`
@@ -86,29 +87,38 @@ func (e *plannedEntry) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		Previous string `json:"previous_address"`
 		Reason   string `json:"action_reason"`
 		Change   struct {
-			Actions         []string `json:"actions"`
-			ReplacePaths    [][]any  `json:"replace_paths"`
-			Importing       planKey  `json:"importing"`
-			Before          any      `json:"before"`
-			After           any      `json:"after"`
-			Unknown         any      `json:"after_unknown"`
-			BeforeSensitive any      `json:"before_sensitive"`
-			AfterSensitive  any      `json:"after_sensitive"`
+			Actions         []string       `json:"actions"`
+			ReplacePaths    [][]any        `json:"replace_paths"`
+			Importing       planKey        `json:"importing"`
+			Before          jsontext.Value `json:"before"`
+			After           jsontext.Value `json:"after"`
+			Unknown         any            `json:"after_unknown"`
+			BeforeSensitive any            `json:"before_sensitive"`
+			AfterSensitive  any            `json:"after_sensitive"`
 		} `json:"change"`
 	}
 	if err := json.UnmarshalDecode(dec, &entry); err != nil {
 		return err
 	}
 	c := entry.Change
+	before, old, err := r.read(entry.entryName, c.Before, nil)
+	// Most instances of a large plan do not change.
+	after, planned := before, old
+	if err == nil && (hasMark(c.Unknown) || !bytes.Equal(c.Before, c.After)) {
+		after, planned, err = r.read(entry.entryName, c.After, c.Unknown)
+	}
+	if err != nil {
+		return err
+	}
 	e.change = Change{Address: entry.in(entry.Module), Action: actionOf(c.Actions), Deposed: entry.Deposed != "",
-		Before: valuesOf(c.Before, nil), After: valuesOf(c.After, c.Unknown), Imported: bool(c.Importing), MovedFrom: entry.Previous,
+		Before: before, After: after, Imported: bool(c.Importing), MovedFrom: entry.Previous,
 		WaitsForChange: entry.Reason == "read_because_dependency_pending"}
 	if entry.Reason == "" || entry.Reason == "replace_because_cannot_update" {
 		for _, path := range c.ReplacePaths {
 			e.change.ForcedBy = append(e.change.ForcedBy, listOf[string](path[:min(len(path), 1)])...)
 		}
 	}
-	e.secrets = appendMarked(appendMarked(nil, c.Before, c.BeforeSensitive), c.After, c.AfterSensitive)
+	e.secrets = appendMarked(appendMarked(nil, old, c.BeforeSensitive), planned, c.AfterSensitive)
 	return nil
 }
 
@@ -155,20 +165,21 @@ type priorEntry struct {
 	secrets  []string
 }
 
-func (e *priorEntry) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+func (r *objectReader) prior(dec *jsontext.Decoder, e *priorEntry) error {
 	var entry struct {
 		entryName
-		Deposed   string   `json:"deposed_key"`
-		Values    any      `json:"values"`
-		Sensitive any      `json:"sensitive_values"`
-		DependsOn []string `json:"depends_on"`
+		Deposed   string         `json:"deposed_key"`
+		Values    jsontext.Value `json:"values"`
+		Sensitive any            `json:"sensitive_values"`
+		DependsOn []string       `json:"depends_on"`
 	}
 	if err := json.UnmarshalDecode(dec, &entry); err != nil {
 		return err
 	}
-	*e = priorEntry{entry.entryName, entry.Deposed != "", PriorInstance{Values: valuesOf(entry.Values, nil), DependsOn: entry.DependsOn},
-		appendMarked(nil, entry.Values, entry.Sensitive)}
-	return nil
+	values, object, err := r.read(entry.entryName, entry.Values, nil)
+	*e = priorEntry{entry.entryName, entry.Deposed != "", PriorInstance{Values: values, DependsOn: entry.DependsOn},
+		appendMarked(nil, object, entry.Sensitive)}
+	return err
 }
 
 func (p *Plan) addPrior(module *priorModule) {

@@ -7,13 +7,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/enidrift/enidrift/internal/inventory"
 )
 
 // Its keys are in another order than Terraform writes them.
 const samplePlan = `{
 "resource_changes": [{
   "change": {"after_sensitive": {"list": [false, true]}, "after_unknown": {"subnet_ids": [false, true], "filter": [{}]},
-    "after": {"id": null, "list": ["plain-value", "marked-value"], "eni_id": "eni-1", "tags": {"a": "eni-2"}}, "actions": ["create", "delete"]},
+    "after": {"id": null, "list": ["plain-value", "marked-value"], "eni_id": "eni-0000000a", "tags": {"a": "eni-0000000b"}}, "actions": ["create", "delete"]},
   "index": "a.b]\"", "name": "x", "type": "aws_flow_log", "mode": "managed", "module_address": "module.m[\"k.]\"].module.n"}],
 "prior_state": {"values": {"root_module": {"child_modules": [{"resources": [
   {"address": "aws_vpc.old", "mode": "managed", "type": "aws_vpc", "name": "old", "index": 1, "values": {"id": "vpc-1"}}], "address": "module.m"}]}}},
@@ -31,10 +33,10 @@ func TestDecodePlan(t *testing.T) {
 				t.Fatal(err)
 			}
 			c := p.Changes[0]
-			got := []any{p.Errored, c.Address.String(), c.Address.Block(), c.Action, c.After.NullID, c.After.Unknown, c.After.HeldENIs,
+			got := []any{p.Errored, c.Address.String(), c.Address.Block(), c.Action, c.After.NullID, c.After.Unknown, c.After.Refs,
 				p.Prior[0].Address.String(), fmt.Sprint(p.Variables["cidrs"].CIDRs), p.Variables["on"].Off, p.Blocks[0].Arguments["filter"].References}
 			want := []any{true, `module.m["k.]"].module.n.aws_flow_log.x["a.b]\""]`, "module.m.module.n.aws_flow_log.x", CreateThenDelete,
-				true, []string{"subnet_ids"}, []string{"eni-1"}, "module.m.aws_vpc.old[1]", "[10.0.1.0/24]", true,
+				true, []string{"subnet_ids"}, []PlannedRef{{Value: "eni-0000000a", Attribute: "eni_id", Form: inventory.FormENI}}, "module.m.aws_vpc.old[1]", "[10.0.1.0/24]", true,
 				[]Reference{{ToResource, "aws_vpc.a", "[0]", []string{"id"}}, {ToModule, "module.m", "", []string{"out"}}}}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"net/netip"
-	"regexp"
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -34,19 +33,23 @@ type Values struct {
 	Port                      int
 	// Forwards lists the target groups to which a listener or listener rule sends requests.
 	Forwards []string
+	// Container is the target group, security group or hosted zone that the resource is part of.
+	Container string
+	// VPCs are those of a hosted zone.
+	VPCs []string
 	// RouteTable is the transit gateway route table that the resource is placed in.
 	RouteTable string
 
-	// HeldENIs lists the ENI IDs in any attribute but tags and description.
-	HeldENIs []string
+	// Refs lists the IDs, addresses and DNS names that it holds, its own among them.
+	Refs []PlannedRef
+	// Fills lists the target groups that it hands to ECS, Auto Scaling or a controller.
+	Fills []string
 	// Unknown lists the attributes that are unknown until the apply, in whole or in part.
 	Unknown []string
 }
 
 // IsUnknown reports whether an attribute is unknown until the apply, in whole or in part.
 func (v *Values) IsUnknown(attribute string) bool { return slices.Contains(v.Unknown, attribute) }
-
-var plannedENI = regexp.MustCompile(`^eni-[0-9a-z]+$`)
 
 func valuesOf(object, unknown any) Values {
 	attrs, _ := object.(map[string]any)
@@ -56,6 +59,7 @@ func valuesOf(object, unknown any) Values {
 		Subnets: stringList(attrs["subnet_ids"]), ENIs: stringList(attrs["network_interface_ids"]),
 		Endpoint: cmp.Or(text("vpc_endpoint_id"), inventory.DescribedEndpoint(text("description"))),
 		Group:    text("target_group_arn"), Target: text("target_id"), TargetType: text("target_type"),
+		Container:  cmp.Or(text("target_group_arn"), text("security_group_id"), text("zone_id")),
 		RouteTable: text("transit_gateway_route_table_id"),
 	}
 	v.CIDR, _ = netip.ParsePrefix(text("cidr_block"))
@@ -63,7 +67,6 @@ func valuesOf(object, unknown any) Values {
 		v.Port = int(port)
 	}
 	v.readBlocks(attrs)
-	v.readAddresses(attrs)
 	v.readForwards(attrs)
 
 	marks, _ := unknown.(map[string]any)
@@ -76,17 +79,6 @@ func valuesOf(object, unknown any) Values {
 	id, hasID := attrs["id"]
 	v.NullID = hasID && id == nil && !v.IsUnknown("id")
 
-	for name, value := range attrs {
-		if name == "tags" || name == "tags_all" || name == "description" {
-			continue
-		}
-		walkStrings(value, false, func(s string) {
-			if plannedENI.MatchString(s) {
-				v.HeldENIs = append(v.HeldENIs, s)
-			}
-		})
-	}
-	v.HeldENIs = inventory.Sorted(v.HeldENIs)
 	return v
 }
 
@@ -104,38 +96,17 @@ func (v *Values) readBlocks(attrs map[string]any) {
 	for _, filter := range objectList(attrs["filter"]) {
 		v.Filters = append(v.Filters, inventory.Filter{Name: textAt(filter, "name"), Values: stringList(filter["values"])})
 	}
-}
-
-// The attributes in which resources have their own private addresses: directly, and in a block for each subnet.
-var (
-	plannedAddresses = []string{"private_ip", "private_ips", "private_ip_list", "secondary_private_ips",
-		"secondary_private_ip_addresses", "ipv6_addresses", "ipv6_address_list", "ip_address"}
-	plannedSubnetBlocks    = []string{"subnet_configuration", "subnet_mapping", "ip_address"}
-	plannedSubnetAddresses = []string{"ipv4", "ipv6", "private_ipv4_address", "ipv6_address", "ip"}
-)
-
-func (v *Values) readAddresses(attrs map[string]any) {
+	for _, vpc := range objectList(attrs["vpc"]) {
+		v.VPCs = append(v.VPCs, textAt(vpc, "vpc_id"))
+	}
 	v.Subnets = append(v.Subnets, stringList(attrs["subnets"])...)
-	for _, block := range plannedSubnetBlocks {
-		for _, entry := range objectList(attrs[block]) {
-			for _, name := range plannedSubnetAddresses {
-				if addr, err := netip.ParseAddr(textAt(entry, name)); err == nil {
-					v.SubnetAddresses = append(v.SubnetAddresses, inventory.SubnetAddress{Subnet: textAt(entry, "subnet_id"), Address: addr})
-				}
+	for _, entry := range objectList(attrs["subnet_configuration"]) {
+		for _, family := range []string{"ipv4", "ipv6"} {
+			if addr, err := netip.ParseAddr(textAt(entry, family)); err == nil {
+				v.SubnetAddresses = append(v.SubnetAddresses, inventory.SubnetAddress{Subnet: textAt(entry, "subnet_id"), Address: addr})
 			}
 		}
 	}
-	for _, name := range plannedAddresses {
-		if attrs[name] == nil {
-			continue
-		}
-		for _, text := range append(stringList(attrs[name]), textAt(attrs, name)) {
-			if addr, err := netip.ParseAddr(text); err == nil {
-				v.Addresses = append(v.Addresses, addr)
-			}
-		}
-	}
-	v.Addresses = inventory.SortedAddrs(v.Addresses)
 }
 
 // readForwards leaves out a group whose weight is 0. An action that names its only group ignores weights.
