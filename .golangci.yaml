@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, deploy]
+  build-tags: [e2e, deploy, browser]
   timeout: 10m
 
 linters:
