@@ -4,24 +4,24 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/rules"
 )
 
-// Coverage says what a run can vouch for. Something that is missing from a
+// Coverage says what a run checked. Something that is missing from a
 // report has ended only if the run's Coverage says that it was checked.
 type Coverage interface {
 	// Checked reports whether the run would have raised f again had it still
 	// held: its account and region were audited, every state in its Locations
-	// was read or is known to be deleted, and AWS answered all that its Rule asked
+	// was read, wherever it is now, or is known to be deleted, and AWS answered all that its Rule asked
 	// about its Resource and Related. An empty Rule stands for every rule. It uses no
 	// other field of f. Give each state as the Identity that it had in the run that raised f.
 	Checked(f Finding) bool
 	// Identity tells a state from others that go by the same name in other runs,
-	// as local files and standard input do. It is opaque, and fit to be stored.
+	// as local files and standard input do, and lets a later run find it after a move.
+	// It is opaque and fit to be stored, and can change when the state does.
 	Identity(state string) string
 	// Closed reports whether the run tried what g could not check, and succeeded.
 	// It uses the Reason, State, Account, Region and Call of g.
@@ -53,13 +53,13 @@ type EndpointAddress struct {
 
 // coverage is an audit's Coverage. It holds no facts, so a kept report stays small.
 type coverage struct {
-	states map[string]inventory.StateInfo
-	// places holds the states by the part of their identity before the lineage.
-	places   map[string]inventory.StateInfo
-	inScope  func(inventory.Scope) bool
-	searched func(string) bool
-	// audited holds the IDs of the resources that some rule looked at.
+	states  stateIndex
+	inScope func(inventory.Scope) bool
+	// partial is set if some state could not be read.
+	partial bool
+	// audited holds the IDs of the resources that some rule looked at, and targets the registered or declared targets of their groups.
 	audited map[string]bool
+	targets map[groupTarget]bool
 	// unchecked holds the checks that were not completed. A subject with no rule stands for any rule.
 	unchecked map[rules.Subject]bool
 	// answered holds the calls that succeeded, and open the gaps of this run.
@@ -69,14 +69,12 @@ type coverage struct {
 	addresses        []EndpointAddress
 }
 
+type groupTarget struct{ group, id string }
+
 func newCoverage(facts *inventory.Facts, result *rules.Result, ignores *ignorer) *coverage {
-	c := &coverage{states: facts.States, inScope: facts.InScope, searched: facts.Searched, accepted: ignores.accepted,
+	c := &coverage{states: indexStates(facts), inScope: facts.InScope, partial: facts.Partial, accepted: ignores.accepted,
 		audited: result.Audited, unchecked: maps.Clone(result.Unchecked), reached: map[inventory.Scope]bool{},
-		failing: map[inventory.Scope]bool{}, open: map[Gap]bool{}, places: map[string]inventory.StateInfo{}, answered: map[Gap]bool{}}
-	for _, info := range facts.States {
-		place, _, _ := strings.Cut(info.Identity, inventory.LineageMark)
-		c.places[place] = info
-	}
+		failing: map[inventory.Scope]bool{}, open: map[Gap]bool{}, targets: map[groupTarget]bool{}, answered: map[Gap]bool{}}
 	maps.Copy(c.unchecked, result.Skipped)
 	for id := range uncheckedResources(result) {
 		c.unchecked[rules.Subject{ID: id}] = true
@@ -94,6 +92,7 @@ func newCoverage(facts *inventory.Facts, result *rules.Result, ignores *ignorer)
 	}
 	for _, g := range result.View.AuditedGroups() {
 		for _, t := range g.Targets {
+			c.targets[groupTarget{g.ARN, t.ID}] = t.Registered() || len(t.Declarations) > 0
 			if e := t.Endpoint; e.ID != "" {
 				c.addresses = append(c.addresses, EndpointAddress{Account: g.Scope.Account, Region: g.Scope.Region, Group: g.ARN, Address: t.ID,
 					Endpoint: e.ID, EndpointAccount: e.Scope.Account, EndpointRegion: e.Scope.Region, VPC: e.VPC})
@@ -110,23 +109,7 @@ func gapIdentity(g Gap) Gap {
 }
 
 // read reports whether a state was audited, or is known not to exist.
-func (c *coverage) read(state string) bool {
-	if info, found := c.states[state]; found {
-		return info.Audited
-	}
-	place, _, _ := strings.Cut(state, inventory.LineageMark)
-	if info, found := c.places[place]; found {
-		return info.Audited && info.Identity == state
-	}
-	return c.searched(place)
-}
-
-// exists reports whether the run found the state with this identity.
-func (c *coverage) exists(state string) bool {
-	place, _, _ := strings.Cut(state, inventory.LineageMark)
-	_, named := c.states[state]
-	return named || c.places[place].Identity == state
-}
+func (c *coverage) read(state string) bool { return c.states.locate(state) != stateNotRead }
 
 func (c *coverage) Checked(f Finding) bool {
 	// With no state to go by, only a run that met the resource can tell.
@@ -158,7 +141,7 @@ func (c *coverage) Closed(g Gap) bool {
 	return c.reached[scope] && (g.Region == "" || c.inScope(scope))
 }
 
-func (c *coverage) Identity(state string) string     { return cmp.Or(c.states[state].Identity, state) }
+func (c *coverage) Identity(state string) string     { return cmp.Or(c.states.identities[state], state) }
 func (c *coverage) Accepted(fingerprint string) bool { return c.accepted[fingerprint] }
-func (c *coverage) Modified(state string) time.Time  { return c.states[state].Modified }
+func (c *coverage) Modified(state string) time.Time  { return c.states.byName[state].Modified }
 func (c *coverage) Addresses() []EndpointAddress     { return c.addresses }

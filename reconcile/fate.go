@@ -22,9 +22,19 @@ func (r *Report) FateOf(f Finding) Fate {
 	if r.Coverage == nil || !r.Coverage.Checked(f) {
 		return FateUnknown
 	}
-	if c, ok := r.Coverage.(*coverage); ok && len(f.Locations) > 0 &&
-		!slices.ContainsFunc(f.Locations, func(l Location) bool { return c.exists(l.State) }) {
-		return FateNotAudited
+	c, ok := r.Coverage.(*coverage)
+	stillThere := func(l Location) bool { return c.states.locate(l.State) != stateDeleted }
+	switch {
+	case !ok || len(f.Locations) == 0 || slices.ContainsFunc(f.Locations, stillThere) || c.recordsResourceOf(f):
+		return FateFixed
+	case c.partial:
+		// A state that could not be read may record it now.
+		return FateUnknown
 	}
-	return FateFixed
+	return FateNotAudited
+}
+
+// recordsResourceOf reports whether any state made the run look at a finding's resource.
+func (c *coverage) recordsResourceOf(f Finding) bool {
+	return c.audited[f.Resource] || slices.ContainsFunc(f.Related, func(group string) bool { return c.targets[groupTarget{group, f.Resource}] })
 }

@@ -14,17 +14,16 @@ func (h *history) decideUnseen(id string, run Run) reconcile.Alert {
 	left := in.review(in.Findings, run)
 	// A run that was killed may have announced it.
 	heard := in.announced() || in.Sending != ""
+	in.trackOutages(nil, left, run)
 	var a reconcile.Alert
 	switch {
 	case len(left.unknown) == 0 && !heard:
 		h.dropUnannounced(id, run)
 		return a
 	case len(left.unknown) == 0:
-		in.trackOutages(nil, run)
 		a = in.decideEnd(id, left, false, run)
 	case in.Clean.IsZero():
 		in.setFindings(left.kept(), run)
-		in.trackOutages(in.Findings, run)
 	}
 	if a.Kind != "" || !expired(&in.Checked, run.Now) {
 		return a
@@ -49,7 +48,7 @@ func (h *history) dropUnannounced(id string, run Run) {
 // decideEnd returns the alert that is due, if any, for an incident with no findings left, or only info ones.
 func (in *incident) decideEnd(id string, left leftovers, infoLeft bool, run Run) reconcile.Alert {
 	a := in.brief(id, run)
-	a.Fixed = left.fixed
+	a.Fixed = len(sorted(fingerprints(left.fixed)))
 	switch {
 	case len(left.ignored) > 0 && !infoLeft:
 		return in.ending(reconcile.AlertIgnored, a)

@@ -10,8 +10,7 @@ import (
 
 // leftovers sorts the remembered findings that a run did not raise by what became of them.
 type leftovers struct {
-	unknown, ignored, notAudited []finding
-	fixed                        int
+	unknown, ignored, notAudited, fixed []finding
 }
 
 // kept returns those that were not fixed. They stay in the record, since they decide how it ends.
@@ -43,7 +42,7 @@ func (in *incident) review(findings []finding, run Run) (l leftovers) {
 		case fate == reconcile.FateNotAudited:
 			l.notAudited = append(l.notAudited, f)
 		default:
-			l.fixed++
+			l.fixed = append(l.fixed, f)
 		}
 	}
 	return l
@@ -85,13 +84,14 @@ func (in *incident) observe(s *sighting, m *matching, run Run) leftovers {
 		}
 	}
 	left := in.review(absent, run)
-	in.setFindings(slices.Concat(slices.Collect(maps.Values(fresh)), findings, left.kept(), in.review(copies, run).unknown), run)
+	standing := slices.AppendSeq(findings, maps.Values(fresh))
+	in.setFindings(slices.Concat(standing, left.kept(), in.review(copies, run).unknown), run)
 	left.unknown = append(left.unknown, lowered...)
 	in.Title, in.Account, in.Region, in.Resource = s.Incident.Title, s.Incident.Account, s.Incident.Region, s.Incident.Resource
 	in.Since = earliest(in.Since, run.Now)
 	touch(&in.Checked, run.Now)
 	in.setPaths(s, m, len(left.unknown) > 0, run)
-	in.trackOutages(in.Findings, run)
+	in.trackOutages(standing, left, run)
 	return left
 }
 
@@ -166,13 +166,22 @@ func (in *incident) hidden(p reconcile.Path) bool {
 // trackOutages notes which announced critical findings are not among those that stand, and
 // forgets one whose return is news. A return within the grace period is none. Within
 // the flap window the first is news, and marks the incident as flapping.
-func (in *incident) trackOutages(standing []finding, run Run) {
+func (in *incident) trackOutages(standing []finding, left leftovers, run Run) {
 	holds, wasFlapping := map[string]bool{}, in.Flapping
 	for _, f := range standing {
 		holds[f.Fingerprint] = holds[f.Fingerprint] || f.Severity == reconcile.Critical
 	}
+	// A copy that this run cannot check must not hide the next outage, if the copy that it can check is gone.
+	unsure := map[string]bool{}
+	for _, f := range left.kept() {
+		unsure[f.Fingerprint] = true
+	}
+	for _, f := range left.fixed {
+		delete(unsure, f.Fingerprint)
+	}
 	for fingerprint, o := range in.Told.Critical {
 		switch gone := !o.Gone.IsZero(); {
+		case !gone && unsure[fingerprint]:
 		case !gone && !holds[fingerprint]:
 			in.Told.Critical[fingerprint] = outage{Gone: run.Now}
 		case !gone || run.overtakenAt(o.Gone):
