@@ -147,7 +147,7 @@ func TestIncidents(t *testing.T) {
 			w.Store("spoke", tr.Attachment.Record(AttachmentAddress))
 			w.Store("hub", tr.Gateway.Record(GatewayAddress), tr.Route.Record(RouteAddress), tr.Attachment.Record("data.aws_ec2_transit_gateway_attachment.spoke"))
 			tr.Attachment.Delete()
-			in := w.Incident(w.Expect(Warning("tgw-attachment-mismatch", tr.Attachment.ID), Warning("tgw-lookup-stale", tr.Attachment.ID),
+			in := w.Incident(w.Expect(Critical("tgw-attachment-mismatch", tr.Attachment.ID), Warning("tgw-lookup-stale", tr.Attachment.ID),
 				Critical("tgw-route-mismatch", tr.Table.ID)))
 			w.Equal("title", in.Title, "Transit gateway attachment "+tr.Attachment.ID+" is gone")
 			w.Equal("severity", in.Severity, reconcile.Critical)

@@ -52,6 +52,10 @@ func (s *pathSet) add(built *topology.Path) {
 	p := &auditedPath{Path: built}
 	s.all = append(s.all, p)
 	for _, stage := range p.Stages {
+		// Many routes share a subnet, a table or a gateway, so a finding lies only on those that it harms.
+		if p.Kind == topology.PathRoute && stage.Status == topology.OK {
+			continue
+		}
 		if listed := s.through[stage.ID]; stage.Kind != topology.StageTarget && stage.Kind != topology.StageAddress &&
 			(len(listed) == 0 || listed[len(listed)-1] != p) {
 			s.through[stage.ID] = append(listed, p)
@@ -77,6 +81,7 @@ func (s *pathSet) of(findings []*rules.Finding) []*auditedPath {
 	for _, f := range findings {
 		visit(f.Cause.ID)
 		visit(f.Resource)
+		visit(f.Stage)
 		visit(f.Breaks.Stage)
 		if f.Group != nil {
 			visit(f.Group.ARN)

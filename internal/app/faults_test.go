@@ -52,6 +52,9 @@ func faultEstate(t *testing.T, broken bool) *world {
 		instance.Record("aws_instance.a"), servers.RecordTarget("aws_lb_target_group_attachment.a", instance.ID),
 		p.subnets[3].Record("data.aws_subnet.a"), attachment.Record("aws_ec2_transit_gateway_vpc_attachment.a"), vpn.Record("aws_vpn_connection.a"),
 		gateway.Record("aws_ec2_transit_gateway.a"), table.Record("data.aws_ec2_transit_gateway_route_table.a"),
+		p.vpc.MainRouteTable().Route("10.0.0.0/8", gateway.ID).Record("aws_route.a"),
+		attachment.RecordAssociation("aws_ec2_transit_gateway_route_table_association.a", gateway.DefaultTable()),
+		attachment.RecordAssociation("aws_ec2_transit_gateway_route_table_propagation.a", gateway.DefaultTable()),
 		route.Record("aws_ec2_transit_gateway_route.a")).JSON())
 
 	if broken {

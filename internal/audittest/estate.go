@@ -23,6 +23,7 @@ type Stack struct {
 	*Network
 	*Link
 	Transit
+	routing  Routing
 	instance *fakeaws.Instance
 	eni      *fakeaws.ENI
 }
@@ -43,6 +44,7 @@ func NewEstate(t *rapid.T) *Estate {
 		endpoint := hub.VPC.Endpoint("sqs", []*fakeaws.Subnet{hub.A, hub.B}[:rapid.IntRange(1, 2).Draw(t, "zones")]...)
 		s := &Stack{Network: n, Link: n.LinkTo(endpoint), Transit: n.Transit(n.VPC.Owner), instance: n.A.Instance()}
 		s.eni = n.A.ENI().Attach(s.instance, 1)
+		s.routing = n.Routing(s.eni, s.Gateway)
 		e.Stacks = append(e.Stacks, s)
 
 		old := rapid.Bool().Draw(t, "provider 5")
@@ -63,10 +65,11 @@ func NewEstate(t *rapid.T) *Estate {
 }
 
 func (s *Stack) record() []fakeaws.Resource {
-	return slices.Concat(s.Upstream(), s.Downstream(), []fakeaws.Resource{
+	return slices.Concat(s.Upstream(), s.Downstream(), s.routing.Records(), []fakeaws.Resource{
 		s.A.Record("aws_subnet.a"), s.B.Record("aws_subnet.b"), s.C.Record("data.aws_subnet.c"), Holding("random_shuffle.c", "result", []string{s.C.ID}),
 		s.instance.Record("aws_instance.x"), s.eni.Record("aws_network_interface.x"), s.eni.RecordAttachment("aws_network_interface_attachment.x"),
 		s.Gateway.Record(GatewayAddress), s.Attachment.Record(AttachmentAddress), s.Table.Record(TableLookup), s.Route.Record(RouteAddress),
+		s.Attachment.RecordAssociation(AssociationAddress, s.Table), s.Attachment.RecordAssociation(PropagationAddress, s.Table),
 	})
 }
 
@@ -109,11 +112,13 @@ var Drifts = map[string]func(*Stack) string{
 		s.Endpoint.Move(s.A2)
 		return subnet.ENI(s.IPs[0]).IP
 	},
-	"target-group-down":       func(s *Stack) string { return s.Group.SetHealth("unhealthy").ID },
-	"tgw-lookup-stale":        func(s *Stack) string { s.Gateway.SetDefaultTables(nil, nil); return s.Table.ID },
-	"tgw-attachment-mismatch": func(s *Stack) string { s.Attachment.Delete(); return s.Attachment.ID },
-	"tgw-route-mismatch":      func(s *Stack) string { s.Route.Delete(); return s.Table.ID },
-	"pinned-ip-taken":         func(s *Stack) string { s.instance.Terminate(); s.A.ENI(s.instance.IP); return s.instance.ID },
+	"target-group-down":        func(s *Stack) string { return s.Group.SetHealth("unhealthy").ID },
+	"tgw-lookup-stale":         func(s *Stack) string { s.Gateway.SetDefaultTables(nil, nil); return s.Table.ID },
+	"tgw-attachment-mismatch":  func(s *Stack) string { s.Attachment.Delete(); return s.Attachment.ID },
+	"tgw-route-mismatch":       func(s *Stack) string { s.Route.Delete(); return s.Table.ID },
+	"tgw-association-mismatch": func(s *Stack) string { return s.Attachment.Associate(nil).ID },
+	"route-mismatch":           func(s *Stack) string { s.routing.Default.Delete(); return s.routing.Table.ID },
+	"pinned-ip-taken":          func(s *Stack) string { s.instance.Terminate(); s.A.ENI(s.instance.IP); return s.instance.ID },
 }
 
 // DriftAll changes something in every stack.

@@ -11,14 +11,15 @@ import (
 var eniMismatch = Rule{
 	ID:       "eni-mismatch",
 	Severity: Warning,
-	Fires:    "An ENI's live addresses differ from the recorded ones.",
-	Quiet:    "Address lists that the state lacks.",
+	Fires:    "An ENI's live addresses differ from the recorded ones, or the source/destination check of an ENI that a route leads to was turned on. The latter is critical if a subnet uses that route.",
+	Quiet:    "Address lists that the state lacks, and a source/destination check that was turned off.",
 	Fix:      "Apply the state. If the new addresses were meant, put them in the configuration first.",
 	Impact:   "Anything that uses the recorded addresses is out of date, and the next apply may take the new ones away.",
 	check:    checkENIMismatch,
 }
 
 func checkENIMismatch(p *Pass) {
+	checkSourceDestChecks(p)
 	for i := range p.ENIs {
 		record := &p.ENIs[i]
 		p.Check(&record.Origin, record.ID, func() {

@@ -62,6 +62,8 @@ type Verdict struct {
 	Target *topology.Target
 	// Impact overrides the rule's.
 	Impact string
+	// Stage is the ID of the stage of a path that the finding is about, if that is neither its Resource nor its Cause.
+	Stage string
 	// Breaks is set if the fault stops traffic at a stage whose own facts look sound.
 	Breaks Break
 

@@ -24,5 +24,7 @@ var All = []*Rule{
 	&subnetLookupStale,
 	&tgwAttachmentMismatch,
 	&tgwLookupStale,
+	&tgwAssociationMismatch,
 	&tgwRouteMismatch,
+	&routeMismatch,
 }

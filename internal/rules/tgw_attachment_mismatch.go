@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,28 +12,58 @@ import (
 var tgwAttachmentMismatch = Rule{
 	ID:       "tgw-attachment-mismatch",
 	Severity: Warning,
-	Fires:    "A recorded VPC or VPN attachment is gone, or a VPC attachment has other subnets.",
-	Quiet:    "Attachments that are pending or being modified, with the recorded subnets.",
-	Fix:      "Apply the state. If the change was meant, put it in the configuration first.",
-	Impact:   "Traffic through the transit gateway does not reach the zones or network that the attachment served.",
-	check:    checkTGWAttachmentMismatch,
+	Fires: "A recorded VPC or VPN attachment is gone, or a VPC attachment has other subnets or another appliance mode. " +
+		"It is critical if the attachment is gone and a recorded route still needs it. An accepter only copies the settings, so a difference in its record is info.",
+	Quiet:  "Attachments that are pending or being modified, with the recorded settings.",
+	Fix:    "Apply the state. If the change was meant, put it in the configuration first.",
+	Impact: "Traffic through the transit gateway does not reach the zones or network that the attachment served.",
+	check:  checkTGWAttachmentMismatch,
 }
 
 func checkTGWAttachmentMismatch(p *Pass) {
 	p.eachTGWAttachment(false, func(record *inventory.TGWAttachment, live *inventory.LiveTGWAttachment, gone string) {
 		v := Verdict{Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Remedy: fix.UndoUnlessEdited(&record.Origin)}
-		switch {
-		case gone != "":
+		if gone != "" {
 			v.Title = fmt.Sprintf("Transit gateway attachment %s is gone", record.ID)
 			v.Message = fmt.Sprintf("Attachment %s is recorded, but is %s.", record.ID, gone)
 			v.Expected, v.Actual = "present", gone
-		case record.Subnets != nil && !slices.Equal(record.Subnets, live.Subnets):
+			p.Optionally(func() {
+				if p.RoutesThrough(record) {
+					v.Severity = Critical
+				}
+			})
+			p.Report(v)
+			return
+		}
+		if record.Subnets == nil {
+			return
+		}
+
+		if record.ResourceType() == "aws_ec2_transit_gateway_vpc_attachment_accepter" {
+			v.Severity, v.Remedy, v.Impact = Info, fix.Remedy{Apply: true}, "The accepter's copy of the settings is out of date until its next refresh."
+		}
+		if !slices.Equal(record.Subnets, live.Subnets) {
 			v.Title = fmt.Sprintf("Transit gateway attachment %s has other subnets", record.ID)
 			v.Message = fmt.Sprintf("Attachment %s %s.", record.ID, difference(record.Subnets, live.Subnets))
 			v.Expected, v.Actual = list(record.Subnets), list(live.Subnets)
-		default:
-			return
+			p.Report(v)
 		}
-		p.Report(v)
+		if record.ApplianceMode != nil && *record.ApplianceMode != live.ApplianceMode {
+			p.Report(applianceModeVerdict(v, live.ApplianceMode))
+		}
 	})
+}
+
+// applianceModeVerdict completes a verdict on an attachment whose appliance mode was turned on or off.
+func applianceModeVerdict(v Verdict, on bool) Verdict {
+	now, impact := "off", "A flow and its replies can pass through appliances in different zones, where a stateful firewall drops them."
+	v.Identity, v.Expected, v.Actual = []string{"appliance_mode_support"}, "enable", "disable"
+	if on {
+		now, impact = "on", "The gateway can send a flow to another zone than the one that it came from."
+		v.Expected, v.Actual = v.Actual, v.Expected
+	}
+	v.Title = fmt.Sprintf("Transit gateway attachment %s has appliance mode %s", v.Resource, now)
+	v.Message = fmt.Sprintf("The appliance mode of attachment %s was turned %s.", v.Resource, now)
+	v.Impact = cmp.Or(v.Impact, impact)
+	return v
 }

@@ -13,7 +13,7 @@ var tgwLookupStale = Rule{
 	Fires:    "A recorded lookup of a transit gateway route table or attachment is gone, or the table is no longer the default that it was.",
 	Quiet:    "A route table that a shared gateway's participant cannot see, which is a gap.",
 	Fix:      "Plan the state and read what the new answer changes. Take a default table from the gateway's `association_default_route_table_id`.",
-	Impact:   "The next plan fails on this lookup, or moves the routes that use it.",
+	Impact:   "If the lookup now finds nothing, a plan of its state fails. If it finds something else, the plan changes whatever uses its answer.",
 	check:    checkTGWLookupStale,
 }
 
@@ -22,7 +22,7 @@ func checkTGWLookupStale(p *Pass) {
 		p.Report(Verdict{Scope: o.Scope, Resource: id, At: at(o), Expected: expected, Actual: actual,
 			Title:   fmt.Sprintf("The lookup of %s is out of date", id),
 			Message: fmt.Sprintf("A lookup found %s, which %s.", id, message),
-			Remedy:  fix.Remedy{Apply: true, Edit: "Check what " + fix.Word(o.Address) + " asks for: the plan uses its new answer."}})
+			Remedy:  fix.Remedy{Apply: true, Edit: "Check what " + fix.Word(o.Address) + " asks for, and read the plan for changes to what uses its answer."}})
 	}
 	for i := range p.TransitRouteTables {
 		record := &p.TransitRouteTables[i]

@@ -2,16 +2,16 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/topology"
 )
 
 var tgwRouteMismatch = Rule{
 	ID:       "tgw-route-mismatch",
 	Severity: Critical,
-	Fires:    "A recorded transit gateway route is gone, is blackholed, or points to another attachment.",
-	Quiet:    "A declared blackhole, and a route table that a shared gateway's participant cannot see, which is a gap.",
+	Fires:    "A recorded transit gateway route is gone, is a blackhole, or leads to another attachment. It also fires when a declared blackhole no longer blocks traffic.",
+	Quiet:    "A declared blackhole that is in place, and a route table that a shared gateway's participant cannot see, which is a gap.",
 	Fix:      "Apply the state that manages the attachment, then the one that manages the route. If the change was meant, put it in the configuration first.",
 	Impact:   "Traffic for this destination is dropped, or goes to the wrong network.",
 	check:    checkTGWRouteMismatch,
@@ -23,26 +23,17 @@ func checkTGWRouteMismatch(p *Pass) {
 		destination := record.Destination.String()
 		p.Check(&record.Origin, record.Table, func() {
 			live, presence := p.LiveTransitRoute(record)
-			if !presence.Known() {
+			expected, actual := record.Attachment, topology.TransitRouteDiffers(record, live)
+			if !presence.Known() || actual == "" {
 				return
 			}
-
-			expected, actual := record.Attachment, "gone"
 			if record.Blackhole {
 				expected = "a blackhole"
-			}
-			switch {
-			case live == nil:
-			case live.Blackhole && record.Blackhole, !live.Blackhole && !record.Blackhole && slices.Contains(live.Attachments, record.Attachment):
-				return
-			case live.Blackhole:
-				actual = "a blackhole"
-			default:
-				actual = list(live.Attachments)
 			}
 
 			v := Verdict{Scope: record.Scope, Resource: record.Table, Identity: []string{destination}, Related: []string{destination, record.Attachment},
 				At: at(&record.Origin), Expected: expected, Actual: actual, Remedy: fix.UndoUnlessEdited(&record.Origin),
+				Stage: topology.RouteID(record.Table, destination), Impact: topology.TransitRouteImpact(record, live),
 				Title:   fmt.Sprintf("A route in transit gateway table %s is not as recorded", record.Table),
 				Message: fmt.Sprintf("The route to %s in %s should lead to %s, but leads to %s.", destination, record.Table, expected, actual)}
 			if live == nil {
@@ -50,7 +41,7 @@ func checkTGWRouteMismatch(p *Pass) {
 			}
 			// Deleting an attachment turns its routes into blackholes.
 			if live != nil && live.Blackhole {
-				v.Cause = p.AttachmentCause(record.Attachment)
+				v.Cause = p.TransitCause(record.Attachment)
 			}
 			p.Report(v)
 		})

@@ -32,6 +32,14 @@ func TestTGWRouteMismatch(t *testing.T) {
 			tr.Table.Route("10.9.0.0/16", tr.Attachment)
 			w.Expect(Critical("tgw-route-mismatch", tr.Table.ID))
 		},
+		"a vanished blackhole lets traffic through": func(w *World) {
+			tr := w.Transit(w.Home)
+			blackhole := tr.Table.Route("10.9.0.0/16", nil)
+			w.Store("transit", w.Anchor(), blackhole.Record(RouteAddress))
+			blackhole.Delete()
+			w.Equal("impact", w.Incident(w.Expect(Critical("tgw-route-mismatch", tr.Table.ID))).Impact,
+				"Traffic to 10.9.0.0/16 in "+tr.Table.ID+" is no longer blocked: it gets through wherever another route matches it.")
+		},
 		"two routes of one table are two findings": func(w *World) {
 			tr := w.Transit(w.Home)
 			second := tr.Table.Route("10.9.0.0/16", tr.Attachment)

@@ -13,6 +13,7 @@ import (
 // Index joins the records of all states by AWS identity. It needs no live fact.
 type Index struct {
 	*inventory.Records
+	routeIndex
 
 	refs         map[string][]*inventory.Ref
 	endpoints    map[string][]*inventory.Endpoint
@@ -121,6 +122,7 @@ func (ix *Index) Manages(state, id string) bool { return ix.managed[stateResourc
 func NewIndex(f *inventory.Facts) *Index {
 	ix := &Index{
 		Records:      &f.Records,
+		routeIndex:   newRouteIndex(&f.Records),
 		endpoints:    GroupBy(f.Endpoints, func(e *inventory.Endpoint) string { return e.ID }),
 		associations: GroupBy(f.SubnetAssociations, func(a *inventory.SubnetAssociation) string { return a.Endpoint }),
 		groupRecords: GroupBy(f.TargetGroups, func(g *inventory.TargetGroup) string { return g.ARN }),

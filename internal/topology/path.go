@@ -104,6 +104,7 @@ func (v *View) Paths() []*Path {
 		v.gather(func() {
 			v.paths = v.groupPaths()
 			v.paths = append(v.paths, v.endpointPaths(v.paths)...)
+			v.paths = append(v.paths, v.routePaths()...)
 		})
 	}
 	return v.paths
