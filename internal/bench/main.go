@@ -31,6 +31,7 @@ var scenarios = []scenario{
 	{"wide", (*bench).wide},
 	{"deep", (*bench).deep},
 	{"broken", (*bench).broken},
+	{"plans", (*bench).plans},
 	{"contention", (*bench).contention},
 	{"terraform", (*bench).terraform},
 }
