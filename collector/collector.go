@@ -131,7 +131,7 @@ func (c *Collector) Watch(states ...string) {
 func (c *Collector) Collect(ctx context.Context, remembered ...reconcile.EndpointAddress) (reconcile.Snapshot, error) {
 	run := c.start()
 	for _, address := range remembered {
-		run.remembered = append(run.remembered, inventory.EndpointAddress(address))
+		run.remembered = append(run.remembered, inventory.Sighting(address))
 	}
 	if err := run.readStates(ctx); err != nil {
 		return reconcile.Snapshot{}, err
@@ -173,7 +173,7 @@ type collection struct {
 	kms     *awsread.KMS
 	// encryptedBytes bounds the encrypted states that are in memory at once.
 	encryptedBytes *semaphore.Weighted
-	remembered     []inventory.EndpointAddress
+	remembered     []inventory.Sighting
 
 	states    *listing
 	facts     *inventory.Facts

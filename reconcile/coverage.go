@@ -30,25 +30,42 @@ type Coverage interface {
 	Accepted(fingerprint string) bool
 	// Modified returns when a state was last written, or the zero time.
 	Modified(state string) time.Time
-	// Addresses returns the targets that are, or once were, addresses of an
-	// endpoint. Handing them to the next run keeps that link after the states
+	// Addresses returns the owners of the addresses that targets and other resources
+	// hold. Handing them to the next run keeps that link after the states
 	// have forgotten it. A remembered address that is not listed can be dropped
 	// if Checked holds for a Finding with its Account, Region and, as Resource, its Group.
 	Addresses() []EndpointAddress
 }
 
-// EndpointAddress ties a target of a group to the endpoint whose address it is or was.
+// EndpointAddress ties a copied address to its owner, which is often an endpoint. Store it whole.
 type EndpointAddress struct {
-	// Account and Region are the group's, and Group is its ARN.
+	// Group identifies what holds the address: a target group's ARN, or a key for another resource.
+	// Account and Region are the holder's. An entry with no Address only says where the endpoint in Group is.
 	Account string `json:"account"`
 	Region  string `json:"region"`
 	Group   string `json:"group"`
 	Address string `json:"address"`
 
+	// Endpoint is empty if the owner is no endpoint. The next three fields place an owner of any kind.
 	Endpoint        string `json:"endpoint"`
 	EndpointAccount string `json:"endpoint_account"`
 	EndpointRegion  string `json:"endpoint_region"`
 	VPC             string `json:"vpc"`
+	// Service is the name of the endpoint's service.
+	Service string `json:"service,omitempty"`
+
+	// These describe an owner that is no endpoint: its kind, ID and ENI, the state and resource
+	// type that manage it, and whether the address is a secondary one of its ENI.
+	OwnerKind string `json:"owner_kind,omitempty"`
+	Owner     string `json:"owner,omitempty"`
+	ENI       string `json:"eni,omitempty"`
+	State     string `json:"state,omitempty"`
+	Type      string `json:"type,omitempty"`
+	Secondary bool   `json:"secondary,omitempty"`
+
+	// Declared is set for a target that an attachment declares, and Failing if it failed its health checks while it was sound.
+	Declared bool `json:"declared,omitempty"`
+	Failing  bool `json:"failing,omitempty"`
 }
 
 // coverage is an audit's Coverage. It holds no facts, so a kept report stays small.
@@ -93,13 +110,11 @@ func newCoverage(facts *inventory.Facts, result *rules.Result, ignores *ignorer)
 	for _, g := range result.View.AuditedGroups() {
 		for _, t := range g.Targets {
 			c.targets[groupTarget{g.ARN, t.ID}] = t.Registered() || len(t.Declarations) > 0
-			if e := t.Endpoint; e.ID != "" {
-				c.addresses = append(c.addresses, EndpointAddress{Account: g.Scope.Account, Region: g.Scope.Region, Group: g.ARN, Address: t.ID,
-					Endpoint: e.ID, EndpointAccount: e.Scope.Account, EndpointRegion: e.Scope.Region, VPC: e.VPC})
-			}
 		}
 	}
-	c.addresses = slices.Compact(c.addresses)
+	for _, s := range result.View.Sightings() {
+		c.addresses = append(c.addresses, EndpointAddress(s))
+	}
 	return c
 }
 

@@ -47,7 +47,7 @@ func TestChecked(t *testing.T) {
 			w.Collect.Networks = []collector.Network{{CIDR: netip.MustParsePrefix(hub.VPC.CIDR), VPC: hub.VPC.ID}}
 			f := w.Expect(Critical("target-dangling", "10.1.1.99")).Findings[0]
 			w.Collect.Networks = nil
-			w.Equal("checked", w.Quiet().Coverage.Checked(f), false)
+			w.Equal("checked", w.Audit().Coverage.Checked(f), false)
 		},
 		"no finding of a moved endpoint ends while any call fails": func(w *World) {
 			l := w.StoreLink(w.Link())
@@ -148,12 +148,18 @@ func TestAddresses(t *testing.T) {
 		return remembered
 	}
 	Cases{
-		"they list an endpoint's targets, and no others": func(w *World) {
+		"they list each declared target with its owner": func(w *World) {
 			l := w.StoreLink(w.LinkTo(w.VPC.Endpoint("sqs", w.A)))
-			other := w.B.ENI().IP
-			w.Store("app", Declare(w.Web(other), other)...)
-			w.Equal("addresses", w.Quiet().Coverage.Addresses(), []reconcile.EndpointAddress{{Account: HomeAccount, Region: HomeRegion,
-				Group: l.Group.ARN, Address: l.IPs[0], Endpoint: l.Endpoint.ID, EndpointAccount: HomeAccount, EndpointRegion: HomeRegion, VPC: w.VPC.ID}})
+			server := w.B.Instance()
+			web := w.Web(server.IP, w.B.ENI().IP)
+			w.Store("app", append(Declare(web, server.IP), server.Record("aws_instance.x"), ECSService(web))...)
+			ofEndpoint := reconcile.EndpointAddress{Account: HomeAccount, Region: HomeRegion, EndpointAccount: HomeAccount, EndpointRegion: HomeRegion,
+				VPC: w.VPC.ID, Declared: true}
+			ofServer := ofEndpoint
+			ofEndpoint.Group, ofEndpoint.Address, ofEndpoint.Endpoint, ofEndpoint.Service = l.Group.ARN, l.IPs[0], l.Endpoint.ID, "com.amazonaws.us-east-1.sqs"
+			ofServer.Group, ofServer.Address, ofServer.OwnerKind, ofServer.Owner, ofServer.ENI = web.ARN, server.IP, "instance", server.ID, server.ENI.ID
+			ofServer.State, ofServer.Type = StateURL("app"), "aws_instance"
+			w.Equal("addresses", w.Quiet().Coverage.Addresses(), []reconcile.EndpointAddress{ofEndpoint, ofServer})
 		},
 		"a dangling target that another ENI takes is reassigned": func(w *World) {
 			l := w.StoreLink(w.Link())

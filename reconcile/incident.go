@@ -70,7 +70,8 @@ func tellIncidents(view *topology.View, paths *pathSet, findings []finding, root
 }
 
 func (in *incident) tell(view *topology.View) Incident {
-	lead := in.findings[0].verdict
+	// What is only worth a mention does not give a graver incident its title.
+	lead := in.findings[max(0, slices.IndexFunc(in.findings, func(f finding) bool { return f.Severity != Info }))].verdict
 	told := Incident{ID: lead.Incident, Title: lead.Title, Cause: cmp.Or(lead.Why, lead.Message), Impact: cmp.Or(in.impact(), lead.Impact),
 		Account: lead.Cause.Scope.Account, Region: lead.Cause.Scope.Region, Resource: lead.Cause.ID,
 		Paths: reportedPaths(in.paths), Path: in.hops()}

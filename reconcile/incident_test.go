@@ -82,7 +82,7 @@ func TestIncidents(t *testing.T) {
 			l.Group.Register(l.Endpoint.IPs()...)
 			note(Critical("target-dangling", l.IPs...), Warning("target-unmanaged", l.Endpoint.IPs()...))
 			l.Group.Deregister(l.IPs...)
-			note(Critical("target-missing", l.IPs...), Warning("target-unmanaged", l.Endpoint.IPs()...))
+			note(Warning("target-missing", l.IPs...), Warning("target-unmanaged", l.Endpoint.IPs()...))
 			w.Equal("distinct IDs", len(slices.Compact(ids)), 1)
 
 			w.Store("edge", l.Downstream()...)

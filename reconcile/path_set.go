@@ -18,7 +18,7 @@ type pathSet struct {
 
 type auditedPath struct {
 	*topology.Path
-	// drifted is set if a finding lies on it, even an ignored one.
+	// drifted is set if a finding above info lies on it, even an ignored one.
 	drifted   bool
 	incidents []string
 	report    Path
@@ -42,7 +42,7 @@ func newPathSet(result *rules.Result) *pathSet {
 	for _, p := range s.all {
 		p.report = reportedPath(p.Path)
 	}
-	for _, p := range s.of(result.Findings) {
+	for _, p := range s.of(slices.DeleteFunc(slices.Clone(result.Findings), func(f *rules.Finding) bool { return f.Severity == rules.Info })) {
 		p.drifted = true
 	}
 	return s

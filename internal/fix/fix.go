@@ -46,6 +46,14 @@ type Incident struct {
 	Groups []*topology.TargetGroup
 }
 
+func (in Incident) faultsByGroup() map[*topology.TargetGroup][]Fault {
+	byGroup := map[*topology.TargetGroup][]Fault{}
+	for _, f := range in.Faults {
+		byGroup[f.Group] = append(byGroup[f.Group], f)
+	}
+	return byGroup
+}
+
 // Root says where and how the states that match a glob are applied. It converts from reconcile.Root.
 type Root struct{ State, Dir, Workspace, Command string }
 
@@ -58,10 +66,7 @@ type Planner struct {
 // Steps returns an incident's fix: look, restore traffic, and then bring the states up to date.
 func (p Planner) Steps(in Incident) []Step {
 	steps := inspect(in.Faults)
-	byGroup := map[*topology.TargetGroup][]Fault{}
-	for _, f := range in.Faults {
-		byGroup[f.Group] = append(byGroup[f.Group], f)
-	}
+	byGroup := in.faultsByGroup()
 	blocked := slices.ContainsFunc(in.Faults, func(f Fault) bool { return f.BlocksTargets })
 	for _, g := range in.Groups {
 		steps = append(steps, groupSteps(g, byGroup[g], blocked)...)

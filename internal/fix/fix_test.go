@@ -266,6 +266,8 @@ func TestFixQuoting(t *testing.T) {
 				want = append(want, call{sh.home, "", strings.Fields(line)})
 			}
 			want = append(want, terraformCalls("terraform", dir, text)...)
+			check := &want[len(want)-2]
+			check.Args = append(check.Args, "--dead-address", l.IPs[0], "--dead-address", l.IPs[1])
 			script := strings.Join(w.Fix(), "\n")
 			w.Equal("calls", sh.paste(script), want)
 			// An interactive zsh takes # for a command, and expands what follows it.

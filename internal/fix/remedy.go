@@ -2,9 +2,7 @@ package fix
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/topology"
@@ -27,6 +25,12 @@ type Remedy struct {
 	// Apply asks for a plan and apply of the finding's states, after the Edit if there is one.
 	Apply bool
 	Edit  string
+	// Refresh says that the apply need only bring the state up to date, and change nothing in AWS.
+	Refresh bool
+	// Outdated is a declared target of Group whose attachment must be given another address or ID.
+	Outdated *topology.Target
+	// Adopt is a target of Group that somebody registered by hand in the place of an outdated one.
+	Adopt *topology.Target
 	// KeepMove replaces Edit where a moved endpoint's state can only be refreshed.
 	KeepMove string
 	// Imported marks a value that came from a remote state.
@@ -41,42 +45,26 @@ func IfManaged(o *inventory.Origin, format string) string {
 	return fmt.Sprintf(format, Word(o.Address))
 }
 
-// UndoUnlessEdited is the remedy for a change to something that Terraform manages.
+// UndoUnlessEdited is the remedy for a change to something that Terraform manages or looks up.
 func UndoUnlessEdited(o *inventory.Origin) Remedy {
-	return Remedy{Apply: true, Edit: IfManaged(o, "The apply undoes the change to %s. If it was meant, first edit the configuration.")}
+	return Remedy{Apply: true, Edit: IfManaged(o, "Unless ignore_changes covers it, the plan undoes the change to %s. If it was meant, first edit the configuration.")}
 }
+
+// Refresh is the remedy for a value that lags behind AWS until the state is refreshed.
+func Refresh() Remedy { return Remedy{Apply: true, Refresh: true} }
 
 // Replace is the remedy for a target that leads to nothing, or to the wrong thing.
 func Replace(g *topology.TargetGroup, t *topology.Target) Remedy {
-	return Remedy{Group: g, Remove: t, Apply: len(t.Declarations) > 0, Edit: EditAddresses(t)}
-}
-
-// instanceKey matches the count or for_each key at the end of an address.
-var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]$`)
-
-// hardCoded returns the resources among declarations whose targets come from nothing that could follow a change.
-func hardCoded(declarations []*inventory.Target) []string {
-	var resources []string
-	for _, d := range declarations {
-		if !d.Derived {
-			resources = append(resources, Word(instanceKey.ReplaceAllString(d.Address, "")))
-		}
+	r := Remedy{Group: g, Remove: t}
+	if len(t.Origins()) > 0 {
+		r.Apply, r.Outdated = true, t
 	}
-	return inventory.Sorted(resources)
-}
-
-// EditAddresses asks for an edit of a target's hard-coded declarations, if it has any.
-func EditAddresses(t *topology.Target) string {
-	addresses := hardCoded(t.Declarations)
-	if len(addresses) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("The targets of %s look hard-coded: first edit them, or the apply registers the old ones again.", strings.Join(addresses, " and "))
+	return r
 }
 
 // DeclareAddresses asks for an attachment for each ENI of the group's endpoint.
 func DeclareAddresses(g *topology.TargetGroup) string {
-	if slices.ContainsFunc(g.Targets, (*topology.Target).Misdirected) {
+	if slices.ContainsFunc(g.Targets, func(t *topology.Target) bool { return t.Declared && (t.Misdirected() || !t.Registered()) }) {
 		// The edit that replaces those says it already.
 		return ""
 	}

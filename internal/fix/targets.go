@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
@@ -16,12 +17,49 @@ func targetCommand(g *topology.TargetGroup, verb string, targets []*topology.Tar
 		if t.Port != 0 {
 			spec += fmt.Sprintf(",Port=%d", t.Port)
 		}
-		if t.Outside {
-			spec += ",AvailabilityZone=all"
+		if zone := zoneOf(g, t); zone != "" {
+			spec += ",AvailabilityZone=" + zone
+		}
+		if id := quicServerID(t); id != "" && !strings.HasPrefix(verb, "wait") {
+			spec += ",QuicServerId=" + id
 		}
 		args = append(args, spec)
 	}
 	return awsCommand(g.Scope, args...)
+}
+
+// zoneOf returns the zone that a target is declared in. A new address outside the group's VPC
+// goes in its own zone if the group's other attachments name zones, and otherwise in all.
+func zoneOf(g *topology.TargetGroup, t *topology.Target) string {
+	for _, d := range slices.Concat(t.Declarations, t.Overdue) {
+		if d.AvailabilityZone != "" {
+			return d.AvailabilityZone
+		}
+	}
+	zonal := slices.ContainsFunc(g.Declarations, func(d *inventory.Target) bool { return d.AvailabilityZone != "" && d.AvailabilityZone != "all" })
+	switch {
+	case !t.Outside:
+		return ""
+	case zonal && !t.Registered() && t.ENI != nil && t.Endpoint.Scope == g.Scope:
+		// Zone names differ between accounts.
+		return t.ENI.Zone
+	}
+	return "all"
+}
+
+func quicServerID(t *topology.Target) string {
+	for _, d := range slices.Concat(t.Declarations, t.Overdue) {
+		if d.QUICServerID != "" {
+			return d.QUICServerID
+		}
+	}
+	return ""
+}
+
+// failedBefore reports whether the group's health checks fail for a reason that new targets would not cure.
+func failedBefore(g *topology.TargetGroup) bool {
+	return !slices.ContainsFunc(g.Targets, (*topology.Target).Serving) &&
+		slices.ContainsFunc(g.Targets, func(t *topology.Target) bool { return t.FailedBefore || t.Verdict == topology.Sound && t.Failing() })
 }
 
 // changes is what findings want done to the targets of one group.
@@ -56,17 +94,24 @@ func groupSteps(g *topology.TargetGroup, faults []Fault, blocked bool) []Step {
 	}
 	register, deregister := targetCommand(g, "register-targets", c.register), targetCommand(g, "deregister-targets", c.remove)
 	confirm := targetCommand(g, "wait target-in-service", keep)
-	if len(g.Live.Balancers) == 0 || !g.Live.HealthChecks {
-		// Nothing checks these targets, so they would never count as in service.
+	var notes []string
+	if failedBefore(g) && len(c.register) > 0 {
+		notes = []string{"Health checks of this group fail on live targets too, so this step does not wait for them to pass."}
+	}
+	if len(g.Live.Balancers) == 0 || !g.Live.HealthChecks || notes != nil {
+		// These targets would never count as in service, and the wait would last ten minutes.
 		confirm = targetCommand(g, "describe-target-health", keep)
 	}
 
 	name := Word(g.Name)
 	var steps []Step
 	add := func(what string, commands ...Command) {
-		steps = append(steps, Step{Kind: AWS, Summary: what, Scope: g.Scope, State: faults[0].States[0], Commands: commands})
+		steps = append(steps, Step{Kind: AWS, Summary: what, Scope: g.Scope, State: faults[0].States[0], Notes: notes, Commands: commands})
 	}
 	switch {
+	case slices.ContainsFunc(g.Declarations, func(d *inventory.Target) bool { return d.QUICServerID != "" }) &&
+		slices.ContainsFunc(c.register, func(t *topology.Target) bool { return quicServerID(t) == "" }):
+		add("Each new target of " + name + " needs a QUIC server ID of its own, so declare them and let the apply register them")
 	case len(c.register) > 0 && blocked:
 		add("Register the live addresses in "+name+". They cannot pass their health checks until the other steps are done", register)
 	case len(c.register) > 0 && len(c.remove) > 0:

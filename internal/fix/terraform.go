@@ -16,6 +16,8 @@ type stateWork struct {
 	order applyOrder
 	// refreshOnly keeps the apply from changing anything in AWS.
 	refreshOnly bool
+	// dead lists addresses that the plan must not register.
+	dead []string
 }
 
 // applyOrder sorts applies, so that each state finds what it builds on already fixed.
@@ -59,6 +61,7 @@ func (p Planner) Applies(incidents ...Incident) []Step {
 	return steps
 }
 
+// addWork adds what one incident needs. A state is only refreshed if that is enough for every incident.
 func (p Planner) addWork(byState map[string]*stateWork, in Incident) {
 	declaresTargets := map[string]bool{}
 	for _, g := range in.Groups {
@@ -66,6 +69,7 @@ func (p Planner) addWork(byState map[string]*stateWork, in Incident) {
 			declaresTargets[d.State] = true
 		}
 	}
+	needsChange, keepsMove := map[string]bool{}, map[string]bool{}
 	for _, f := range in.Faults {
 		if !f.Apply {
 			continue
@@ -73,20 +77,46 @@ func (p Planner) addWork(byState map[string]*stateWork, in Incident) {
 		for _, state := range f.States {
 			work := byState[state]
 			if work == nil {
-				work = &stateWork{state: state, scope: f.Scope, order: targetsIt}
+				work = &stateWork{state: state, scope: f.Scope, order: targetsIt, refreshOnly: true}
 				byState[state] = work
 			}
 			work.order = min(work.order, p.orderOf(f, state))
+			needsChange[state] = needsChange[state] || !f.Refresh
 			edit := f.Edit
 			// A plan of this state would move the endpoint back, with nothing in it to warn that the targets die.
 			if f.KeepMove != "" && len(in.Groups) > 0 && !declaresTargets[state] {
-				work.refreshOnly, edit = true, f.KeepMove
+				keepsMove[state], edit = true, f.KeepMove
 			}
 			if edit != "" {
-				work.edits = inventory.AppendNew(work.edits, edit)
+				work.edits = append(work.edits, edit)
+			}
+			if addr := deadAddress(f.Outdated, p.View); addr != "" {
+				work.dead = append(work.dead, addr)
 			}
 		}
 	}
+	for state, needed := range needsChange {
+		byState[state].refreshOnly = byState[state].refreshOnly && (!needed || keepsMove[state])
+	}
+	faults := in.faultsByGroup()
+	for _, g := range in.Groups {
+		for state, edits := range readdress(faults[g]) {
+			// An ignore rule can leave a state out of the incident.
+			if work := byState[state]; work != nil {
+				work.edits = append(work.edits, edits...)
+			}
+		}
+	}
+}
+
+// distinct drops repeats, and keeps the order.
+func distinct(values []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(values, func(v string) bool {
+		repeated := seen[v]
+		seen[v] = true
+		return repeated
+	})
 }
 
 const planFile = "enidrift.tfplan"
@@ -106,9 +136,13 @@ func (p Planner) terraformSteps(work *stateWork) []Step {
 		Dir: cmp.Or(root.Dir, info.Dir), Workspace: cmp.Or(root.Workspace, info.Workspace)}
 	apply := plan
 	apply.Kind, apply.Summary = Apply, "Read that plan, then check and apply it"
-	apply.Commands = []Command{{Args: terraform("show", "-json", planFile), Into: []string{"enidrift", "plan", "-"}}, {Args: terraform("apply", planFile)}}
+	check := []string{"enidrift", "plan", "-"}
+	for _, addr := range distinct(work.dead) {
+		check = append(check, "--dead-address", addr)
+	}
+	apply.Commands = []Command{{Args: terraform("show", "-json", planFile), Into: check}, {Args: terraform("apply", planFile)}}
 
-	if plan.Notes = work.edits; plan.Dir == "" {
+	if plan.Notes = distinct(work.edits); plan.Dir == "" {
 		plan.Notes = append(plan.Notes, "Run it in the folder of that state.")
 	}
 	// A plan left by an earlier try must not be applied.

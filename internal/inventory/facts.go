@@ -54,7 +54,7 @@ type Hints struct {
 	// ManagedGroups holds globs over the names or ARNs of groups that a controller fills.
 	ManagedGroups []string
 	Networks      []Network
-	Remembered    []EndpointAddress
+	Remembered    []Sighting
 }
 
 // LineageMark cannot be part of a path.
@@ -95,10 +95,12 @@ type Network struct {
 	VPC, Account, Region string
 }
 
-// EndpointAddress has the fields of the report's endpoint address.
-type EndpointAddress struct {
+// Sighting is what one audit saw of a copied address, for later audits. It converts from reconcile.EndpointAddress, which documents its fields.
+type Sighting struct {
 	Account, Region, Group, Address                string
 	Endpoint, EndpointAccount, EndpointRegion, VPC string
+	Service, OwnerKind, Owner, ENI, State, Type    string
+	Secondary, Declared, Failing                   bool
 }
 
 // Needs is what the rules want of AWS.

@@ -20,10 +20,13 @@ var endpointENIUnregistered = Rule{
 
 func checkEndpointENIUnregistered(p *Pass) {
 	p.eachGroup(func(g *topology.TargetGroup) {
+		if g.Locked {
+			return
+		}
 		for _, lacking := range p.UnregisteredENIs(g) {
 			first := lacking.Targets[0]
 			v := aboutGroup(g)
-			v.Resource, v.Identity, v.Related, v.Cause = first.ENI.ID, []string{g.ARN}, []string{g.ARN, first.ID}, first.Endpoint.Resource
+			v.Resource, v.Identity, v.Related, v.Cause = first.ENI.ID, []string{g.ARN}, []string{g.ARN, first.ID}, g.EndpointCause(first.Endpoint)
 			v.Title = fmt.Sprintf("Target group %s lacks an ENI of endpoint %s", g.Name, topology.DescribeEndpoint(lacking.Endpoint))
 			v.Message = fmt.Sprintf("ENI %s of endpoint %s, at %s in %s, is not registered in %s.", first.ENI.ID, first.Endpoint.ID, first.ID, first.ENI.Zone, g.Name)
 			v.Expected, v.Actual = first.ID+" registered", "not registered"

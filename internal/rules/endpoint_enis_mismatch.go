@@ -12,10 +12,10 @@ import (
 var endpointENIsMismatch = Rule{
 	ID:       "endpoint-enis-mismatch",
 	Severity: Warning,
-	Fires:    "An endpoint's live ENIs differ from the recorded ones, as sets. If it only has more and some state was unreadable, this is info.",
+	Fires:    "An endpoint's live ENIs differ from the recorded ones, as sets. If it only has more and some state was unreadable, this is info. So is a list that lags behind a destroyed association.",
 	Quiet:    "ENIs in subnets that an association added.",
 	Fix:      "Apply the state, so that it records the live ENIs, then the states that use them.",
-	Impact:   "Lookups of the old ENI IDs fail, and anything that holds their addresses is out of date.",
+	Impact:   "Anything that holds the old ENI IDs or their addresses is out of date.",
 	check:    checkEndpointENIsMismatch,
 }
 
@@ -49,6 +49,8 @@ func checkEndpointENIsMismatch(p *Pass) {
 			Expected: list(recorded), Actual: list(live.ENIs), Remedy: fix.Remedy{Apply: true}}
 		if len(inventory.Without(recorded, actual)) == 0 {
 			v.Severity = p.infoIfPartial()
+		} else if len(inventory.Without(actual, recorded)) == 0 && p.lostToAssociation(claim.resource(), inventory.Without(recorded, actual)[0]) {
+			v.Severity, v.Remedy = Info, fix.Refresh()
 		}
 		p.Report(v)
 	})

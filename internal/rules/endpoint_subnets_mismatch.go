@@ -12,9 +12,9 @@ import (
 var endpointSubnetsMismatch = Rule{
 	ID:       "endpoint-subnets-mismatch",
 	Severity: Warning,
-	Fires:    "An endpoint's live subnets differ from the recorded ones plus the associations in any state. If it only has more and some state was unreadable, this is info.",
+	Fires:    "An endpoint's live subnets differ from the recorded ones plus the associations in any state. If it only has more and some state was unreadable, this is info. So is a list that lags behind a destroyed association.",
 	Quiet:    "Gateway endpoints.",
-	Fix:      "Set `subnet_ids` to the live subnets if the change was meant, and apply. Otherwise the apply moves the endpoint back.",
+	Fix:      "Set `subnet_ids` to the live subnets if the change was meant, and apply. Otherwise the apply moves the endpoint back, unless `ignore_changes` covers its subnets.",
 	Impact:   "Anything that holds its old addresses or ENI IDs is out of date, and the next apply may move it back.",
 	check:    checkEndpointSubnetsMismatch,
 }
@@ -44,8 +44,11 @@ func checkEndpointSubnetsMismatch(p *Pass) {
 			v.Title = fmt.Sprintf("Endpoint %s is in more subnets than recorded", topology.DescribeEndpoint(live))
 			v.Severity = p.infoIfPartial()
 		}
-		if claim.record != nil {
-			const harm = " moves it back and replaces its ENIs again, which breaks every target that points at them."
+		if len(inventory.Without(live.Subnets, expected)) == 0 && p.LagsBehindAssociations(live) {
+			v.Title = fmt.Sprintf("Endpoint %s is in fewer subnets than recorded", topology.DescribeEndpoint(live))
+			v.Severity, v.Remedy = Info, fix.Refresh()
+		} else if claim.record != nil {
+			const harm = " can move it back and replace its ENIs again, which breaks every target that points at them."
 			v.Edit = fix.IfManaged(claim.Origin, "If the change was meant, first set the subnets of %s to "+list(live.Subnets)+". If not, the apply"+harm)
 			v.KeepMove = fix.IfManaged(claim.Origin, "Also edit the subnets of %s to be "+list(live.Subnets)+". If you do not, the next ordinary apply"+harm)
 		}

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -32,4 +34,14 @@ func (p *Pass) eachEndpoint(check func(claim endpointClaim, live *inventory.Live
 	for i := range p.SubnetAssociations {
 		visit(endpointClaim{&p.SubnetAssociations[i].Origin, p.SubnetAssociations[i].Endpoint, nil})
 	}
+}
+
+// lostToAssociation reports whether a destroyed association explains why an endpoint no longer has an ENI:
+// the endpoint's own list of subnets lags, and it has lost no more ENIs than subnets.
+func (p *Pass) lostToAssociation(endpoint topology.Resource, eni string) bool {
+	live, _ := p.LiveEndpoint(endpoint)
+	return live != nil && p.LagsBehindAssociations(live) && slices.ContainsFunc(p.EndpointRecords(endpoint.ID), func(record *inventory.Endpoint) bool {
+		return slices.Contains(record.ENIs, eni) &&
+			len(inventory.Without(record.ENIs, live.ENIs)) <= len(inventory.Without(record.Subnets, live.Subnets))
+	})
 }

@@ -12,7 +12,7 @@ import (
 var eniAttachmentMismatch = Rule{
 	ID:       "eni-attachment-mismatch",
 	Severity: Warning,
-	Fires:    "An attachment recorded on an ENI or by `aws_network_interface_attachment` is gone, or has another instance or device index.",
+	Fires:    "An attachment recorded on an ENI or by `aws_network_interface_attachment` is gone, or has another instance or device index. It is info for a lookup, and for an ENI's own note of its attachment while it is still attached somewhere.",
 	Quiet:    "A live attachment that some state declares.",
 	Fix:      "Apply the state to attach the ENI as declared. If the change was meant, put it in the configuration first.",
 	Impact:   "Traffic to the ENI's addresses does not reach the recorded instance and device.",
@@ -40,6 +40,9 @@ func checkENIAttachmentMismatch(p *Pass) {
 				Title:    fmt.Sprintf("ENI %s is not attached as recorded", record.ENI),
 				Message:  fmt.Sprintf("ENI %s is recorded as %s, but is %s.", record.ENI, expected, actual),
 				Expected: expected, Actual: actual, Remedy: fix.UndoUnlessEdited(&record.Origin)}
+			if record.Data || record.Source == inventory.OnENI && live.Instance != "" {
+				v.Severity, v.Remedy = Info, fix.Refresh()
+			}
 			// Terminating an instance detaches its other ENIs.
 			if _, presence := topology.Ask(p.View, inventory.Instances, record.Scope, record.Instance); presence == inventory.Absent {
 				v.Cause = topology.Resource{ID: record.Instance, Scope: record.Scope}

@@ -56,7 +56,12 @@ func TestENIAttachmentMismatch(t *testing.T) {
 				w.Store("app", w.Anchor(), record(eni, address))
 				w.Quiet()
 				change(w, eni, instance)
-				w.Expect(Warning("eni-attachment-mismatch", eni.ID))
+				if address == onENI && name != "detached" {
+					// The ENI's own record only mirrors its attachment.
+					w.Expect(Info("eni-attachment-mismatch", eni.ID))
+				} else {
+					w.Expect(Warning("eni-attachment-mismatch", eni.ID))
+				}
 			}
 		}
 	}

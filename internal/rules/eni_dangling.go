@@ -9,10 +9,10 @@ import (
 var eniDangling = Rule{
 	ID:       "eni-dangling",
 	Severity: Warning,
-	Fires:    "A resource, lookup or output holds the ID of an ENI that is gone. It is info for a plural `aws_network_interfaces` lookup and for unused outputs of a remote state.",
+	Fires:    "A resource, lookup or output holds the ID of an ENI that is gone. It is info for a mirror, and for a lookup that the next plan simply answers anew.",
 	Quiet:    "IDs in tags, descriptions and sensitive values.",
 	Fix:      "Apply the state that holds the ID. If the ID is written into the configuration, edit it first.",
-	Impact:   "A lookup of this ID fails the next plan, and a route or flow log that uses it leads nowhere.",
+	Impact:   "Whatever still uses this ID leads nowhere. If a lookup has the ID written into it, the next plan fails.",
 	check:    checkENIDangling,
 }
 
@@ -28,6 +28,12 @@ func checkENIDangling(p *Pass) {
 		} else if v.Cause.ID != "" {
 			v.Title = fmt.Sprintf("The ENI of instance %s is gone", v.Cause.ID)
 		}
-		p.reportGone(v, refs)
+		p.reportGone(v, refs, func(ref *inventory.Ref) bool {
+			// An endpoint's stale ENI IDs are what makes an apply fail, unless an association explains them.
+			if endpoint, ok := p.EndpointOfENI(id); ok && ref.Kind == inventory.Owned {
+				return !p.lostToAssociation(endpoint.Resource, id) || ref.Copied
+			}
+			return binds(ref)
+		})
 	})
 }

@@ -11,11 +11,12 @@ import (
 var eniMismatch = Rule{
 	ID:       "eni-mismatch",
 	Severity: Warning,
-	Fires:    "An ENI's live addresses differ from the recorded ones, or the source/destination check of an ENI that a route leads to was turned on. The latter is critical if a subnet uses that route.",
-	Quiet:    "Address lists that the state lacks, and a source/destination check that was turned off.",
-	Fix:      "Apply the state. If the new addresses were meant, put them in the configuration first.",
-	Impact:   "Anything that uses the recorded addresses is out of date, and the next apply may take the new ones away.",
-	check:    checkENIMismatch,
+	Fires: "An ENI's live addresses differ from the recorded ones. That is info for a lookup, unless the ENI lost an address that a declared value copied. " +
+		"It also fires if the source/destination check of an ENI that a route leads to was turned on, which is critical if a subnet uses that route.",
+	Quiet:  "Address lists that the state lacks, and a source/destination check that was turned off.",
+	Fix:    "Apply the state. If the new addresses were meant, put them in the configuration first.",
+	Impact: "Anything that uses the recorded addresses is out of date, and the next apply may take the new ones away.",
+	check:  checkENIMismatch,
 }
 
 func checkENIMismatch(p *Pass) {
@@ -40,7 +41,10 @@ func checkENIMismatch(p *Pass) {
 			}
 			if expected := record.Addresses(); difference(expected, actual) != "" {
 				actual = inventory.SortedAddrs(actual)
-				p.Report(Verdict{Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Cause: p.ENICause(record.ID),
+				// A lookup is asked again by the next plan, so it matters only if something copied an address that is gone.
+				_, ofEndpoint := p.EndpointOfENI(record.ID)
+				harmless := record.Data && (len(inventory.Without(expected, actual)) == 0 || !record.Copied && !ofEndpoint)
+				p.Report(Verdict{Severity: infoIf(harmless), Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Cause: p.ENICause(record.ID),
 					Title:    fmt.Sprintf("ENI %s has other addresses than recorded", record.ID),
 					Message:  fmt.Sprintf("ENI %s %s.", record.ID, difference(expected, actual)),
 					Expected: list(expected), Actual: list(actual), Remedy: fix.UndoUnlessEdited(&record.Origin)})

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/reconcile"
 )
 
 func TestENIMismatch(t *testing.T) {
@@ -19,8 +20,13 @@ func TestENIMismatch(t *testing.T) {
 		"an address was removed": func(w *World) {
 			eni := w.A.ENI("10.0.1.10", "10.0.1.11")
 			w.Store("app", eni.Record("data.aws_network_interface.x"))
+			copied := eni.Record("data.aws_network_interface.x")
+			eni.AddIP("10.0.1.12")
+			w.Expect(Info("eni-mismatch", eni.ID))
 			eni.RemoveIP("10.0.1.11")
-			w.Expect(Warning("eni-mismatch", eni.ID))
+			w.Expect(Info("eni-mismatch", eni.ID))
+			w.Store("app", copied, Holding("aws_ssm_parameter.x", "insecure_value", "10.0.1.11"))
+			w.Equal("severity once it is copied", w.First(w.Audit(), "eni-mismatch").Severity, reconcile.Warning)
 		},
 		"IPv6, however it is spelt": func(w *World) {
 			w.EnableIPv6()

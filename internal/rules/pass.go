@@ -3,6 +3,7 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -30,7 +31,9 @@ type Rule struct {
 	// Impact is that of an incident which this rule leads, unless a broken path says more.
 	Impact string
 
-	check func(*Pass)
+	// despiteLock marks a rule about a dead path, which a forgotten lock does not excuse.
+	despiteLock bool
+	check       func(*Pass)
 }
 
 // Pass is all that a rule sees: the estate to ask about, and a way to report.
@@ -85,7 +88,7 @@ func (p *Pass) Check(o *inventory.Origin, id string, check func()) {
 func (p *Pass) auditable(o *inventory.Origin, id string) bool {
 	switch {
 	case o.Deposed:
-	case !o.Auditable() || p.Locked(id):
+	case (!o.Auditable() || p.Locked(id)) && !(p.rule.despiteLock && p.Overdue(o)):
 		p.Unchecked(id)
 	case !p.InScope(o.Scope):
 		p.out.Excluded[id], p.out.ExcludedScopes[o.Scope] = true, true
@@ -124,6 +127,14 @@ func (p *Pass) Unchecked(id string) { p.out.Unchecked[Subject{p.rule.ID, id}] = 
 // Report raises a finding. Call it only from within a check.
 func (p *Pass) Report(v Verdict) {
 	v.Cause = cmp.Or(v.Cause, topology.Resource{ID: v.Resource, Scope: v.Scope})
+	p.Optionally(func() {
+		// Everything in a VPC goes before it does, and is then one story.
+		if vpc, deleted := p.DeletedVPC(v.Cause); deleted {
+			v.Related, v.Cause = append(slices.Clone(v.Related), v.Cause.ID), vpc
+			v.Title = "VPC " + p.DescribeVPC(vpc.ID) + " is gone"
+			v.Why = "AWS no longer has VPC " + vpc.ID + ", nor what the states record in it."
+		}
+	})
 	v.Severity, v.Impact = cmp.Or(v.Severity, p.rule.Severity), cmp.Or(v.Impact, p.rule.Impact)
 	p.out.Findings = append(p.out.Findings, &Finding{Verdict: v, Rule: p.rule,
 		Fingerprint: inventory.Fingerprint(p.rule.ID, v.Scope, append([]string{v.Resource}, v.Identity...)...),
@@ -132,7 +143,12 @@ func (p *Pass) Report(v Verdict) {
 
 // infoIfPartial lowers a finding that a state which could not be read might explain.
 func (p *Pass) infoIfPartial() Severity {
-	if p.Partial() {
+	return infoIf(p.Partial())
+}
+
+// infoIf returns Info, or else the empty severity that stands for the rule's own.
+func infoIf(harmless bool) Severity {
+	if harmless {
 		return Info
 	}
 	return ""

@@ -15,7 +15,7 @@ var pinnedIPTaken = Rule{
 	Fires:    "A managed instance or ENI is gone and another ENI holds its address, so creating it again at that address would fail.",
 	Quiet:    "Addresses that are still free, lookups, endpoints' ENIs, and an instance whose own ENI has outlived it.",
 	Fix:      "Free the address or choose another, then apply.",
-	Impact:   "If the configuration pins this address, the next apply fails with InvalidIPAddress.InUse.",
+	Impact:   "If the configuration pins this address, an apply that creates it again fails with InvalidIPAddress.InUse.",
 	check:    checkPinnedIPTaken,
 }
 

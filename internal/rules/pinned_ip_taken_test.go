@@ -36,7 +36,7 @@ func TestPinnedIPTaken(t *testing.T) {
 			w.Store("app", instance.Record("data.aws_instance.x"), instance.ENI.Record("data.aws_network_interface.x"))
 			instance.Terminate()
 			w.A.ENI(instance.IP)
-			w.Expect(Warning("eni-dangling", instance.ENI.ID))
+			w.Expect(Info("eni-dangling", instance.ENI.ID))
 		},
 		"an endpoint's ENI": func(w *World) {
 			eni := w.VPC.Endpoint("sqs", w.A).ENI(w.A)

@@ -27,8 +27,8 @@ func TestHealthyEstateIsQuiet(t *testing.T) {
 func TestEachDriftIsFound(t *testing.T) {
 	t.Parallel()
 	for _, rule := range reconcile.Rules() {
-		// It depends on which state holds what.
-		if rule.ID == "target-group-empty" {
+		// These depend on what the states hold, and not on a change in AWS.
+		if rule.ID == "target-group-empty" || rule.ID == "target-declared-twice" {
 			continue
 		}
 		t.Run(rule.ID, func(t *testing.T) {

@@ -1,21 +1,29 @@
 package rules
 
 import (
-	"strings"
+	"cmp"
+	"iter"
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
+// referenced yields each ID of this form once, with the references to it.
+func (p *Pass) referenced(form inventory.Form) iter.Seq2[string, []*inventory.Ref] {
+	return func(yield func(string, []*inventory.Ref) bool) {
+		for i := range p.Refs {
+			if ref := &p.Refs[i]; ref.Form == form && p.RefsTo(ref.ID)[0] == ref && !yield(ref.ID, p.RefsTo(ref.ID)) {
+				return
+			}
+		}
+	}
+}
+
 // eachRef calls check for each ID of this form that is this run's to audit, with the references to it.
 func (p *Pass) eachRef(form inventory.Form, check func(id string, refs []*inventory.Ref)) {
-	for i := range p.Refs {
-		id := p.Refs[i].ID
-		if p.Refs[i].Form != form || p.RefsTo(id)[0] != &p.Refs[i] {
-			continue
-		}
+	for id, refs := range p.referenced(form) {
 		var audited []*inventory.Ref
-		for _, ref := range p.RefsTo(id) {
+		for _, ref := range refs {
 			if p.auditable(&ref.Origin, id) {
 				audited = append(audited, ref)
 			}
@@ -26,19 +34,25 @@ func (p *Pass) eachRef(form inventory.Form, check func(id string, refs []*invent
 	}
 }
 
+// binds reports whether it matters that a reference is stale. Outputs of a remote state matter if something else holds them.
+func binds(ref *inventory.Ref) bool { return ref.Kind != inventory.Unused && ref.Binding() }
+
 // reportGone completes a verdict for each reference to an ID that is gone. They
 // share a fingerprint, so the report has one finding with many locations.
-func (p *Pass) reportGone(v Verdict, refs []*inventory.Ref) {
+// A reference that is not binding only lags behind AWS, and is info.
+func (p *Pass) reportGone(v Verdict, refs []*inventory.Ref, binding func(*inventory.Ref) bool) {
+	scope := v.Scope
 	v.Expected, v.Actual = "present", "gone"
 	for _, ref := range refs {
-		v.Scope, v.Resource, v.At, v.Severity = ref.Scope, ref.ID, at(&ref.Origin), ""
-		v.Remedy = fix.Remedy{Apply: true, Imported: ref.Kind == inventory.Imported || ref.Kind == inventory.Unused}
+		v.Scope, v.Resource, v.At, v.Severity = cmp.Or(scope, ref.Scope), ref.ID, at(&ref.Origin), ""
+		v.Remedy = fix.Remedy{Apply: true}
 		switch {
-		case ref.Kind == inventory.Listed || ref.Kind == inventory.Unused:
-			v.Severity = Info
-		case ref.Kind == inventory.Used && !ref.Data && !strings.HasPrefix(ref.Address, "output."):
+		case !binding(ref):
+			v.Severity, v.Remedy = Info, fix.Refresh()
+		case ref.Kind == inventory.Used && !ref.Data && ref.ResourceType() != "output":
 			v.Edit = "If " + fix.Word(ref.Address) + " has " + fix.Word(ref.ID) + " hard-coded or pinned, first edit it."
 		}
+		v.Imported = ref.Kind == inventory.Imported || ref.Kind == inventory.Unused
 		p.Report(v)
 	}
 }

@@ -18,6 +18,7 @@ var All = []*Rule{
 	&eniDangling,
 	&endpointENIUnregistered,
 	&targetUnmanaged,
+	&targetDeclaredTwice,
 	&eniMismatch,
 	&eniAttachmentMismatch,
 	&subnetMismatch,

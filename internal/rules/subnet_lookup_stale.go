@@ -13,10 +13,10 @@ import (
 var subnetLookupStale = Rule{
 	ID:       "subnet-lookup-stale",
 	Severity: Warning,
-	Fires:    "A recorded subnet lookup, asked again as the account that first asked it, matches nothing or something else. Of `data.aws_subnet`, only the filters are known, or else the VPC and CIDR.",
+	Fires:    "A recorded subnet lookup, asked again as the account that first asked it, matches nothing or something else. It is info unless the lookup would now fail, or a declared value copied a subnet that it no longer finds. Of `data.aws_subnet`, only the filters are known, or else the VPC and CIDR.",
 	Quiet:    "A single-subnet lookup whose subnet still matches, and lookups with sensitive filters.",
 	Fix:      "Plan the state and read what the new answer changes. Refer to subnets by resource or output where you can.",
-	Impact:   "The next plan fails on this lookup, or moves whatever uses it to other subnets.",
+	Impact:   "The next plan uses the new answer, which can move whatever takes its subnets from this lookup.",
 	check:    checkSubnetLookupStale,
 }
 
@@ -49,10 +49,32 @@ func checkSubnetLookupStale(p *Pass) {
 				Message:  fmt.Sprintf("The lookup found %s, but now finds %s.", list(lookup.IDs), list(found)),
 				Expected: list(lookup.IDs), Actual: list(found),
 				Remedy: fix.Remedy{Apply: true, Edit: "Check that " + fix.Word(lookup.Address) + " asks for the right subnets: the plan uses its new answer."}}
-			if lost := inventory.Without(lookup.IDs, found); len(lost) > 0 {
+			lost := inventory.Without(lookup.IDs, found)
+			if len(lost) > 0 {
 				v.Cause = p.SubnetCause(lost[0])
+			}
+			if lookupFails(lookup, found) {
+				v.Impact = "Unless its arguments change, the next plan fails on this lookup."
+			} else {
+				v.Severity = infoIf(!slices.ContainsFunc(lost, func(id string) bool { return p.copiedIn(lookup.State, id) }))
 			}
 			p.Report(v)
 		})
 	}
+}
+
+// lookupFails reports whether the provider gives an error for this answer. aws_subnets gives an empty list instead.
+func lookupFails(lookup *inventory.SubnetLookup, found []string) bool {
+	if lookup.Plural {
+		return len(found) == 0 && lookup.ResourceType() == "aws_subnet_ids"
+	}
+	// The arguments that the state does not keep may narrow several matches to one.
+	return len(found) == 0
+}
+
+// copiedIn reports whether a declared value in a state holds an ID.
+func (p *Pass) copiedIn(state, id string) bool {
+	return slices.ContainsFunc(p.RefsTo(id), func(ref *inventory.Ref) bool {
+		return ref.State == state && !ref.Data && ref.Role == inventory.Declared
+	})
 }

@@ -13,7 +13,7 @@ func TestSubnetLookupStale(t *testing.T) {
 	// A plural lookup has no AWS ID to expect.
 	stale := func(w *World) reconcile.Finding {
 		w.Helper()
-		return w.Expect(Warning("subnet-lookup-stale", w.First(w.Audit(), "subnet-lookup-stale").Resource)).Findings[0]
+		return w.Expect(Info("subnet-lookup-stale", w.First(w.Audit(), "subnet-lookup-stale").Resource)).Findings[0]
 	}
 	private := Filter("tag:Tier", "private")
 	Cases{
@@ -22,7 +22,7 @@ func TestSubnetLookupStale(t *testing.T) {
 			w.Quiet()
 			w.A.Delete()
 			fresh := w.VPC.Subnet(w.A.CIDR, "a")
-			report := w.Expect(Warning("subnet-lookup-stale", w.A.ID), Warning("subnet-missing", w.A.ID))
+			report := w.Expect(Info("subnet-lookup-stale", w.A.ID), Warning("subnet-missing", w.A.ID))
 			w.Incident(report)
 			w.Equal("actual", w.First(report, "subnet-lookup-stale").Actual, fresh.ID)
 		},
@@ -53,6 +53,14 @@ func TestSubnetLookupStale(t *testing.T) {
 			w.Quiet()
 			w.A.Tag("Tier", "private")
 			w.Equal("actual", stale(w).Actual, w.A.ID)
+		},
+		"a plural lookup lost a subnet that a resource copied": func(w *World) {
+			w.A.Tag("Tier", "private")
+			w.Store("app", w.Anchor(), w.Home.RecordSubnets("data.aws_subnets.private", private), Holding("aws_db_subnet_group.x", "subnet_ids", []string{w.A.ID}))
+			w.B.Tag("Tier", "private")
+			id := stale(w).Resource
+			w.A.Untag("Tier")
+			w.Expect(Warning("subnet-lookup-stale", id))
 		},
 		"a sensitive filter": func(w *World) {
 			state := fakeaws.NewState(w.A.Record("data.aws_subnet.a").Filtered(private)).JSON()

@@ -13,7 +13,7 @@ import (
 var subnetMismatch = Rule{
 	ID:       "subnet-mismatch",
 	Severity: Warning,
-	Fires:    "A subnet's VPC, CIDRs, zone ID or address-assignment settings differ from the recorded ones.",
+	Fires:    "A subnet's VPC, CIDRs, zone ID or address-assignment settings differ from the recorded ones. It is info for a lookup.",
 	Quiet:    "Zone names, which differ between accounts, and attributes that the state lacks.",
 	Fix:      "Apply the state. If the change was meant, put it in the configuration first.",
 	Impact:   "New ENIs in this subnet get other addresses than the configuration intends.",
@@ -36,7 +36,7 @@ func checkSubnetMismatch(p *Pass) {
 			compare(&d, "map_public_ip_on_launch", record.PublicIP, live.PublicIP)
 			compare(&d, "assign_ipv6_address_on_creation", record.AssignIPv6, live.AssignIPv6)
 			if len(d.expected) > 0 {
-				p.Report(Verdict{Scope: record.Scope, Resource: record.ID, At: at(&record.Origin),
+				p.Report(Verdict{Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Severity: infoIf(record.Data),
 					Title:    fmt.Sprintf("Subnet %s differs from its record", record.ID),
 					Message:  fmt.Sprintf("Subnet %s is recorded with %s, but has %s.", record.ID, list(d.expected), list(d.actual)),
 					Expected: list(d.expected), Actual: list(d.actual), Remedy: fix.UndoUnlessEdited(&record.Origin)})

@@ -10,10 +10,10 @@ import (
 var subnetMissing = Rule{
 	ID:       "subnet-missing",
 	Severity: Warning,
-	Fires:    "A recorded or referenced subnet is gone. It is info for unused outputs of a remote state.",
+	Fires:    "A recorded or referenced subnet is gone. It is info for a mirror, and for a lookup that the next plan simply answers anew.",
 	Quiet:    "The old subnets in an endpoint's `subnet_configuration`, and a subnet that is no longer shared but still holds a recorded ENI.",
 	Fix:      "Apply the state that manages the subnet, then the states that use it. If the ID is written into the configuration or pinned by `random_shuffle`, change that first.",
-	Impact:   "Whatever Terraform next creates or replaces in this subnet fails.",
+	Impact:   "Nothing can be created in this subnet, so an apply that still uses its ID fails.",
 	check:    checkSubnetMissing,
 }
 
@@ -29,6 +29,6 @@ func checkSubnetMissing(p *Pass) {
 			}
 		}
 		p.reportGone(Verdict{Cause: p.SubnetCause(id), Title: fmt.Sprintf("Subnet %s is gone", id),
-			Message: fmt.Sprintf("Subnet %s is recorded, but AWS no longer has it.", id)}, refs)
+			Message: fmt.Sprintf("Subnet %s is recorded, but AWS no longer has it.", id)}, refs, binds)
 	})
 }

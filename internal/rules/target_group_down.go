@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -9,39 +10,48 @@ import (
 var targetGroupDown = Rule{
 	ID:       "target-group-down",
 	Severity: Critical,
-	Fires:    "A group fronts an endpoint, and every target in use fails its health check.",
-	Quiet:    "Groups with an `initial` target or only `unused` ones, and groups whose health checks are turned off.",
-	Fix:      "If other findings show dead targets, fix those. Otherwise look at the endpoint's security groups and at the health check's port, path and matcher.",
-	Impact:   "No target of the group passes its health check.",
-	check:    checkTargetGroupDown,
+	Fires: "Every target in use fails its health check, and the group fronts an endpoint or declares an address of a database, broker, " +
+		"load balancer or other service that AWS moves. For other groups with declared targets it is info.",
+	Quiet: "Groups with an `initial` target or only `unused` ones, groups whose health checks are turned off, and groups that only a controller fills.",
+	Fix: "If other findings show dead targets, fix those. If AWS has moved the service, register the address that its name resolves to now. " +
+		"Otherwise look at the security groups and at the health check's port, path and matcher.",
+	Impact:      "No target of the group passes its health check.",
+	despiteLock: true,
+	check:       checkTargetGroupDown,
 }
 
 func checkTargetGroupDown(p *Pass) {
 	p.eachGroup(func(g *topology.TargetGroup) {
-		if len(g.Fronts) == 0 || !g.Live.HealthChecks || g.Locked {
-			return
-		}
-		failing, alive := 0, false
-		for _, t := range g.Targets {
-			switch {
-			case t.Failing():
-				failing++
-				alive = alive || t.Verdict == topology.Sound
-			case t.Registered() && t.State != "unused":
-				return
-			}
-		}
-		if failing == 0 {
+		failing := g.AllFailing()
+		if failing == 0 || !g.Live.HealthChecks || !p.OnPath(g) || g.Locked && len(g.OverdueLocks) == 0 {
 			return
 		}
 		v := aboutGroup(g)
 		v.Title = fmt.Sprintf("Every target of %s fails its health check", g.Name)
-		v.Message = fmt.Sprintf("Target group %s fronts endpoint %s, and every target fails its health check.", g.Name, g.Fronts[0].ID)
 		v.Expected, v.Actual = "a healthy target", fmt.Sprintf("%d unhealthy", failing)
-		if alive {
-			v.Advice = "See why the checks fail, then look at the security groups of the endpoint and at the health check settings"
+		if g.FailsOpen() {
+			v.Advice = "See why the checks fail, then look at the security groups of the targets and at the health check settings"
 			v.Command = []string{"elbv2", "describe-target-health", "--target-group-arn", g.ARN}
 		}
+
+		moved := slices.IndexFunc(g.Targets, func(t *topology.Target) bool {
+			return t.Declared && t.Failing() && t.Verdict == topology.Sound && t.Now != nil && t.Now.Kind.Moves()
+		})
+		switch {
+		case len(g.Fronts) > 0:
+			v.Message = fmt.Sprintf("Target group %s fronts endpoint %s, and every target fails its health check.", g.Name, g.Cause().ID)
+		case moved >= 0:
+			t := g.Targets[moved]
+			v.Message = fmt.Sprintf("Every target of %s fails its health check. %s is an address of %s, which AWS can move to another address, as it does in a failover.", g.Name, t.ID, t.Now)
+			v.Advice = "See why the checks fail. If the name of the service resolves to another address now, register that one and declare it"
+		case g.FailsOpen() && g.Traced():
+			v.Severity = Info
+			v.Message = fmt.Sprintf("Every target of %s fails its health check, and nothing that was checked explains it.", g.Name)
+		default:
+			// Its targets are dead or reassigned, which other rules report, or could not be followed.
+			return
+		}
+		p.nameOverdueLock(g, &v)
 		p.Report(v)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -11,29 +12,44 @@ import (
 var targetGroupEmpty = Rule{
 	ID:       "target-group-empty",
 	Severity: Critical,
-	Fires:    "An ip group has no targets while an endpoint in its VPC and state has stale ENIs. An apply that dies on the old ENI IDs leaves this behind.",
-	Quiet:    "Groups that a controller fills, and other empty groups.",
-	Fix:      "Apply the state again: the refresh finds the new ENIs, and the apply registers them.",
-	Impact:   "The group carries no traffic.",
-	check:    checkTargetGroupEmpty,
+	Fires: "An ip group has no targets while an endpoint in its VPC and state has stale ENIs, as after an apply that failed on the old ENI IDs. " +
+		"With alert memory, it also fires for a group in use that had declared targets and has had none of any kind since.",
+	Quiet:  "Groups that a controller or CodeDeploy fills, groups that no listener sends traffic to, and groups that never had a declared target.",
+	Fix:    "Declare the targets again and apply. If the group was emptied on purpose, accept the finding with an ignore rule.",
+	Impact: "The group carries no traffic.",
+	check:  checkTargetGroupEmpty,
 }
 
 func checkTargetGroupEmpty(p *Pass) {
-	p.eachGroup(func(g *topology.TargetGroup) {
-		if g.Live.Type != "ip" || g.Locked || slices.ContainsFunc(g.Targets, (*topology.Target).Registered) {
+	p.eachRegistration(func(g *topology.TargetGroup) {
+		if g.Locked || slices.ContainsFunc(g.Targets, (*topology.Target).Registered) {
 			return
 		}
-		for _, endpoint := range p.EndpointsOfVPC(g.Live.VPC) {
-			if !p.hasStaleENIs(endpoint, g) || !p.NotControllerManaged(g) {
-				continue
+		v := aboutGroup(g)
+		v.Title, v.Actual, v.Apply = fmt.Sprintf("Target group %s is empty", g.Name), "no targets", true
+
+		endpoints := p.EndpointsOfVPC(g.Live.VPC)
+		if i := slices.IndexFunc(endpoints, func(e topology.Endpoint) bool { return g.Live.Type == "ip" && p.hasStaleENIs(e, g) }); i >= 0 {
+			v.Cause, v.Expected = endpoints[i].Resource, "the addresses of "+endpoints[i].ID
+			v.Message = fmt.Sprintf("Target group %s has no targets, and its state has stale ENIs for endpoint %s: an apply probably failed after it deregistered them.", g.Name, endpoints[i].ID)
+		} else if lost := p.LostDeclaredTargets(g); len(lost) > 0 && p.InUse(g) {
+			var targets []string
+			for _, seen := range lost {
+				targets = append(targets, seen.Address)
 			}
-			v := aboutGroup(g)
-			v.Cause, v.Apply = endpoint.Resource, true
-			v.Title = fmt.Sprintf("Target group %s is empty", g.Name)
-			v.Message = fmt.Sprintf("Target group %s has no targets, and its state has stale ENIs for endpoint %s: an apply probably failed after it deregistered them.", g.Name, endpoint.ID)
-			v.Expected, v.Actual = "the addresses of "+endpoint.ID, "no targets"
-			p.Report(v)
+			if seen := lost[0]; seen.Endpoint != "" {
+				v.Cause = topology.Resource{ID: seen.Endpoint, Scope: inventory.Scope{Account: seen.EndpointAccount, Region: seen.EndpointRegion}}
+			}
+			v.Expected = list(inventory.Sorted(targets))
+			v.Message = fmt.Sprintf("Target group %s is in use and had declared targets, but no state declares any now and none is registered.", g.Name)
+			v.Edit = "First find out why the configuration no longer declares targets in " + fix.Word(g.Name) + ", as when a list came back empty. " +
+				"If it was emptied on purpose, instead add this under ignore in the config: " +
+				fix.Word("{rule: target-group-empty, resource: "+g.Name+", reason: emptied on purpose}")
+		} else {
 			return
+		}
+		if p.NotControllerManaged(g) {
+			p.Report(v)
 		}
 	})
 }

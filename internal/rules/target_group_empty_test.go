@@ -2,10 +2,12 @@ package rules_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/reconcile"
 )
 
 func TestTargetGroupEmpty(t *testing.T) {
@@ -44,6 +46,52 @@ func TestTargetGroupEmpty(t *testing.T) {
 			group := w.Web()
 			w.Store("app", ECSService(group))
 			w.Expect(beside(w, Declare(group)...))
+		},
+	}.Run(t)
+}
+
+func TestTargetGroupEmptiedByAnApply(t *testing.T) {
+	// emptied remembers a group with one declared target, and then removes the target from AWS and the state.
+	emptied := func(w *World, group *fakeaws.TargetGroup, target string) {
+		w.Store("app", Declare(group.Register(target), target)...)
+		w.Remembered = w.Quiet().Coverage.Addresses()
+		w.Store("app", Declare(group.Deregister(target))...)
+	}
+	Cases{
+		"it stays open from run to run, and can be accepted": func(w *World) {
+			group := w.Web().SetType("instance")
+			emptied(w, group, w.A.Instance().ID)
+			for range 2 {
+				report := w.Expect(Critical("target-group-empty", group.ID))
+				w.Remembered = report.Coverage.Addresses()
+				w.Equal("offers an ignore rule", strings.Contains(w.Incident(report).Fix[0], "{rule: target-group-empty, resource: web,"), true)
+				group.FinishDraining()
+			}
+			w.Ignore(reconcile.Ignore{Rule: "target-group-empty", Resource: "web"})
+			w.Quiet()
+		},
+		"with no memory": func(w *World) {
+			emptied(w, w.Web(), w.A.ENI().IP)
+			w.Remembered = nil
+			w.Quiet()
+		},
+		"no listener uses it": func(w *World) {
+			emptied(w, w.VPC.TargetGroup("idle", 80), w.A.ENI().IP)
+			w.Quiet()
+		},
+		"a controller took over and later scaled to zero": func(w *World) {
+			group, task := w.Web(), w.A.ENI().IP
+			emptied(w, group, w.A.ENI().IP)
+			group.Register(task)
+			w.Remembered = w.Quiet().Coverage.Addresses()
+			group.Deregister(task)
+			w.Quiet()
+		},
+		"it is CodeDeploy's idle group": func(w *World) {
+			emptied(w, w.Web(), w.A.ENI().IP)
+			w.Store("deploy", w.Anchor(), Holding("aws_codedeploy_deployment_group.app", "load_balancer_info",
+				[]any{map[string]any{"target_group_pair_info": []any{map[string]any{"target_group": []any{map[string]any{"name": "web"}}}}}}))
+			w.Quiet()
 		},
 	}.Run(t)
 }

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/enidrift/enidrift/internal/fix"
@@ -36,21 +39,39 @@ func (p *Pass) aboutTarget(g *topology.TargetGroup, t *topology.Target) Verdict 
 	v.Resource, v.Identity, v.Related = t.ID, []string{g.ARN, strconv.Itoa(t.Port)}, []string{g.ARN}
 	v.Target = t
 	p.Optionally(func() { v.Cause = p.TargetCause(g, t) })
-	if len(t.Declarations) > 0 {
-		v.At = topology.OriginsOf(t.Declarations)
+	if origins := t.Origins(); len(origins) > 0 {
+		v.At = origins
 	}
 	return v
 }
 
-// eachTracedTarget calls check for each registered target with this verdict.
-func (p *Pass) eachTracedTarget(verdict topology.Verdict, check func(*topology.TargetGroup, *topology.Target)) {
-	p.eachGroup(func(g *topology.TargetGroup) {
-		for _, t := range g.Targets {
-			if t.Verdict == topology.Unverified {
-				p.Unchecked(TargetID(g.ARN, t.ID))
-			} else if t.Verdict == verdict && t.Registered() {
-				check(g, t)
+// nameOverdueLock adds the group's forgotten lock, if it has one, to a verdict that fires in spite of it.
+func (p *Pass) nameOverdueLock(g *topology.TargetGroup, v *Verdict) {
+	if len(g.OverdueLocks) == 0 {
+		return
+	}
+	state := g.OverdueLocks[0]
+	lock := fmt.Sprintf(" An apply has held the lock of %s since %s, which is too long to explain this.",
+		state, p.State(state).LockedSince.UTC().Format("2006-01-02 15:04 MST"))
+	v.Why, v.Message = cmp.Or(v.Why, v.Message)+lock, v.Message+lock
+	v.Advice, v.Command = "Find out whether the apply that locks "+fix.Word(state)+" is still running. If not, release its lock with terraform force-unlock", nil
+}
+
+// standIns returns the healthy targets that no state declares.
+func standIns(g *topology.TargetGroup) []*topology.Target {
+	return slices.DeleteFunc(slices.Clone(g.Targets), func(t *topology.Target) bool { return t.Declared || t.State != "healthy" || t.Misdirected() })
+}
+
+// replacedByHand reports whether healthy undeclared targets have taken the place of the declared ones that are missing.
+// One that is still alive needs a stand-in of its own.
+func replacedByHand(g *topology.TargetGroup) bool {
+	missing, alive := 0, 0
+	for _, t := range g.Targets {
+		if len(t.Declarations) > 0 && !t.Registered() {
+			if missing++; !t.Misdirected() {
+				alive++
 			}
 		}
-	})
+	}
+	return missing > 0 && len(standIns(g)) >= max(alive, 1)
 }

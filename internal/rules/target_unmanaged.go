@@ -19,6 +19,7 @@ var targetUnmanaged = Rule{
 
 func checkTargetUnmanaged(p *Pass) {
 	p.eachRegistration(func(g *topology.TargetGroup) {
+		replaced := replacedByHand(g)
 		for _, t := range g.Targets {
 			if t.Declared || !t.Registered() || len(g.Declarations) == 0 || g.Locked || !p.NotControllerManaged(g) {
 				continue
@@ -30,9 +31,12 @@ func checkTargetUnmanaged(p *Pass) {
 			switch {
 			case p.Partial():
 				v.Advice = "A state that could not be read may declare " + fix.Word(t.String()) + ", so close that gap first"
+			case replaced && t.State == "healthy" && !t.Misdirected():
+				v.At, v.Apply, v.Adopt = topology.OriginsOf(g.Declarations), true, t
 			case t.Verdict == topology.Sound && t.Endpoint.ID != "":
 				// A live address of the endpoint is likely someone's repair.
 				v.At, v.Apply, v.Edit = topology.OriginsOf(g.Declarations), true, fix.DeclareAddresses(g)
+				v.Adopt = t
 			default:
 				v.Stray = t
 			}

@@ -2,7 +2,6 @@ package topology
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -40,43 +39,44 @@ func (v *View) ENICause(id string) Resource {
 	return Resource{}
 }
 
-// addressCause returns the instance or ENI that is recorded with an address in the group's VPC, or the zero Resource.
-func (v *View) addressCause(g *TargetGroup, addr netip.Addr) Resource {
-	for _, t := range v.resourcesByIP[addr] {
-		if t.Scope == g.Scope && v.vpcOf(t.subnet) == g.Live.VPC {
-			return cmp.Or(v.ENICause(t.ID), t.Resource)
-		}
+// OwnerCause returns the cause for an address that its owner has lost. It is the zero Resource for an
+// owner that no state ever recorded, whose addresses are better told together with their holder.
+func (v *View) OwnerCause(was *Owner) Resource {
+	switch {
+	case was == nil:
+	case was.Endpoint().ID != "":
+		return was.Endpoint().Resource
+	case was.Record == nil && was.State == "" && len(v.refs[was.ENI]) == 0:
+	case was.Kind == inventory.OwnerInstance && v.enis[was.ENI] == nil && was.Type != "aws_network_interface":
+		return Resource{was.ID, was.Scope}
+	case was.ENI != "":
+		return cmp.Or(v.ENICause(was.ENI), Resource{was.ENI, was.Scope})
 	}
 	return Resource{}
-}
-
-func (v *View) vpcOf(subnet string) string {
-	if record := v.subnets[subnet]; record != nil && record.VPC != "" {
-		return record.VPC
-	}
-	if live, _ := Locate(v, inventory.Subnets, subnet); live != nil {
-		return live.VPC
-	}
-	return ""
 }
 
 // Cause returns the endpoint that the group fronts, so that a whole path is one incident, or else the group.
 func (g *TargetGroup) Cause() Resource {
 	if len(g.Fronts) > 0 {
-		return g.Fronts[0].Resource
+		return g.EndpointCause(g.Fronts[0])
 	}
 	return Resource{g.ARN, g.Scope}
+}
+
+// EndpointCause returns an endpoint of the group or, if that has replaced one which is still targeted, the old one.
+func (g *TargetGroup) EndpointCause(e Endpoint) Resource {
+	return cmp.Or(g.predecessors[e.ID], e).Resource
 }
 
 // TargetCause returns what a target leads or led to, if that is known, or else the cause of its group.
 func (v *View) TargetCause(g *TargetGroup, t *Target) Resource {
 	switch instance := v.instances[t.ID]; {
 	case t.Endpoint.ID != "":
-		return t.Endpoint.Resource
+		return g.EndpointCause(t.Endpoint)
 	case instance != nil && t.Verdict == Dead:
 		return Resource{instance.ID, g.Scope}
-	case t.Verdict == Dead && t.Addr.IsValid() && !t.Outside:
-		return cmp.Or(v.addressCause(g, t.Addr), g.Cause())
+	case t.Misdirected():
+		return cmp.Or(v.OwnerCause(t.Was), g.Cause())
 	}
 	return g.Cause()
 }

@@ -116,3 +116,10 @@ func (v *View) addAddresses(n *endpointAddresses, endpoint Endpoint) {
 		}
 	}
 }
+
+// LagsBehindAssociations reports whether an endpoint's own lists can name a subnet that a destroyed
+// association had added. Terraform does not refresh them when it changes an association.
+func (v *View) LagsBehindAssociations(live *inventory.LiveEndpoint) bool {
+	associated := v.AssociatedSubnets(live)
+	return len(associated) > 0 && len(inventory.Without(associated, live.Subnets)) == 0
+}

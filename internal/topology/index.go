@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -24,14 +23,16 @@ type Index struct {
 	endpointsOfSubnet map[string][]Resource
 	// endpointOfENI names the endpoint that a recorded ENI belonged to.
 	endpointOfENI map[string]Endpoint
-	// pastOwnersByIP lists, for each address, the endpoints that had it in any VPC.
-	pastOwnersByIP map[netip.Addr][]PastOwner
-	// remembered holds what earlier audits knew of the targets of groups.
-	remembered map[resourceIP]PastOwner
-	// recordedIPs has each ENI or instance with each address that it is recorded to hold.
-	recordedIPs map[resourceIP]bool
-	// resourcesByIP lists, for each address, the ENIs and instances that are recorded with it, by ID.
-	resourcesByIP map[netip.Addr][]subnetResource
+	// describedEndpoints places the endpoints that a recorded ENI's description names.
+	describedEndpoints map[string]inventory.Scope
+	// ownersByIP lists, for each address, the owners that are recorded with it in any VPC.
+	ownersByIP map[netip.Addr][]*Owner
+	// endpointIPs holds the addresses that some endpoint is recorded with.
+	endpointIPs map[netip.Addr]bool
+	// sightings holds what earlier audits saw, by holder, and remembered the same by holder and address.
+	sightings  map[string][]*inventory.Sighting
+	remembered map[resourceIP]*inventory.Sighting
+	vpcIndex   *vpcIndex
 
 	enis          map[string]*inventory.ENI
 	subnets       map[string]*inventory.Subnet
@@ -52,12 +53,6 @@ type Index struct {
 
 type stateResource struct{ state, id string }
 
-// subnetResource is a recorded ENI or instance.
-type subnetResource struct {
-	Resource
-	subnet string
-}
-
 // resourceIP pairs an address with the ID of whatever holds or targets it.
 type resourceIP struct {
 	id   string
@@ -68,17 +63,6 @@ type resourceIP struct {
 type Endpoint struct {
 	Resource
 	VPC string
-}
-
-// Interface is an ENI and where it sits. Fields that are not known are empty.
-type Interface struct{ ENI, Subnet, Zone string }
-
-// PastOwner is evidence that an address was an endpoint's.
-type PastOwner struct {
-	Endpoint Endpoint
-	Interface
-	// Weak marks evidence from a subnet_configuration that names a subnet which its endpoint has left.
-	Weak bool
 }
 
 // GroupBy returns pointers to records by a key of each.
@@ -115,6 +99,11 @@ func (ix *Index) IsSubnet(id string) bool { return ix.subnets[id] != nil }
 // Locked reports whether a state that is being applied manages a resource.
 func (ix *Index) Locked(id string) bool { return ix.locked[id] }
 
+// ManagedAnywhere reports whether some state manages an endpoint, so that an apply would create it again.
+func (ix *Index) ManagedAnywhere(endpoint string) bool {
+	return slices.ContainsFunc(ix.endpoints[endpoint], func(e *inventory.Endpoint) bool { return !e.Data && !e.Deposed })
+}
+
 // Manages reports whether a state manages a resource.
 func (ix *Index) Manages(state, id string) bool { return ix.managed[stateResource{state, id}] }
 
@@ -129,12 +118,12 @@ func NewIndex(f *inventory.Facts) *Index {
 		declared:     GroupBy(f.Targets, func(t *inventory.Target) string { return t.Group }),
 		refs:         GroupBy(f.Refs, func(r *inventory.Ref) string { return r.ID }),
 
-		endpointsOfVPC: map[string][]Endpoint{}, endpointOfENI: map[string]Endpoint{}, pastOwnersByIP: map[netip.Addr][]PastOwner{},
-		remembered: map[resourceIP]PastOwner{}, recordedIPs: map[resourceIP]bool{}, enis: map[string]*inventory.ENI{},
+		endpointsOfVPC: map[string][]Endpoint{}, endpointOfENI: map[string]Endpoint{}, ownersByIP: map[netip.Addr][]*Owner{},
+		remembered: map[resourceIP]*inventory.Sighting{}, sightings: map[string][]*inventory.Sighting{}, enis: map[string]*inventory.ENI{},
 		subnets: map[string]*inventory.Subnet{}, instances: map[string]*inventory.Instance{}, instanceOfENI: map[string]*inventory.Instance{},
 		enisOfSubnet: map[string][]string{}, filled: map[string]bool{}, transitOwners: map[string]inventory.Scope{},
 		gatewayOfTable: map[string]string{}, endpointsOfSubnet: map[string][]Resource{}, locked: map[string]bool{},
-		resourcesByIP: map[netip.Addr][]subnetResource{}, managed: map[stateResource]bool{},
+		endpointIPs: map[netip.Addr]bool{}, describedEndpoints: map[string]inventory.Scope{}, managed: map[stateResource]bool{},
 	}
 	for i := range f.Subnets {
 		s := &f.Subnets[i]
@@ -176,33 +165,17 @@ func NewIndex(f *inventory.Facts) *Index {
 			ix.transitOwners[t.ID] = t.Scope
 		}
 	}
-	for _, r := range f.Remembered {
-		if addr, err := netip.ParseAddr(r.Address); err == nil {
-			scope := inventory.Scope{Account: r.EndpointAccount, Region: inventory.RegionOf(r.EndpointRegion)}
-			ix.remembered[resourceIP{r.Group, addr}] = PastOwner{Endpoint: Endpoint{Resource{r.Endpoint, scope}, r.VPC}}
+	for i := range f.OwnedAddresses {
+		ix.addOwnedAddress(&f.OwnedAddresses[i])
+	}
+	for addr, owners := range ix.ownersByIP {
+		slices.SortFunc(owners, compareOwners)
+		if slices.ContainsFunc(owners, func(o *Owner) bool { return o.Kind == inventory.OwnerEndpoint }) {
+			ix.endpointIPs[addr] = true
 		}
 	}
-	for _, owners := range ix.pastOwnersByIP {
-		slices.SortFunc(owners, comparePastOwners)
-	}
-	for _, resources := range ix.resourcesByIP {
-		slices.SortFunc(resources, func(a, b subnetResource) int { return cmp.Compare(a.ID, b.ID) })
-	}
+	ix.addSightings(f.Remembered)
 	return ix
-}
-
-// comparePastOwners puts the best evidence first, in an order that does not depend on that of the states.
-func comparePastOwners(a, b PastOwner) int {
-	rank := func(f PastOwner) int {
-		switch {
-		case f.ENI != "":
-			return 0
-		case !f.Weak:
-			return 1
-		}
-		return 2
-	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a.Endpoint.ID, b.Endpoint.ID), strings.Compare(a.ENI, b.ENI))
 }
 
 func (ix *Index) noteRecord(o *inventory.Origin, id string) {
@@ -238,15 +211,15 @@ func (ix *Index) addEndpoint(e *inventory.Endpoint) {
 		ix.endpointOfENI[id] = ref
 	}
 	for _, a := range e.Addresses {
-		ix.pastOwnersByIP[a.Address] = append(ix.pastOwnersByIP[a.Address],
-			PastOwner{Endpoint: ref, Interface: Interface{Subnet: a.Subnet, Zone: ix.zoneOf(a.Subnet)}, Weak: !slices.Contains(e.Subnets, a.Subnet)})
+		ix.addOwner(&Owner{Owner: inventory.Owner{Kind: inventory.OwnerEndpoint, ID: e.ID}, Interface: Interface{Subnet: a.Subnet},
+			VPC: e.VPC, Service: e.Service, Record: &e.Origin, Weak: !slices.Contains(e.Subnets, a.Subnet)}, a.Address)
 	}
 }
 
 func (ix *Index) addENI(e *inventory.ENI) {
 	ix.noteRecord(&e.Origin, e.ID)
 	ix.enis[e.ID] = e
-	ix.addToSubnet(&e.Origin, e.ID, e.ID, e.Subnet, e.Addresses()...)
+	ix.addToSubnet(&e.Origin, e.ID, e.Subnet)
 	owner, owned := ix.endpointOfENI[e.ID]
 	if !owned && e.Endpoint != "" && e.Scope.Complete() {
 		owner, owned = Endpoint{Resource{e.Endpoint, e.Scope}, e.VPC}, true
@@ -256,40 +229,52 @@ func (ix *Index) addENI(e *inventory.ENI) {
 		if subnet := ix.subnets[e.Subnet]; subnet != nil {
 			owner.VPC = cmp.Or(owner.VPC, subnet.VPC)
 		}
-		ix.endpointOfENI[e.ID] = owner
+		ix.endpointOfENI[e.ID], ix.describedEndpoints[owner.ID] = owner, owner.Scope
 		if !e.Deposed {
 			ix.endpointsOfVPC[owner.VPC] = inventory.AppendNew(ix.endpointsOfVPC[owner.VPC], owner)
 		}
 	}
-	for _, addr := range e.Addresses() {
-		ix.recordedIPs[resourceIP{e.ID, addr}] = true
-		if owned {
-			ix.pastOwnersByIP[addr] = append(ix.pastOwnersByIP[addr], PastOwner{Endpoint: owner, Interface: ix.recordedInterface(e.ID)})
+	primary := Owner{Owner: e.Owner, Interface: ix.recordedInterface(e.ID), VPC: e.VPC, Record: &e.Origin}
+	if owned {
+		primary.Owner, primary.Scope, primary.VPC = inventory.Owner{Kind: inventory.OwnerEndpoint, ID: owner.ID}, owner.Scope, cmp.Or(owner.VPC, e.VPC)
+		if records := ix.endpoints[owner.ID]; len(records) > 0 {
+			primary.Service = records[0].Service
 		}
 	}
+	if others := inventory.Without(e.IPv4, []netip.Addr{e.Primary}); len(others) > 0 {
+		secondary := primary
+		secondary.Secondary = e.Primary.IsValid()
+		ix.addOwner(&secondary, others...)
+	}
+	ix.addOwner(&primary, append([]netip.Addr{e.Primary}, e.IPv6...)...)
 }
 
 func (ix *Index) addInstance(i *inventory.Instance) {
 	ix.noteRecord(&i.Origin, i.ID)
-	ix.addToSubnet(&i.Origin, i.ID, i.ENI, i.Subnet, i.Address)
 	ix.instances[i.ID] = i
-	ix.recordedIPs[resourceIP{i.ID, i.Address}] = true
 	if i.ENI != "" {
 		ix.instanceOfENI[i.ENI] = i
-		ix.recordedIPs[resourceIP{i.ENI, i.Address}] = true
+		ix.addToSubnet(&i.Origin, i.ENI, i.Subnet)
 	}
+	ix.addOwner(&Owner{Owner: inventory.Owner{Kind: inventory.OwnerInstance, ID: i.ID},
+		Interface: Interface{ENI: i.ENI, Subnet: i.Subnet, Zone: i.Zone}, Record: &i.Origin}, i.Address)
+}
+
+func (ix *Index) addOwnedAddress(a *inventory.OwnedAddress) {
+	owner := &Owner{Owner: a.Owner, Interface: Interface{ENI: a.ENI}, VPC: a.VPC, Record: &a.Origin}
+	if len(a.Subnets) == 1 {
+		owner.Subnet = a.Subnets[0]
+	}
+	if instance := ix.instances[a.Owner.ID]; instance != nil {
+		owner.Secondary = a.Addr.Is4() && a.Addr != instance.Address
+	}
+	ix.addOwner(owner, a.Addr)
 }
 
 // addToSubnet passes over deposed records, which say nothing of what is in a subnet today.
-func (ix *Index) addToSubnet(o *inventory.Origin, id, eni, subnet string, addrs ...netip.Addr) {
-	if o.Deposed {
-		return
-	}
-	if eni != "" {
+func (ix *Index) addToSubnet(o *inventory.Origin, eni, subnet string) {
+	if !o.Deposed {
 		ix.enisOfSubnet[subnet] = append(ix.enisOfSubnet[subnet], eni)
-	}
-	for _, addr := range addrs {
-		ix.resourcesByIP[addr] = append(ix.resourcesByIP[addr], subnetResource{Resource{id, o.Scope}, subnet})
 	}
 }
 

@@ -58,6 +58,14 @@ const (
 	StageTransitRoute       StageKind = "transit-gateway-route"
 )
 
+// column returns the kind that stands for all those which are alternatives of this one.
+func (k StageKind) column() StageKind {
+	if k == StageEndpoint {
+		return StageOwner
+	}
+	return k
+}
+
 // Path is what a request passes through.
 type Path struct {
 	// Resource is the group, endpoint or route that the path is built around.
@@ -113,7 +121,7 @@ func (v *View) Paths() []*Path {
 // columns returns the runs of stages that share a kind.
 func (p *Path) columns() (columns [][]Stage) {
 	for rest := p.Stages; len(rest) > 0; {
-		end := slices.IndexFunc(rest, func(s Stage) bool { return s.Kind != rest[0].Kind })
+		end := slices.IndexFunc(rest, func(s Stage) bool { return s.Kind.column() != rest[0].Kind.column() })
 		if end < 0 {
 			end = len(rest)
 		}

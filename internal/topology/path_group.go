@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,7 +20,9 @@ func (v *View) groupPaths() []*Path {
 }
 
 // OnPath reports whether a group has a path. One that only a controller fills has none.
-func (v *View) OnPath(g *TargetGroup) bool { return len(v.declared[g.ARN]) > 0 || len(g.Fronts) > 0 }
+func (v *View) OnPath(g *TargetGroup) bool {
+	return len(v.declared[g.ARN]) > 0 || len(g.Fronts) > 0 || g.Live != nil && len(v.LostDeclaredTargets(g)) > 0
+}
 
 // GroupPath builds the path through a group.
 func (v *View) GroupPath(g *TargetGroup) *Path {
@@ -39,7 +42,7 @@ func (v *View) GroupPath(g *TargetGroup) *Path {
 	if g.Live == nil {
 		return p
 	}
-	p.InUse = len(g.Live.Balancers) > 0
+	p.InUse = v.InUse(g)
 
 	targets := slices.Clone(g.Targets)
 	for _, lacking := range v.UnregisteredENIs(g) {
@@ -61,23 +64,26 @@ func (t *Target) expected() bool { return t.Registered() || len(t.Declarations) 
 func (v *View) addTargets(p *Path, targets []*Target) {
 	g := p.Group
 	impact := g.impact()
-	var enis, owners []Stage
+	var enis, endpoints, owners []Stage
 	for _, t := range targets {
 		status, detail := t.status(g)
-		p.Hops = append(p.Hops, v.hop(g, t, status, detail))
+		p.Hops = append(p.Hops, hop(g, t, status, detail))
 		if t.State == "draining" && len(t.Declarations) == 0 {
 			continue
 		}
 		p.Stages = append(p.Stages, Stage{Kind: StageTarget, ID: t.String(), Name: t.String(), Status: status, Detail: detail,
-			Impact: impact, Origins: OriginsOf(t.Declarations)})
+			Impact: impact, Origins: t.Origins()})
 		if t.ENI != nil {
 			enis = addStage(enis, v.eniStage(t.ENI, t.String()))
 		}
+		if t.Verdict == Sound && t.Now != nil && t.Now.Kind != "" && t.Endpoint.ID == "" {
+			owners = addStage(owners, ownerStage(t.Now))
+		}
 	}
 	for _, endpoint := range g.Fronts {
-		owners = append(owners, v.endpointStage(endpoint.Resource))
+		endpoints = append(endpoints, v.endpointStage(endpoint.Resource))
 	}
-	p.Stages = slices.Concat(p.Stages, enis, owners)
+	p.Stages = slices.Concat(p.Stages, enis, endpoints, owners)
 }
 
 func (t *Target) status(g *TargetGroup) (Status, string) {
@@ -99,10 +105,29 @@ func (t *Target) status(g *TargetGroup) (Status, string) {
 	case t.State == "unused" && len(g.Live.Balancers) > 0:
 		// Its instance is stopped, or no load balancer serves its zone.
 		return Broken, t.State
-	case t.State == "initial", t.Verdict == NotTraced && g.traced.Incomplete:
+	case t.Verdict == Unverified && !t.Passing():
+		return Unknown, "not verified"
+	case t.State == "initial", t.Verdict == NotTraced && !g.Traced():
 		return Unknown, t.State
 	}
 	return OK, t.State
+}
+
+// AllFailing returns how many targets fail their health checks, if every target in use does.
+func (g *TargetGroup) AllFailing() (failing int) {
+	for _, t := range g.Targets {
+		if t.Failing() {
+			failing++
+		} else if t.Registered() && t.State != "unused" {
+			return 0
+		}
+	}
+	return failing
+}
+
+// FailsOpen reports whether every target in use fails its checks although some may be alive, and so still get traffic.
+func (g *TargetGroup) FailsOpen() bool {
+	return g.AllFailing() > 0 && slices.ContainsFunc(g.Targets, func(t *Target) bool { return t.Failing() && !t.Misdirected() })
 }
 
 // impact says how many of the group's targets carry traffic.
@@ -118,17 +143,19 @@ func (g *TargetGroup) impact() string {
 			unused++
 		}
 	}
+	if g.FailsOpen() {
+		return fmt.Sprintf("Every target of `%s` fails its health check. Load balancers then send traffic to all targets, so some may still get through.", g.Name)
+	}
 	if unused > 0 && len(g.Live.Balancers) == 0 {
 		return fmt.Sprintf("%d of %d targets of `%s` can carry traffic, but no load balancer uses it.", serving, total, g.Name)
 	}
 	return fmt.Sprintf("%d of %d targets of `%s` can carry traffic.", serving, total, g.Name)
 }
 
-func (v *View) hop(g *TargetGroup, t *Target, status Status, detail string) Hop {
-	hop := Hop{Group: g.Name, Target: t.String(), Recorded: t.Was.Interface, Live: liveInterface(t.ENI),
-		Status: detail, Broken: status == Broken && detail != "unused"}
-	if t.ENI != nil && hop.Recorded.ENI == "" && v.recordedIPs[resourceIP{t.ENI.ID, t.Addr}] {
-		hop.Recorded = v.recordedInterface(t.ENI.ID)
+func hop(g *TargetGroup, t *Target, status Status, detail string) Hop {
+	hop := Hop{Group: g.Name, Target: t.String(), Live: liveInterface(t.ENI), Status: detail, Broken: status == Broken && detail != "unused"}
+	if t.Was != nil {
+		hop.Recorded = t.Was.Interface
 	}
 	return hop
 }
@@ -141,9 +168,20 @@ func (v *View) eniStage(eni *inventory.LiveENI, after string) Stage {
 	return s
 }
 
+func ownerStage(o *Owner) Stage {
+	s := Stage{Kind: StageOwner, ID: cmp.Or(o.ID, string(o.Kind)), Name: o.String(), Status: OK, After: o.ENI}
+	if o.Record != nil {
+		s.Origins = []*inventory.Origin{o.Record}
+	}
+	return s
+}
+
 func liveInterface(eni *inventory.LiveENI) Interface {
 	if eni == nil {
 		return Interface{}
 	}
 	return Interface{ENI: eni.ID, Subnet: eni.Subnet, Zone: eni.Zone}
 }
+
+// InUse reports whether a listener sends traffic to the group.
+func (v *View) InUse(g *TargetGroup) bool { return len(g.Live.Balancers) > 0 }

@@ -1,28 +1,11 @@
 package topology
 
 import (
-	"cmp"
 	"net/netip"
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
-
-// Trace is what stands behind an address today.
-type Trace struct {
-	Addr    netip.Addr
-	Verdict Verdict
-	// ENI has the address now.
-	ENI *inventory.LiveENI
-	// Endpoint is the one whose address it is or, if it is dead or reassigned, was.
-	Endpoint Endpoint
-	Was      PastOwner
-	// Outside marks an address beyond the group's VPC.
-	Outside bool
-}
-
-// Misdirected reports whether the address leads to nothing, or to the wrong thing.
-func (t Trace) Misdirected() bool { return t.Verdict == Dead || t.Verdict == Reassigned }
 
 // Verdict says what an address or an instance ID leads to.
 type Verdict int
@@ -41,168 +24,169 @@ const (
 	Unverified
 )
 
-// traceTargets follows the group's targets to their ENIs, and finds the endpoints that it fronts.
-//
-// Undeclared targets come and go with tasks and pods, so they are looked up
-// only where something ties them or their group to an endpoint.
-func (v *View) traceTargets(g *TargetGroup) {
-	var rest []*Target
-	for _, t := range g.Targets {
-		switch {
-		case len(t.Declarations) == 0 && (t.Declared || !t.Registered()):
-		case g.Live.Type == "instance" && t.Declared:
-			v.traceInstance(g, t)
-		case g.Live.Type != "ip" || !t.Addr.IsValid():
-		case t.Declared:
-			t.Trace = v.traceAddress(g, t.Addr)
-		case v.tiedToEndpoint(g, t.Addr):
-			// A controller's task may well be given an address that an endpoint has left.
-			if p := v.traceAddress(g, t.Addr); p.Verdict == Sound || p.Endpoint.ID != "" && !g.Locked && v.NotControllerManaged(g) {
-				t.Trace = p
-			} else {
-				rest = append(rest, t)
-			}
-		default:
-			rest = append(rest, t)
-		}
-		if t.Endpoint.ID != "" {
-			g.Fronts = inventory.AppendNew(g.Fronts, t.Endpoint)
-		}
-	}
-	slices.SortFunc(g.Fronts, func(a, b Endpoint) int { return cmp.Compare(a.ID, b.ID) })
-
-	if len(g.Fronts) == 0 || g.Locked {
-		return
-	}
-	for _, t := range rest {
-		if p := v.traceAddress(g, t.Addr); !p.Misdirected() || v.NotControllerManaged(g) {
-			t.Trace = p
-		}
-	}
+// Trace is what stands behind an address today.
+type Trace struct {
+	Addr    netip.Addr
+	Verdict Verdict
+	// ENI has the address now, and belongs to Now. Both are nil for a dead address.
+	ENI *inventory.LiveENI
+	Now *Owner
+	// Was is the owner that records or memory give the address. It is nil if it was never seen on an ENI.
+	Was *Owner
+	// Endpoint is the one whose address it is or, if it is dead or reassigned, was.
+	Endpoint Endpoint
+	// VPC is the one in which it was looked for. Outside is set if that is not one of the holder's own.
+	VPC     string
+	Outside bool
 }
 
-func (v *View) traceInstance(g *TargetGroup, t *Target) {
-	switch _, presence := Ask(v, inventory.Instances, g.Scope, t.ID); presence {
-	case inventory.Present:
-		t.Verdict = Sound
-	case inventory.Absent:
-		t.Verdict = Dead
-	case inventory.Unasked, inventory.Unknown:
-	}
+// Misdirected reports whether the address leads to nothing, or to the wrong thing.
+func (t Trace) Misdirected() bool { return t.Verdict == Dead || t.Verdict == Reassigned }
+
+// Copy is a place that holds an address which something else owns.
+type Copy struct {
+	// Key identifies the holder in memory, as a group's ARN does. Name is for messages.
+	Key, Name string
+	// VPCs lists the holder's own VPCs, each with the scope to ask.
+	VPCs []Resource
+	// Scope is the holder's. It completes an entry under networks that lacks an account or a region.
+	Scope inventory.Scope
+	// Origins lists the resources that declare the address.
+	Origins []*inventory.Origin
+	// Fronts lists endpoints that the holder is known to lead to.
+	Fronts []Endpoint
+	// Working and Failing say what health checks show of the address, if it has any.
+	Working, Failing bool
 }
 
-func (v *View) tiedToEndpoint(g *TargetGroup, addr netip.Addr) bool {
-	_, remembered := v.remembered[resourceIP{g.ARN, addr}]
-	_, current := v.endpointAddresses(g.Live.VPC).holders[addr]
-	return remembered || current || len(v.pastOwnersByIP[addr]) > 0
-}
-
-// traceAddress finds the ENI behind an address, and compares it with what had the address before.
-func (v *View) traceAddress(g *TargetGroup, addr netip.Addr) Trace {
-	p := Trace{Addr: addr}
-	vpc := g.Live.VPC
-	held, presence := v.Holder(g.Scope, vpc, addr)
-	if presence == inventory.Absent && !v.VPCContains(g.Scope, vpc, addr) {
-		var scope inventory.Scope
-		var known bool
-		if vpc, scope, known = v.elsewhere(g, addr); !known {
-			return Trace{Addr: addr, Verdict: Unverified, Outside: true}
-		}
-		p.Outside = true
-		held, presence = v.Holder(scope, vpc, addr)
-		// Only the config can name a VPC that never had the address.
-		if presence == inventory.Absent && !v.VPCContains(held.Scope, vpc, addr) && len(v.pastOwners(g, vpc, addr)) == 0 {
-			v.Gap(inventory.Gap{Reason: inventory.GapUnplaced, Account: held.Scope.Account, Region: held.Scope.Region, Message: "The config maps targets of " + g.Name +
-				" to " + vpc + ", but this account and region have no such VPC with those addresses. Correct that entry under networks."})
-			return p
+// TraceAddress finds the ENI behind a copied address, and compares its owner with what had the address before.
+func (v *View) TraceAddress(c Copy, addr netip.Addr) Trace {
+	for _, vpc := range c.VPCs {
+		held, presence := v.Holder(vpc.Scope, vpc.ID, addr)
+		if presence != inventory.Absent || v.VPCContains(vpc.Scope, vpc.ID, addr) {
+			return v.compare(c, Trace{Addr: addr, VPC: vpc.ID}, held, presence)
 		}
 	}
+
+	vpc, mapped := v.mappedVPC(c, addr)
+	if !mapped {
+		vpc = v.inferVPC(c, addr)
+	}
+	if vpc.ID == "" {
+		return Trace{Addr: addr, Verdict: Unverified, Outside: true}
+	}
+	held, presence := v.Holder(vpc.Scope, vpc.ID, addr)
+	t := v.compare(c, Trace{Addr: addr, VPC: vpc.ID, Outside: true}, held, presence)
+	switch {
+	case t.Verdict != Dead:
+	case mapped && t.Was == nil && !v.VPCContains(held.Scope, vpc.ID, addr):
+		v.Gap(inventory.Gap{Reason: inventory.GapUnplaced, Account: held.Scope.Account, Region: held.Scope.Region, Message: "The config maps addresses in " + c.Name +
+			" to " + vpc.ID + ", but this account and region have no such VPC with those addresses. Correct that entry under networks."})
+		return Trace{Addr: addr, Outside: true}
+	case !mapped && c.Working && t.Endpoint.ID == "" && !(t.Was != nil && v.dependsOn(c, t.Was, addr)):
+		// Something answers at the address, so it is in another network with the same range.
+		return Trace{Addr: addr, Verdict: Unverified, Outside: true}
+	}
+	return t
+}
+
+// compare completes a trace from the address's holder.
+func (v *View) compare(c Copy, t Trace, held Holder, presence inventory.Presence) Trace {
 	if !presence.Known() {
-		return p
+		return t
 	}
-
-	past := v.pastOwners(g, vpc, addr)
-	if len(past) > 0 {
-		p.Was, p.Endpoint = past[0], past[0].Endpoint
-	}
-	if p.ENI = held.ENI; p.ENI == nil {
-		p.Verdict = Dead
-		return p
-	}
-
-	same := slices.IndexFunc(past, func(f PastOwner) bool { return f.Endpoint.ID == held.Endpoint.ID })
-	recorded := v.recordedIPs[resourceIP{p.ENI.ID, addr}] || v.recordedIPs[resourceIP{p.ENI.Instance, addr}]
-	if before, ok := v.remembered[resourceIP{g.ARN, addr}]; ok && v.otherService(before.Endpoint, held.Endpoint) {
-		p.Was, p.Endpoint, p.Verdict = before, before.Endpoint, Reassigned
-	} else if len(past) > 0 && same < 0 && !recorded {
-		p.Verdict = Reassigned
-	} else {
-		p.Was, p.Endpoint, p.Verdict = PastOwner{}, held.Endpoint, Sound
-		if same >= 0 {
-			p.Was = past[same]
+	recorded := v.recordedOwners(held, t.VPC, t.Addr)
+	remembered := v.rememberedOwner(c.Key, t.VPC, t.Addr, recorded)
+	if held.ENI == nil {
+		if t.Verdict, t.Was = Dead, remembered; remembered == nil && len(recorded) > 0 {
+			t.Was = recorded[0]
 		}
+		t.Endpoint = t.Was.Endpoint()
+		return t
 	}
-	return p
+
+	t.ENI, t.Now = held.ENI, v.liveOwner(held, t.Addr, recorded)
+	if displaced := v.displacedOwner(c, t, remembered, recorded); displaced != nil {
+		t.Verdict, t.Was, t.Endpoint = Reassigned, displaced, displaced.Endpoint()
+		return t
+	}
+	t.Verdict, t.Endpoint = Sound, t.Now.Endpoint()
+	if i := slices.IndexFunc(recorded, func(o *Owner) bool { return o.is(t.Now) }); i >= 0 {
+		t.Was = recorded[i]
+	}
+	return t
 }
 
-// otherService reports whether two endpoints both exist and lead to different services.
-func (v *View) otherService(before, now Endpoint) bool {
-	if now.ID == "" || now.ID == before.ID || !before.Scope.Complete() {
+// displacedOwner returns the owner that the copy was meant for, if the address has passed to another.
+func (v *View) displacedOwner(c Copy, t Trace, remembered *Owner, recorded []*Owner) *Owner {
+	var displaced *Owner
+	if remembered != nil {
+		// What this very copy was seen to lead to outranks what states say of the address.
+		if !v.succeeds(remembered, t.Now) {
+			displaced = remembered
+		}
+	} else if i := slices.IndexFunc(recorded, func(o *Owner) bool {
+		// An address that an endpoint gave up cleanly is often handed to the next one.
+		return !v.succeeds(o, t.Now) && !(o.Weak && t.Now.Record != nil && t.Now.Kind == inventory.OwnerEndpoint)
+	}); i >= 0 {
+		displaced = recorded[i]
+	}
+	if displaced == nil || slices.ContainsFunc(recorded, func(o *Owner) bool { return o.is(t.Now) && v.dependsOn(c, o, t.Addr) }) {
+		return nil
+	}
+	return displaced
+}
+
+// dependsOn reports whether a copy takes its address from an owner's record, directly or through that state's outputs.
+func (v *View) dependsOn(c Copy, owner *Owner, addr netip.Addr) bool {
+	if owner.Record == nil {
 		return false
 	}
-	first, _ := v.LiveEndpoint(before.Resource)
-	second, _ := v.LiveEndpoint(now.Resource)
-	return first != nil && second != nil && first.Service != second.Service
+	return slices.ContainsFunc(c.Origins, func(o *inventory.Origin) bool {
+		return o.DependsOn(owner.Record) || o.State != owner.Record.State && o.MayCopyAddress() &&
+			slices.ContainsFunc(v.refs[addr.String()], func(r *inventory.Ref) bool {
+				return r.State == owner.Record.State && r.ResourceType() == "output"
+			})
+	})
 }
 
-// pastOwners returns the evidence that an address in a VPC was an endpoint's, the best first.
-func (v *View) pastOwners(g *TargetGroup, vpc string, addr netip.Addr) []PastOwner {
-	var past []PastOwner
-	for _, f := range v.pastOwnersByIP[addr] {
-		if f.Endpoint.VPC == vpc {
-			past = append(past, f)
-		}
-	}
-	// What this very group was seen to front outranks what states say of the address.
-	if f, ok := v.remembered[resourceIP{g.ARN, addr}]; ok && f.Endpoint.VPC == vpc && f.Endpoint.Scope.Complete() {
-		if i := slices.IndexFunc(past, func(other PastOwner) bool { return other.Endpoint.ID == f.Endpoint.ID }); i >= 0 {
-			f.Interface = past[i].Interface
-		}
-		past = slices.Insert(past, 0, f)
-	}
-	return past
-}
-
-// elsewhere returns the VPC of an address outside the group's own: the one that
-// the configuration maps it to, that of the one endpoint that had it, or that
-// of an endpoint which the group fronts and which has it now.
-func (v *View) elsewhere(g *TargetGroup, addr netip.Addr) (vpc string, scope inventory.Scope, known bool) {
+// mappedVPC returns the VPC that the config key "networks" gives an address. The narrowest range wins.
+func (v *View) mappedVPC(c Copy, addr netip.Addr) (Resource, bool) {
 	var mapped *inventory.Network
 	for i, n := range v.facts.Networks {
 		if n.CIDR.Contains(addr) && (mapped == nil || n.CIDR.Bits() > mapped.CIDR.Bits()) {
 			mapped = &v.facts.Networks[i]
 		}
 	}
-	if mapped != nil {
-		return mapped.VPC, inventory.Scope{Account: mapped.Account, Region: mapped.Region}.Or(g.Scope), true
+	if mapped == nil {
+		return Resource{}, false
 	}
-	if f, ok := v.remembered[resourceIP{g.ARN, addr}]; ok && f.Endpoint.Scope.Complete() {
-		return f.Endpoint.VPC, f.Endpoint.Scope, true
-	}
+	return Resource{mapped.VPC, inventory.Scope{Account: mapped.Account, Region: mapped.Region}.Or(c.Scope)}, true
+}
 
-	var owners []Endpoint
-	for _, f := range v.pastOwnersByIP[addr] {
-		if !slices.ContainsFunc(owners, func(o Endpoint) bool { return o.VPC == f.Endpoint.VPC }) {
-			owners = append(owners, f.Endpoint)
-		}
+// inferVPC returns the VPC of an address outside its holder's own: the one that memory gives, that of its one
+// known owner, that of a fronted endpoint which has it now or, if it fails its checks, the one recorded VPC that contains it.
+func (v *View) inferVPC(c Copy, addr netip.Addr) Resource {
+	if seen := v.remembered[resourceIP{c.Key, addr}]; seen != nil && seen.VPC != "" && ownerScope(seen).Complete() {
+		return Resource{seen.VPC, ownerScope(seen)}
 	}
-	if len(owners) == 1 && owners[0].VPC != "" {
-		return owners[0].VPC, owners[0].Scope, true
+	owners := v.ownersByIP[addr]
+	// Endpoints are what is shared between VPCs, so another owner in a twin VPC does not make the address ambiguous.
+	if endpoints := slices.DeleteFunc(slices.Clone(owners), func(o *Owner) bool { return o.Kind != inventory.OwnerEndpoint }); len(endpoints) > 0 {
+		owners = endpoints
 	}
-	for _, fronted := range g.Fronts {
+	if len(owners) > 0 && owners[0].VPC != "" && owners[0].VPC == owners[len(owners)-1].VPC {
+		return Resource{owners[0].VPC, owners[0].Scope}
+	}
+	for _, fronted := range c.Fronts {
 		if v.endpointAddresses(fronted.VPC).holders[addr].Endpoint.ID == fronted.ID {
-			return fronted.VPC, fronted.Scope, true
+			return Resource{fronted.VPC, fronted.Scope}
 		}
 	}
-	return "", scope, false
+	if c.Failing {
+		if vpcs := v.VPCsContaining(addr); len(vpcs) == 1 {
+			return vpcs[0]
+		}
+	}
+	return Resource{}
 }

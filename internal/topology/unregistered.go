@@ -16,13 +16,13 @@ type UnregisteredENI struct {
 
 // UnregisteredENIs returns the ENIs that a group lacks, in the zones that its load balancers serve.
 func (v *View) UnregisteredENIs(g *TargetGroup) []UnregisteredENI {
-	if g.Locked {
+	if g.excused() {
 		return nil
 	}
 	var lacking []UnregisteredENI
 	for _, endpoint := range g.Fronts {
 		live, _ := v.LiveEndpoint(endpoint.Resource)
-		if v.Locked(endpoint.ID) {
+		if v.Locked(endpoint.ID) && !slices.ContainsFunc(v.endpoints[endpoint.ID], func(e *inventory.Endpoint) bool { return v.Overdue(&e.Origin) }) {
 			v.MarkIncomplete()
 			continue
 		}
@@ -54,7 +54,7 @@ func (g *TargetGroup) addressOf(eni *inventory.LiveENI) netip.Addr {
 func (g *TargetGroup) targetsFor(endpoint Endpoint, eni *inventory.LiveENI) []*Target {
 	var ports []int
 	for _, t := range g.Targets {
-		if t.Endpoint.ID == endpoint.ID {
+		if t.Endpoint.ID == endpoint.ID || t.Endpoint.ID == g.EndpointCause(endpoint).ID {
 			ports = append(ports, t.Port)
 		}
 	}
@@ -62,7 +62,7 @@ func (g *TargetGroup) targetsFor(endpoint Endpoint, eni *inventory.LiveENI) []*T
 	for _, port := range inventory.Sorted(ports) {
 		addr := g.addressOf(eni)
 		targets = append(targets, &Target{ID: addr.String(), Port: port,
-			Trace: Trace{Addr: addr, Verdict: Sound, ENI: eni, Endpoint: endpoint, Outside: eni.VPC != g.Live.VPC}})
+			Trace: Trace{Addr: addr, Verdict: Sound, ENI: eni, Endpoint: endpoint, VPC: eni.VPC, Outside: eni.VPC != g.Live.VPC}})
 	}
 	return targets
 }

@@ -20,7 +20,9 @@ type View struct {
 
 	groups   map[string]*TargetGroup
 	networks map[string]*endpointAddresses
-	paths    []*Path
+	// seen holds the sightings that rules asked to keep, by holder and address.
+	seen  map[[2]string]inventory.Sighting
+	paths []*Path
 }
 
 // New returns a view of facts, and the ledger of what its users go on to ask.
@@ -28,7 +30,7 @@ func New(facts *inventory.Facts) (*View, *Ledger) {
 	ledger := &Ledger{Open: map[inventory.Question]bool{}, Gaps: map[inventory.Gap]bool{}, Denied: map[Denial]bool{},
 		NotVerified: map[inventory.Unverified]bool{}, current: &Evidence{}}
 	return &View{Index: NewIndex(facts), facts: facts, ledger: ledger,
-		groups: map[string]*TargetGroup{}, networks: map[string]*endpointAddresses{}}, ledger
+		seen: map[[2]string]inventory.Sighting{}, groups: map[string]*TargetGroup{}, networks: map[string]*endpointAddresses{}}, ledger
 }
 
 // InScope reports whether an account and region are this run's to audit.

@@ -1,0 +1,111 @@
+package topology
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// traceTargets follows the group's targets to their ENIs, and finds the endpoints that it fronts.
+//
+// Undeclared targets come and go with tasks and pods, so they are looked up
+// only where something ties them or their group to an endpoint.
+func (v *View) traceTargets(g *TargetGroup) {
+	var rest []*Target
+	for _, t := range g.Targets {
+		declared := len(t.Declarations)+len(t.Overdue) > 0
+		switch {
+		case !declared && (t.Declared || !t.Registered()):
+		case g.Live.Type == "instance" && declared:
+			v.traceInstance(g, t)
+		case g.Live.Type != "ip" || !t.Addr.IsValid():
+		case declared:
+			t.Trace = v.traceTarget(g, t)
+		case v.tiedToEndpoint(g, t.Addr):
+			// A controller's task may well be given an address that an endpoint has left.
+			if p := v.traceTarget(g, t); p.Verdict == Sound || p.Endpoint.ID != "" && !g.excused() && v.NotControllerManaged(g) {
+				t.Trace = p
+			} else {
+				rest = append(rest, t)
+			}
+		default:
+			rest = append(rest, t)
+		}
+		if seen := v.remembered[resourceIP{g.ARN, t.Addr}]; seen != nil && t.Misdirected() {
+			t.FailedBefore = seen.Failing
+		}
+		v.noteFronted(g, t)
+	}
+	slices.SortFunc(g.Fronts, func(a, b Endpoint) int { return cmp.Compare(a.ID, b.ID) })
+
+	if len(g.Fronts) == 0 || g.excused() {
+		return
+	}
+	for _, t := range rest {
+		if p := v.traceTarget(g, t); !p.Misdirected() || v.NotControllerManaged(g) {
+			t.Trace = p
+		}
+	}
+}
+
+// noteFronted adds a target's endpoint to those that the group fronts, with its successor if it has one.
+func (v *View) noteFronted(g *TargetGroup, t *Target) {
+	if t.Endpoint.ID == "" {
+		return
+	}
+	g.Fronts = inventory.AppendNew(g.Fronts, t.Endpoint)
+	if !t.Misdirected() {
+		return
+	}
+	if successor := v.Successor(t.Was); successor.ID != "" {
+		if g.predecessors == nil {
+			g.predecessors = map[string]Endpoint{}
+		}
+		g.Fronts, g.predecessors[successor.ID] = inventory.AppendNew(g.Fronts, successor), t.Endpoint
+	}
+}
+
+func (v *View) traceTarget(g *TargetGroup, t *Target) Trace {
+	trace := v.TraceAddress(Copy{Key: g.ARN, Name: g.Name, VPCs: []Resource{{g.Live.VPC, g.Scope}}, Scope: g.Scope,
+		Origins: t.Origins(), Fronts: g.Fronts, Working: t.State == "healthy", Failing: t.Failing() && t.Declared}, t.Addr)
+	if !t.Declared && trace.Verdict == Reassigned && trace.Endpoint.ID == "" {
+		// Tasks and pods reuse each other's addresses all day.
+		trace.Verdict, trace.Was, trace.Endpoint = Sound, nil, trace.Now.Endpoint()
+	}
+	return trace
+}
+
+func (v *View) traceInstance(g *TargetGroup, t *Target) {
+	switch _, presence := Ask(v, inventory.Instances, g.Scope, t.ID); presence {
+	case inventory.Present:
+		t.Verdict = Sound
+	case inventory.Absent:
+		t.Verdict = Dead
+	case inventory.Unasked, inventory.Unknown:
+	}
+}
+
+func (v *View) tiedToEndpoint(g *TargetGroup, addr netip.Addr) bool {
+	seen := v.remembered[resourceIP{g.ARN, addr}]
+	_, current := v.endpointAddresses(g.Live.VPC).holders[addr]
+	return seen != nil && seen.Endpoint != "" || current || v.endpointIPs[addr]
+}
+
+// StoppedInstance returns the ID of the instance behind a target, if that instance is not running.
+func (v *View) StoppedInstance(g *TargetGroup, t *Target) string {
+	instance := Resource{t.ID, g.Scope}
+	if t.Addr.IsValid() {
+		if t.ENI == nil || t.ENI.Instance == "" {
+			return ""
+		}
+		instance = Resource{t.ENI.Instance, t.Now.Scope}
+	} else if g.Live.Type != "instance" {
+		return ""
+	}
+	if live, _ := Ask(v, inventory.Instances, instance.Scope, instance.ID); live != nil && (live.State == "stopped" || live.State == "stopping") {
+		return instance.ID
+	}
+	return ""
+}
