@@ -33,6 +33,10 @@ func checkENIDangling(p *Pass) {
 			if endpoint, ok := p.EndpointOfENI(id); ok && ref.Kind == inventory.Owned {
 				return !p.lostToAssociation(endpoint.Resource, id) || ref.Copied
 			}
+			// A lookup that only supplied an address is harmless while an ENI has that address. Other rules judge who has it.
+			if ref.Role == inventory.Lookup && !ref.ByID && ref.Copied && p.AddressOutlives(id) {
+				return false
+			}
 			return binds(ref)
 		})
 	})

@@ -60,3 +60,24 @@ func (v *View) VPCContains(scope inventory.Scope, vpc string, addr netip.Addr) b
 	live, _ := Ask(v, inventory.VPCs, scope, vpc)
 	return live != nil && slices.ContainsFunc(live.CIDRs, func(cidr netip.Prefix) bool { return cidr.Contains(addr) })
 }
+
+// AddressOutlives reports whether another ENI has the primary address that is recorded for one which is gone.
+func (v *View) AddressOutlives(eni string) bool {
+	var scope inventory.Scope
+	var subnet string
+	var addr netip.Addr
+	if record := v.enis[eni]; record != nil {
+		scope, subnet, addr = record.Scope, record.Subnet, record.Primary
+	} else if record := v.instanceOfENI[eni]; record != nil {
+		scope, subnet, addr = record.Scope, record.Subnet, record.Address
+	}
+	if !addr.IsValid() || subnet == "" {
+		return false
+	}
+	vpc := v.vpcOfSubnet(subnet)
+	if vpc == "" {
+		return false
+	}
+	held, _ := v.Holder(scope, vpc, addr)
+	return held.ENI != nil
+}
