@@ -41,6 +41,10 @@ type account struct {
 	vpc       *fakeaws.VPC
 	subnets   []*fakeaws.Subnet
 	endpoints []*fakeaws.Endpoint
+	gateway   *fakeaws.TransitGateway
+	nat       *fakeaws.NextHop
+	table     *fakeaws.VPCRouteTable
+	zone      *fakeaws.HostedZone
 	// enis counts the interfaces made so far.
 	enis int
 	// services holds the audited resources of each service, and filler the rest of any one, as JSON.
@@ -79,15 +83,18 @@ func (e *estate) crowd() (added int) {
 func (a *account) network() []fakeaws.Resource {
 	a.vpc = a.VPC("10.0.0.0/14")
 	resources := []fakeaws.Resource{a.vpc.Record("aws_vpc.main")}
+	a.gateway, a.nat, a.table, a.zone = a.TransitGateway(), a.vpc.NextHop("nat"), a.vpc.RouteTable(), a.HostedZone(a.alias+".internal", a.vpc)
 	for i, zone := range zones {
 		subnet := a.vpc.Subnet(fmt.Sprintf("10.%d.0.0/16", i), zone)
 		subnet.Tag("Tier", "private")
 		a.subnets = append(a.subnets, subnet)
-		resources = append(resources, subnet.Record(fmt.Sprintf("aws_subnet.private[%d]", i)))
+		resources = append(resources, subnet.Record(fmt.Sprintf("aws_subnet.private[%d]", i)),
+			a.table.Associate(subnet).RecordAssociation(fmt.Sprintf("aws_route_table_association.private[%d]", i), subnet))
 	}
-	gateway := a.TransitGateway()
+	gateway := a.gateway
 	attachment := gateway.AttachVPC(a.subnets...)
-	return append(resources,
+	return append(resources, a.table.Record("aws_route_table.private"), a.zone.Record("aws_route53_zone.private"),
+		attachment.RecordAssociation("aws_ec2_transit_gateway_route_table_association.main", gateway.DefaultTable()),
 		gateway.Record("aws_ec2_transit_gateway.hub"),
 		attachment.Record("aws_ec2_transit_gateway_vpc_attachment.main"),
 		gateway.DefaultTable().Record("data.aws_ec2_transit_gateway_route_table.default"),
@@ -103,6 +110,7 @@ func (a *account) subnetIDs() []string {
 }
 
 // service is a load balancer in front of an interface endpoint, and of either instances or ECS tasks.
+// It has a DNS name, a listener for each group, and two routes to networks of its own.
 func (a *account) service(n int) []fakeaws.Resource {
 	name := fmt.Sprint("svc", n)
 	endpoint := a.vpc.Endpoint("execute-api", a.subnets...)
@@ -119,6 +127,12 @@ func (a *account) service(n int) []fakeaws.Resource {
 		a.RecordSubnets("data.aws_subnets.private",
 			fakeaws.Filter{Name: "vpc-id", Values: []string{a.vpc.ID}}, fakeaws.Filter{Name: "tag:Tier", Values: []string{"private"}}),
 		endpoint.Record("aws_vpc_endpoint.api"), front.Record("aws_lb_target_group.api"), balancer.Record("aws_lb.main"),
+		a.zone.Alias(name+"."+a.zone.Name, balancer.DNSName).Record("aws_route53_record.main"),
+		a.table.Route(fmt.Sprintf("10.%d.%d.0/24", 100+n/256, n%256), a.gateway.ID).Record("aws_route.office"),
+		a.table.Route(fmt.Sprintf("198.18.%d.%d/32", n/256, n%256), a.nat.ID).Record("aws_route.partner"),
+	}
+	for i, listener := range balancer.Listeners() {
+		resources = append(resources, listener.Record(fmt.Sprintf("aws_lb_listener.main[%d]", i)))
 	}
 	for i, eni := range endpoint.ENIs() {
 		resources = append(resources, eni.Record(fmt.Sprintf("data.aws_network_interface.api[%d]", i)),
