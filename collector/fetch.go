@@ -87,7 +87,7 @@ func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
 // decode reads content. Of what is too large, only the start is read, to see if it is a state at all.
 func decode(r io.Reader, size int64, claimed bool) (*inventory.State, error) {
 	if size <= tfstate.MaxSize {
-		return tfstate.Decode(r)
+		return tfstate.DecodeSized(r, size)
 	}
 	if _, err := tfstate.Decode(io.LimitReader(r, 4<<10)); !claimed && errors.Is(err, tfstate.ErrNotState) && !errors.Is(err, tfstate.ErrEmpty) {
 		return nil, err

@@ -38,7 +38,7 @@ func (r *reservation) admit(body io.Reader, size int64) (io.Reader, error) {
 		return body, nil
 	}
 	start, body := peek(body)
-	if !bytes.Contains(start, []byte(tfstate.EncryptedMark)) {
+	if !tfstate.LooksEncrypted(start) {
 		return body, nil
 	}
 	if r.size = min(size, encryptedBudget); size == source.UnknownSize {

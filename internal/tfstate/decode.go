@@ -3,7 +3,6 @@
 package tfstate
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -11,6 +10,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -51,16 +52,27 @@ type decoder struct {
 // Decode reads a state in format 4 or 3, or the output of `terraform show -json`.
 // Its errors name the cause and quote nothing from the input. For a state that
 // OpenTofu has encrypted, the error is an *Encrypted.
-func Decode(r io.Reader) (*inventory.State, error) {
+func Decode(r io.Reader) (*inventory.State, error) { return DecodeSized(r, 0) }
+
+// DecodeSized is Decode for input whose size is known, which halves the memory that an encrypted state takes.
+func DecodeSized(r io.Reader, size int64) (*inventory.State, error) {
 	raw := buffered(r)
-	if isGzip(raw) {
+	switch {
+	case isGzip(raw):
 		return nil, explainGzip(raw)
+	case size > 0 && size <= MaxSize && startsEncrypted(raw):
+		// Nearly all of it is one string, for which the decoder would double its buffer again and again.
+		whole := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		if _, err := whole.ReadFrom(raw); err != nil {
+			return nil, explain(err)
+		}
+		return decodeJSON(jsontext.NewDecoder(whole, lenient...))
 	}
-	return decodeJSON(raw)
+	return decodeJSON(jsonDecoder(raw))
 }
 
-func decodeJSON(raw *bufio.Reader) (*inventory.State, error) {
-	d := &decoder{stream: stream{dec: jsonDecoder(raw)}, build: newBuilder()}
+func decodeJSON(dec *jsontext.Decoder) (*inventory.State, error) {
+	d := &decoder{stream: stream{dec: dec}, build: newBuilder()}
 	if d.dec.PeekKind() != '{' {
 		return nil, d.notAnObject()
 	}

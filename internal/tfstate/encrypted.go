@@ -1,6 +1,8 @@
 package tfstate
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/base64"
 	"errors"
 
@@ -22,8 +24,15 @@ func (*Encrypted) Error() string {
 	return "it is encrypted; audit a decrypted copy, as in `tofu state pull | enidrift --state -`"
 }
 
-// EncryptedMark is text that OpenTofu writes near the start of an encrypted state.
-const EncryptedMark = `"encrypted_data"`
+// LooksEncrypted reports whether the first few kilobytes of a file are those of an encrypted state as OpenTofu writes it.
+func LooksEncrypted(start []byte) bool {
+	return bytes.HasPrefix(start, []byte("{")) && bytes.Contains(start, []byte(`"encrypted_data"`))
+}
+
+func startsEncrypted(raw *bufio.Reader) bool {
+	start, _ := raw.Peek(4 << 10)
+	return LooksEncrypted(start)
+}
 
 func (d *decoder) encryptedField(name string) {
 	if d.encrypted == nil {

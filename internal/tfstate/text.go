@@ -52,7 +52,7 @@ func isGzip(raw *bufio.Reader) bool {
 // explainGzip looks at the start of what is compressed, to tell a state from an archive of something else.
 func explainGzip(raw io.Reader) error {
 	if unzipped, err := gzip.NewReader(raw); err == nil {
-		if _, err := decodeJSON(buffered(io.LimitReader(unzipped, 4<<10))); errors.Is(err, ErrNotState) {
+		if _, err := decodeJSON(newDecoder(io.LimitReader(unzipped, 4<<10))); errors.Is(err, ErrNotState) {
 			return notState("it is compressed with gzip, and holds no Terraform state")
 		}
 	}
