@@ -17,7 +17,8 @@ func OptionsFrom(cfg config.Config) Options {
 		ManagedGroups: cfg.ManagedGroups, LockMaxAge: cfg.LockMaxAge, ConfirmAfter: cfg.ConfirmAfter, Checks: inventory.ChecksOf(cfg.Checks.All())}
 	opts.Shard, opts.Shards = cfg.ShardOf()
 	for _, state := range cfg.States {
-		opts.Sources = append(opts.Sources, Source{Location: state.Source, Account: state.Account, Region: state.Region})
+		opts.Sources = append(opts.Sources, Source{Location: state.Source, Account: state.Account, Region: state.Region,
+			PassphraseEnv: state.PassphraseEnv, KMSKeyARN: state.KMSKeyARN, UsernameEnv: state.UsernameEnv, PasswordEnv: state.PasswordEnv})
 	}
 	for _, n := range cfg.Networks {
 		// Validate has checked the CIDR.

@@ -64,6 +64,13 @@ type State struct {
 	// Account and Region place resources that their state does not.
 	Account string `yaml:"account"`
 	Region  string `yaml:"region"`
+	// PassphraseEnv names the variable that holds the passphrase of encrypted states; empty means ENIDRIFT_STATE_PASSPHRASE.
+	PassphraseEnv string `yaml:"passphrase_env"`
+	// KMSKeyARN is the key of OpenTofu's aws_kms key provider. It gives the region to ask, and `enidrift iam-policy` grants it.
+	KMSKeyARN string `yaml:"kms_key_arn"`
+	// UsernameEnv and PasswordEnv name the variables that hold the credentials of an http backend.
+	UsernameEnv string `yaml:"username_env"`
+	PasswordEnv string `yaml:"password_env"`
 }
 
 // Only lists the accounts and regions to audit. An empty list means all.

@@ -85,6 +85,13 @@ func variableName(value string) string {
 	return ""
 }
 
+func secretVariable(value string) string {
+	if !variableNames.MatchString(value) {
+		return "takes the name of an environment variable, with no $: put the value itself in that variable"
+	}
+	return ""
+}
+
 func channel(value string) string {
 	if isPrivate(value) {
 		return "takes a channel's name or ID; a webhook URL goes in SLACK_WEBHOOK_URL"

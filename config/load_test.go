@@ -30,7 +30,8 @@ func fullFile(t testing.TB) string {
 
 func TestLoadReadsEveryKey(t *testing.T) {
 	want := Config{
-		States:   []State{{Source: "s3://tf-states/prod/"}, {"./states", "012345678901", "eu-west-1"}},
+		States: []State{{Source: "s3://tf-states/prod/"}, {Source: "./states", Account: "012345678901", Region: "eu-west-1"},
+			{Source: "https://gitlab.example/state", PassphraseEnv: "PASSPHRASE", KMSKeyARN: "arn:aws:kms:eu-west-1:012345678901:key/k", UsernameEnv: "USER", PasswordEnv: "TOKEN"}},
 		Exclude:  []string{"**/sandbox/**"},
 		Only:     Only{[]string{"111111111111", "222222222222"}, []string{"eu-west-1", "us-gov-west-1"}},
 		RoleName: "audit/enidrift", ExternalID: "shared-id",

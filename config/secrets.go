@@ -7,8 +7,10 @@ import (
 )
 
 const (
-	tokenAdvice      = "a Slack token does not belong in the configuration: set SLACK_BOT_TOKEN in the environment"
-	webhookAdvice    = "a webhook URL does not belong in the configuration: set SLACK_WEBHOOK_URL in the environment or, for a route, another variable that its webhook_env names"
+	tokenAdvice   = "a Slack token does not belong in the configuration: set SLACK_BOT_TOKEN in the environment"
+	webhookAdvice = "a webhook URL does not belong in the configuration: set SLACK_WEBHOOK_URL in the environment or, for a route, another variable that its webhook_env names"
+	sourceAdvice  = "a source's secrets do not belong in the configuration: set TF_TOKEN_host for HCP Terraform, " +
+		"or name variables with the source's passphrase_env, username_env and password_env"
 	credentialAdvice = "AWS keys do not belong in the configuration: they come from the environment, a profile or a role, as in every AWS tool"
 )
 
@@ -35,6 +37,8 @@ func secretKeyAdvice(name, parent string) string {
 	switch {
 	case strings.Contains(name, "access_key") || strings.Contains(name, "secret_key") || strings.Contains(name, "session_token"):
 		return credentialAdvice
+	case name == "password" || name == "passphrase" || strings.Contains(name, "token") && strings.HasPrefix(parent, "states"):
+		return sourceAdvice
 	case strings.Contains(name, "token"):
 		return tokenAdvice
 	case strings.Contains(name, "webhook") && !strings.Contains(name, "env"), name == "url" && strings.HasPrefix(parent, "slack"):

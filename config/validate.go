@@ -101,10 +101,14 @@ func (k *checker) sources(c Config) {
 		if strings.TrimSpace(state.Source) == "" {
 			k.fail(key, "needs a source, such as s3://bucket/prefix/, a file or a folder")
 		} else if other, found := first[state.Source]; found && other != state {
-			k.fail(key, "%s is given twice, with different accounts or regions: keep one entry", show(state.Source))
+			k.fail(key, "%s is given twice, with different settings: keep one entry", show(state.Source))
 		}
 		first[state.Source] = state
 		k.place(key, state.Account, state.Region)
+		k.optional(key+".passphrase_env", state.PassphraseEnv, secretVariable)
+		k.optional(key+".kms_key_arn", state.KMSKeyARN, kmsKeyARN)
+		k.optional(key+".username_env", state.UsernameEnv, secretVariable)
+		k.optional(key+".password_env", state.PasswordEnv, secretVariable)
 	}
 	k.each("exclude", c.Exclude, glob)
 	k.each("only.accounts", c.Only.Accounts, accountID)

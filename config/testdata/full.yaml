@@ -4,6 +4,11 @@ states:
   - source: ./states
     account: 012345678901
     region: eu-west-1
+  - source: https://gitlab.example/state
+    passphrase_env: PASSPHRASE
+    kms_key_arn: arn:aws:kms:eu-west-1:012345678901:key/k
+    username_env: USER
+    password_env: TOKEN
 exclude: ["**/sandbox/**"]
 only:
   accounts: [111111111111, "222222222222"]

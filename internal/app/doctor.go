@@ -23,7 +23,7 @@ import (
 func (c *cli) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check credentials, buckets, roles, permissions, memory and Slack",
+		Short: "Check credentials, sources, keys, roles, permissions, memory and Slack",
 		Long: `Check everything that an audit with the same flags needs, and say how to fix what fails.
 It posts nothing and changes nothing. It exits 1 if a check fails.`,
 		Example: "  enidrift doctor --config enidrift.yaml\n  enidrift doctor --state s3://bucket/prefix/ --role-name enidrift",
@@ -126,7 +126,7 @@ func (d *doctor) examine(ctx context.Context) {
 // examineStates reads the sources, and returns the scopes that an audit of them would visit.
 func (d *doctor) examineStates(ctx context.Context) []inventory.Scope {
 	if len(d.cfg.States) == 0 {
-		d.skip("states", "none is given; pass --state or --config to check buckets and the accounts that they lead to")
+		d.skip("states", "none is given; pass --state or --config to check sources and the accounts that they lead to")
 		return nil
 	}
 	snapshot, err := d.readStates(ctx, d.cfg)
@@ -138,6 +138,7 @@ func (d *doctor) examineStates(ctx context.Context) []inventory.Scope {
 	for _, source := range facts.Sources {
 		d.examineSource(facts, source)
 	}
+	d.examineLockTables(ctx, facts)
 
 	var scopes []inventory.Scope
 	for _, q := range rules.Needs(facts).Open {

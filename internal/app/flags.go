@@ -27,7 +27,7 @@ type extras struct {
 func bind(cfg *config.Config, x *extras) *pflag.FlagSet {
 	f := pflag.NewFlagSet("enidrift", pflag.ContinueOnError)
 	f.SortFlags = false
-	f.StringArrayVar(&x.states, "state", nil, "state `source`: s3://bucket/key, prefix/ or glob, a file, a folder, or - (repeatable)")
+	f.StringArrayVar(&x.states, "state", nil, "state `source`: s3://bucket/key, prefix/ or glob, a file, a folder, hcp://host/organisation, an https:// URL, or - (repeatable)")
 	f.StringVar(&x.file, "config", "", "YAML configuration `file`")
 	f.BoolVar(&x.once, "once", false, "audit once, even if a schedule is set")
 	f.StringVar(&cfg.Schedule, "schedule", cfg.Schedule, "run as a daemon on a `cron` schedule, such as '*/15 * * * *' or '@every 15m'")
@@ -192,7 +192,7 @@ func splitList(value string) []string {
 	return items
 }
 
-// statesOf replaces the file's sources. One that the file lists too keeps its account and region.
+// statesOf replaces the file's sources. One that the file lists too keeps its settings.
 func statesOf(sources []string, configured []config.State) []config.State {
 	var states []config.State
 	for _, source := range sources {

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -11,6 +10,7 @@ import (
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/memory"
+	"github.com/enidrift/enidrift/internal/source"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -27,17 +27,12 @@ func reconcileOptions(cfg config.Config, now time.Time) reconcile.Options {
 	return collector.AuditOptionsFrom(cfg, now)
 }
 
-// splitS3 splits s3://bucket/key. ok is false for anything else.
-func splitS3(location string) (bucket, key string, ok bool) {
-	rest, ok := strings.CutPrefix(location, "s3://")
-	bucket, key, _ = strings.Cut(rest, "/")
-	return bucket, key, ok
-}
-
 // openMemory returns the alert memory, or nil if there is none. It reads nothing yet.
 func openMemory(cfg config.Config, aws collector.AWS) memory.Store {
-	switch bucket, key, inS3 := splitS3(cfg.Memory); {
-	case inS3:
+	// Validate has checked that it is an object or a file.
+	switch place, _ := source.Parse(cfg.Memory); {
+	case place.Kind == source.S3:
+		bucket, key := place.Bucket, place.Path
 		reader := awsread.New(aws)
 		var kmsKey string
 		for _, b := range cfg.Buckets {

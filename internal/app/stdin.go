@@ -7,10 +7,14 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/source"
 )
 
 func readsStdin(cfg config.Config) bool {
-	return slices.ContainsFunc(cfg.States, func(s config.State) bool { return s.Source == "-" })
+	return slices.ContainsFunc(cfg.States, func(s config.State) bool {
+		location, _ := source.Parse(s.Source)
+		return location.Kind == source.Stdin
+	})
 }
 
 func (c *cli) checkStdin(cfg config.Config) error {
@@ -18,7 +22,7 @@ func (c *cli) checkStdin(cfg config.Config) error {
 	case !readsStdin(cfg):
 		return nil
 	case cfg.Schedule != "":
-		return errors.New("a daemon cannot use --state -, since it would audit the same input for ever; give the state's s3:// key or file")
+		return errors.New("a daemon cannot use --state -, since it would audit the same input for ever; give the state's file, or its s3://, hcp:// or https:// address")
 	case c.interactive:
 		return errors.New("no state was piped in; run `terraform state pull | enidrift --state -`")
 	}

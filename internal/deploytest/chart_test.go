@@ -40,6 +40,10 @@ func TestRefusals(t *testing.T) {
 		`serviceAccount: {create: false}`:                     "roleArn needs serviceAccount.create",
 		`{existingSecret: "", config: {slack: {channel: c}}}`: "config.slack needs existingSecret",
 
+		`config: {states: ["https://ci:token@gitlab.example/state"]}`:              "must not hold credentials",
+		`{existingSecret: "", config: {states: ["hcp://app.terraform.io/acme"]}}`:  "TF_TOKEN_host for an hcp:// source",
+		`{existingSecret: "", config: {states: [{source: x, passphrase_env: P}]}}`: "each variable that a source names",
+
 		`shedule: "0 * * * *"`:                       "shedule",
 		`cronjob: {shard: 2}`:                        "shard",
 		`config: {memroy: x}`:                        "memroy",

@@ -9,6 +9,7 @@ import (
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/source"
 )
 
 // bucket is a bucket's settings, with the identity that reads it.
@@ -17,31 +18,36 @@ type bucket struct {
 	identity, partition, arn string
 }
 
-// open returns the bucket and key of an s3:// location, or nil for any other.
-func (b *builder) open(location string) (_ *bucket, key string) {
-	rest, inS3 := strings.CutPrefix(location, "s3://")
-	if !inS3 {
-		return nil, ""
+// open returns a location, and its bucket if it is in S3. No other kind of place needs a permission to be read.
+func (b *builder) open(place string) (*bucket, source.Location) {
+	location, err := source.Parse(place)
+	if err != nil || location.Kind != source.S3 {
+		return nil, location
 	}
-	name, key, _ := strings.Cut(rest, "/")
+	name := location.Bucket
 	settings := config.Bucket{Name: name}
 	if i := slices.IndexFunc(b.cfg.Buckets, func(c config.Bucket) bool { return c.Name == name }); i >= 0 {
 		settings = b.cfg.Buckets[i]
 	}
 	partition := inventory.Partition(cmp.Or(settings.Region, b.Region))
-	return &bucket{settings, b.reach(settings.Access), partition, "arn:" + partition + ":s3:::" + name}, key
+	return &bucket{settings, b.reach(settings.Access), partition, "arn:" + partition + ":s3:::" + name}, location
 }
 
 func (b *builder) allowStates() {
 	var names []string
 	for _, state := range b.cfg.States {
-		bucket, prefix := b.open(state.Source)
+		bucket, location := b.open(state.Source)
+		if state.KMSKeyARN != "" {
+			identity := runner
+			if bucket != nil {
+				identity = bucket.identity
+			}
+			b.allow(identity, "DecryptStates", []string{"kms:Decrypt"}, state.KMSKeyARN)
+		}
 		if bucket == nil {
 			continue
 		}
-		if i := strings.IndexAny(prefix, `*?[{\`); i >= 0 {
-			prefix = prefix[:i]
-		}
+		prefix := location.Root()
 		workspaces := awsread.Bucket{WorkspaceKeyPrefix: bucket.WorkspaceKeyPrefix}.WorkspacePrefix()
 
 		// Each bucket has its own prefixes, and so its own statement.
@@ -79,11 +85,11 @@ func (b *builder) allowLocks(bucket *bucket) {
 }
 
 func (b *builder) allowMemory() {
-	bucket, key := b.open(b.cfg.Memory)
+	bucket, location := b.open(b.cfg.Memory)
 	if bucket == nil {
 		return
 	}
-	b.allow(bucket.identity, "KeepMemory", []string{"s3:GetObject", "s3:PutObject"}, bucket.arn+"/"+key)
+	b.allow(bucket.identity, "KeepMemory", []string{"s3:GetObject", "s3:PutObject"}, bucket.arn+"/"+location.Path)
 	// Without this, S3 answers 403 for a memory that does not exist yet. It cannot be narrowed to a prefix.
 	b.allow(bucket.identity, "FindMemory", []string{"s3:ListBucket"}, bucket.arn)
 	if bucket.KMSKeyARN != "" {

@@ -119,9 +119,9 @@ var windowsDrive = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
 // scheme but file, so s3://bucket/key becomes the relative s3/bucket/key.
 func artifactURI(state string) string {
 	var u url.URL
-	switch rest, inS3 := strings.CutPrefix(state, "s3://"); {
-	case inS3:
-		u.Path = "s3/" + rest
+	switch scheme, rest, isURL := strings.Cut(state, "://"); {
+	case isURL:
+		u.Path = scheme + "/" + rest
 	case state == "" || state == "-":
 		u.Path = "stdin"
 	case windowsDrive.MatchString(state):

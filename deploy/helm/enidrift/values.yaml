@@ -24,7 +24,7 @@ timeoutSeconds: 600
 # enidrift's configuration file. The chart sets schedule, listen, shard, fail_on, timeout and
 # confirm_after by flag, so they are refused here. Quote account IDs.
 config:
-  # Required, for example [s3://BUCKET/PREFIX/].
+  # Required, for example [s3://BUCKET/PREFIX/] or [hcp://app.terraform.io/ORGANISATION].
   states: []
   # Alert history, as s3://BUCKET/KEY. A CronJob needs it; a daemon without it alerts again after a restart.
   memory: ""
@@ -37,7 +37,8 @@ config:
 allowRepeatedAlerts: false
 
 # A Secret in the release's namespace, whose keys become environment variables: SLACK_BOT_TOKEN or
-# SLACK_WEBHOOK_URL, each route's webhook_env, and ENIDRIFT_HEARTBEAT_URL.
+# SLACK_WEBHOOK_URL, each route's webhook_env, and ENIDRIFT_HEARTBEAT_URL. It also holds what sources
+# need: ENIDRIFT_STATE_PASSPHRASE, TF_TOKEN_host, TF_HTTP_USERNAME and TF_HTTP_PASSWORD, or the variables that they name.
 existingSecret: ""
 
 aws:

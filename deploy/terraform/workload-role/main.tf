@@ -60,6 +60,11 @@ locals {
       Resource = [for m in local.memory : m.kms_key_arn if m.kms_key_arn != null]
     },
     {
+      Sid      = "DecryptOpenTofuStates"
+      Action   = ["kms:Decrypt"]
+      Resource = var.encryption_key_arns
+    },
+    {
       # Pod Identity's session tags are transitive, so each further hop needs sts:TagSession.
       Sid      = "AssumeAuditRoles"
       Action   = concat(["sts:AssumeRole"], [for _ in local.pod_identity : "sts:TagSession"])

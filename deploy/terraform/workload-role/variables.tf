@@ -67,6 +67,12 @@ variable "states" {
   default = []
 }
 
+variable "encryption_key_arns" {
+  description = "KMS keys of OpenTofu's aws_kms key provider, for encrypted states that this role reads itself."
+  type        = list(string)
+  default     = []
+}
+
 variable "checks" {
   description = "The configuration's checks, such as { changes = \"off\" }. The role gets the actions of every check that is not off."
   type        = map(string)

@@ -13,6 +13,15 @@
 {{- if not $v.config.states -}}
 {{- $problems = append $problems "config.states is required: list where your Terraform states are, such as s3://BUCKET/PREFIX/." -}}
 {{- end -}}
+{{- range $v.config.states -}}
+{{- $state := ternary (dict "source" .) . (kindIs "string" .) -}}
+{{- $source := toString $state.source -}}
+{{- if regexMatch "(?i)^(https?|hcp)://[^/]*@" $source -}}
+{{- $problems = append $problems "config.states must not hold credentials, since it becomes a ConfigMap: put them in existingSecret, as TF_HTTP_USERNAME and TF_HTTP_PASSWORD or TF_TOKEN_host." -}}
+{{- else if and (or (hasPrefix "hcp://" $source) $state.passphrase_env $state.password_env) (not (or $v.existingSecret $v.extraEnv)) -}}
+{{- $problems = append $problems "config.states needs existingSecret: a Secret with TF_TOKEN_host for an hcp:// source, and with each variable that a source names." -}}
+{{- end -}}
+{{- end -}}
 
 {{- if $v.config.memory -}}
 {{- if not (regexMatch "^s3://[^/]+/.*[^/]$" $v.config.memory) -}}
@@ -59,6 +68,6 @@
 {{- end -}}
 
 {{- if $problems -}}
-{{- fail (printf "\n- %s" (join "\n- " $problems)) -}}
+{{- fail (printf "\n- %s" (join "\n- " (uniq $problems))) -}}
 {{- end -}}
 {{- end -}}
