@@ -126,7 +126,7 @@ func TestLoadExplainsUnknownKeys(t *testing.T) {
 		"regions: [eu-west-1]":             `line 1: unknown key "regions": it belongs under only`,
 		"slack_channel: a":                 `line 1: unknown key "slack_channel": did you mean "channel" under slack?`,
 		"alerts:\n  memory: a":             `line 2: alerts: unknown key "memory": it belongs at the top level`,
-		"alerts:\n  colour: a":             `line 2: alerts: unknown key "colour": the keys here are grace and remind_after`,
+		"alerts:\n  colour: a":             `line 2: alerts: unknown key "colour": the keys here are flap_window, grace and remind_after`,
 		"\"\\e[2J\": a":                    `line 1: unknown key "\x1b[2J"`,
 	})
 }
