@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -19,11 +18,8 @@ func notices(facts *inventory.Facts, result *rules.Result) []Notice {
 	if len(result.Scopes) == 0 && len(result.ExcludedScopes) > 0 {
 		all = append(all, nothingSelected(result.ExcludedScopes))
 	}
-	// The message names no account, so that every shard gives the same one and it is posted once.
 	for denial := range result.Denied {
-		all = append(all, Notice{Reason: inventory.NoticeCheckNotPermitted, Message: fmt.Sprintf(
-			"The %s check was skipped where %s is denied. Allow it (`enidrift iam-policy` prints the policies), or set checks.%s to off.",
-			denial.Check, denial.Action, denial.Check)})
+		all = append(all, Notice(denial.Check.NotPermitted(denial.Action)))
 	}
 	return all
 }

@@ -115,6 +115,9 @@ func (a *auditor) audit(ctx context.Context, now time.Time) (*reconcile.Report, 
 
 	select {
 	case o := <-done:
+		if o.err == nil {
+			a.findChanges(ctx, o.report, now)
+		}
 		return o.report, o.err
 	case <-ctx.Done():
 		return nil, errInterrupted
@@ -122,6 +125,12 @@ func (a *auditor) audit(ctx context.Context, now time.Time) (*reconcile.Report, 
 		a.renewCollector()
 		return nil, fmt.Errorf("the audit hung, and was given up after --timeout of %s; check that each local source can be read", a.cfg.Timeout)
 	}
+}
+
+// findChanges adds who caused the incidents. The report is complete without it, so not even a panic fails the audit.
+func (a *auditor) findChanges(ctx context.Context, result *reconcile.Report, now time.Time) {
+	defer a.recoverTo(new(error))
+	a.collector.FindChanges(ctx, result, a.alerts.ChangesToLookUp(result, now))
 }
 
 // renewCollector leaves the old collector to an audit that is stuck in it.

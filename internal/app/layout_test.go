@@ -16,8 +16,9 @@ import (
 var mayImport = map[string][]string{
 	"cmd/enidrift":        {"app"},
 	"config":              {},
-	"collector":           {"config", "source", "encryption", "inventory", "tfstate", "awsread", "reconcile", "rules"},
+	"collector":           {"changes", "config", "source", "encryption", "inventory", "tfstate", "awsread", "reconcile", "rules"},
 	"internal/encryption": {},
+	"internal/changes":    {"inventory", "awsread", "reconcile"},
 	"internal/source":     {"inventory", "awsread"},
 	"internal/iampolicy":  {"config", "inventory", "awsread", "source"},
 	"internal/present":    {"reconcile"},

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudtrail"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
@@ -23,6 +24,7 @@ type scoped struct {
 	ec2         *ec2.Client
 	elb         *elb.Client
 	route53     *route53.Client
+	cloudtrail  *cloudtrail.Client
 	credentials aws.CredentialsProvider
 	breakers    map[string]*breaker
 }
@@ -35,6 +37,7 @@ func (s *Session) scoped(ctx context.Context, scope inventory.Scope) (*scoped, e
 		}
 		cfg.Region = scope.Region
 		return &scoped{Session: s, scope: scope, ec2: ec2.NewFromConfig(cfg), elb: elb.NewFromConfig(cfg), route53: route53.NewFromConfig(cfg),
+			cloudtrail:  cloudtrail.NewFromConfig(cfg),
 			credentials: cfg.Credentials, breakers: map[string]*breaker{}}, nil
 	})
 }

@@ -24,7 +24,7 @@ var errSilent = errors.New("no answer in time")
 type request struct {
 	// action is the call, such as "ec2:DescribeSubnets", and needs its permission if that has another name.
 	action, needs string
-	// on names what it is about, if that helps to mend a failure.
+	// on names what it is about, if that helps to fix a failure.
 	on          string
 	limiter     *limiter
 	breaker     *breaker
@@ -70,7 +70,8 @@ func (s *Session) stream(ctx context.Context, req request, send func(ctx context
 		again := failure.retryable && attempt < maxAttempts
 		if failure.Reason == ReasonThrottled {
 			req.limiter.throttled()
-			again = attempt < maxThrottledAttempts
+			// At one call a second or less, more tries would outlast the search for events.
+			again = attempt < maxThrottledAttempts && (req.action != LookupEvents || attempt < maxAttempts)
 		}
 		if cache, ok := req.credentials.(*aws.CredentialsCache); ok && !renewed && slices.Contains(expiredCodes, failure.code) {
 			cache.Invalidate()

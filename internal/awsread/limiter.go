@@ -22,8 +22,9 @@ var (
 	// EC2 now has a bucket for each action, but once had one for all describes; this fits both.
 	ec2Bucket = tokenBucket{burst: 100, refill: 20}
 	// Every ELBv2 action draws on one bucket.
-	elbBucket     = tokenBucket{burst: 40, refill: 10}
-	route53Bucket = tokenBucket{burst: 50, refill: 10, accountWide: true}
+	elbBucket        = tokenBucket{burst: 40, refill: 10}
+	route53Bucket    = tokenBucket{burst: 50, refill: 10, accountWide: true}
+	cloudTrailBucket = tokenBucket{burst: 2, refill: 2}
 )
 
 type limiterKey struct {
@@ -38,6 +39,10 @@ func (r *Reader) ShareAccountLimits(shards int) { r.shards = shards }
 
 func (r *Reader) limiter(scope inventory.Scope, bucket tokenBucket) *limiter {
 	share := r.opts.Budget
+	if bucket == cloudTrailBucket {
+		// People need the other half: they search the same events during an incident.
+		share = min(share, 0.5)
+	}
 	if bucket.accountWide {
 		scope.Region, share = "", share/float64(max(r.shards, 1))
 	}
@@ -74,7 +79,8 @@ func (l *limiter) wait(ctx context.Context) error {
 		<-ctx.Done()
 		return err
 	}
-	if paced {
+	// With one call at a time, a delay would bring it too close to the next.
+	if paced && l.tokens.Burst() > 1 {
 		// An even pace can fall into step with an empty bucket's refill. It would
 		// then win every token, and never learn that others are being refused.
 		time.Sleep(rand.N(l.tick))

@@ -37,6 +37,9 @@ const (
 	listRecordSets          = "route53:ListResourceRecordSets"
 )
 
+// LookupEvents is the IAM action that the changes check needs.
+const LookupEvents = "cloudtrail:LookupEvents"
+
 // topic says how the questions of one kind are answered.
 type topic struct {
 	kind  inventory.Kind
@@ -83,6 +86,8 @@ var topics = []topic{
 	read(inventory.HostedZones, listHostedZones, (*batch).hostedZones, probeID("Z")),
 	read(inventory.HostedZoneVPCs, getHostedZone, (*batch).hostedZoneVPCs, probeID("Z")),
 	read(inventory.RecordSets, listRecordSets, (*batch).recordSets, probeRecord),
+	// No rule asks about events, so this is only ever probed.
+	{"events", inventory.CheckChanges, LookupEvents, (*batch).probeEvents, probeID("EnidriftDoctor")},
 }
 
 func topicOf(kind inventory.Kind) topic {

@@ -33,7 +33,7 @@ type Settings struct {
 	CredentialLifetime time.Duration
 	// Latency delays every answer.
 	Latency time.Duration
-	// RateLimits enforces AWS's published token buckets for EC2, ELBv2 and Route 53.
+	// RateLimits enforces AWS's published token buckets for EC2, ELBv2, Route 53 and CloudTrail.
 	RateLimits bool
 	// PageSize, if not zero, caps every page of every service. Requests
 	// that name their resources by ID or ARN are never paged.

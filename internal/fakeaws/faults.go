@@ -117,6 +117,12 @@ var refusalsOf = map[string]refusals{
 		expired:   apiError{http.StatusForbidden, "ExpiredToken", expiredMessage},
 		internal:  apiError{http.StatusInternalServerError, "InternalFailure", "An internal error has occurred"},
 	},
+	serviceCloudTrail: {
+		denied:    apiError{http.StatusBadRequest, "AccessDeniedException", ""},
+		throttled: apiError{http.StatusBadRequest, "ThrottlingException", "Rate exceeded"},
+		expired:   apiError{http.StatusBadRequest, "ExpiredTokenException", expiredMessage},
+		internal:  apiError{http.StatusInternalServerError, "InternalFailure", "An internal error has occurred"},
+	},
 	serviceSTS: {
 		denied:    apiError{http.StatusForbidden, "AccessDenied", ""},
 		throttled: apiError{http.StatusBadRequest, "Throttling", "Rate exceeded"},

@@ -34,6 +34,7 @@ type Region struct {
 	prefixLists    table[*PrefixList]
 	vpcRouteTables table[*VPCRouteTable]
 	nextHops       table[*NextHop]
+	events         []Event // newest first
 	lockTables     map[string]*LockTable
 }
 

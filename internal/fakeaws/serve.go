@@ -12,13 +12,14 @@ import (
 
 // Services, named as in a SigV4 credential scope.
 const (
-	serviceEC2      = "ec2"
-	serviceELB      = "elasticloadbalancing"
-	serviceRoute53  = "route53"
-	serviceSTS      = "sts"
-	serviceS3       = "s3"
-	serviceDynamoDB = "dynamodb"
-	serviceSlack    = "slack"
+	serviceEC2        = "ec2"
+	serviceELB        = "elasticloadbalancing"
+	serviceRoute53    = "route53"
+	serviceCloudTrail = "cloudtrail"
+	serviceSTS        = "sts"
+	serviceS3         = "s3"
+	serviceDynamoDB   = "dynamodb"
+	serviceSlack      = "slack"
 )
 
 // Request describes a call to the hook set by OnRequest.
@@ -161,6 +162,8 @@ func (c *Cloud) identify(r *request) bool {
 		identifyS3(r)
 	case serviceRoute53:
 		identifyRoute53(r)
+	case serviceCloudTrail:
+		identifyCloudTrail(r)
 	case serviceDynamoDB, serviceKMS:
 		_, r.Action, _ = strings.Cut(r.http.Header.Get("X-Amz-Target"), ".")
 	default:
@@ -199,6 +202,8 @@ func (c *Cloud) dispatch(r *request) reply {
 		return region.serveELB(r)
 	case serviceDynamoDB:
 		return region.serveDynamoDB(r)
+	case serviceCloudTrail:
+		return region.serveCloudTrail(r)
 	case serviceKMS:
 		return region.serveKMS(r)
 	}

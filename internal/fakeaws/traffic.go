@@ -1,6 +1,7 @@
 package fakeaws
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -99,7 +100,7 @@ func (t *traffic) admit(r *request) Fault {
 	if !r.caller.expires.IsZero() && now.After(r.caller.expires) {
 		return Fault{Kind: Expired}
 	}
-	if r.settings.RateLimits && (r.Service == serviceEC2 || r.Service == serviceELB || r.Service == serviceRoute53) &&
+	if r.settings.RateLimits && slices.Contains([]string{serviceEC2, serviceELB, serviceRoute53, serviceCloudTrail}, r.Service) &&
 		t.limiter(scope{r.Account, r.Region}, r.Service, r.Action, r.unbounded()).take(1, now) == 0 {
 		t.throttled++
 		return Fault{Kind: Throttled}
@@ -136,6 +137,8 @@ func (t *traffic) limiter(s scope, service, action string, unbounded bool) *limi
 		key.action, burst, rate = "", 40, 10
 	case service == serviceRoute53:
 		key.region, key.action, burst, rate = "", service, 50, 10
+	case service == serviceCloudTrail:
+		burst, rate = 2, 2
 	case unbounded:
 		burst, rate = 50, 10
 	}

@@ -120,7 +120,7 @@ func (r *request) fail(e *apiError) reply {
 	switch r.Service {
 	case serviceDynamoDB:
 		return dynamoReply(e.status, map[string]string{"__type": "com.amazonaws.dynamodb.v20120810#" + e.code, "message": e.message})
-	case serviceKMS:
+	case serviceKMS, serviceCloudTrail:
 		return jsonReply(e.status, "application/x-amz-json-1.1", map[string]string{"__type": e.code, "message": e.message})
 	case serviceS3:
 		d.nest("Error", detail)

@@ -1,6 +1,9 @@
 package inventory
 
-import "iter"
+import (
+	"fmt"
+	"iter"
+)
 
 // Check names a part of the audit that needs IAM actions of its own, so that
 // an installation can go without it. The zero Check is the part that always runs.
@@ -51,4 +54,11 @@ func (c Checks) Mode(check Check) CheckMode {
 	default:
 		return mode
 	}
+}
+
+// NotPermitted returns the notice that one of the check's actions was denied. It
+// names no account, so that every shard gives the same one and it is posted once.
+func (c Check) NotPermitted(action string) Notice {
+	return Notice{Reason: NoticeCheckNotPermitted, Message: fmt.Sprintf(
+		"The %s check was skipped where %s is denied. Allow it (`enidrift iam-policy` prints the policies), or set checks.%s to off.", c, action, c)}
 }

@@ -51,6 +51,7 @@ locals {
     routes   = ["ec2:DescribeRouteTables", "ec2:GetTransitGatewayRouteTablePropagations"]
     services = ["ec2:DescribeVpcEndpointServiceConfigurations"]
     firewall = ["ec2:DescribeSecurityGroups", "ec2:GetManagedPrefixListEntries"]
+    changes  = ["cloudtrail:LookupEvents"]
   }
 
   statements = [

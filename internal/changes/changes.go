@@ -1,0 +1,220 @@
+// Package changes searches CloudTrail for the calls that caused incidents. It runs
+// after the verdicts, and changes no finding, gap or coverage.
+package changes
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+// Limit bounds the whole search, so that it never holds up an alert for long.
+const Limit = 20 * time.Second
+
+// eventHistory is how far back CloudTrail can be searched.
+const eventHistory = 90 * 24 * time.Hour
+
+// Find sets the Change of each incident in since, which maps incident IDs to the
+// start of their search. It asks only in the scopes that permits allows. Change stays
+// nil if no call is known to cause such an incident, or if the search is denied, which adds a notice.
+func Find(ctx context.Context, session *awsread.Session, report *reconcile.Report, since map[string]time.Time, permits func(inventory.Scope) bool) {
+	ctx, cancel := context.WithTimeout(ctx, Limit)
+	defer cancel()
+
+	cases := openCases(report, since)
+	byScope := map[inventory.Scope][]*search{}
+	for _, s := range searchesFor(cases) {
+		if permits(s.Scope) {
+			byScope[s.Scope] = append(byScope[s.Scope], s)
+		}
+	}
+	var mu sync.Mutex
+	awsread.Parallel(len(byScope), slices.Collect(maps.Values(byScope)), func(searches []*search) { run(ctx, session, searches, &mu) })
+
+	denied := false
+	for _, c := range cases {
+		c.incident.Change = c.outcome()
+		denied = denied || c.incident.Change == nil
+	}
+	if denied {
+		noteDenial(report)
+	}
+	report.Summary.APICalls += session.Calls()
+}
+
+// incidentCase is the search for one incident's cause.
+type incidentCase struct {
+	incident *reconcile.Incident
+	since    time.Time
+	suspects []suspect
+	// found is the newest matching call so far, since that is the one whose effect AWS shows now.
+	found *inventory.Event
+	// open holds the queries that may still hold an answer. denied is set if one of them was refused.
+	open   map[query]bool
+	denied bool
+}
+
+func openCases(report *reconcile.Report, since map[string]time.Time) (cases []*incidentCase) {
+	ruleOrder, findings := map[string]int{}, map[string][]reconcile.Finding{}
+	for i, rule := range reconcile.Rules() {
+		ruleOrder[rule.ID] = i
+	}
+	for _, f := range report.Findings {
+		findings[f.Incident] = append(findings[f.Incident], f)
+	}
+	oldest := time.Now().Add(-eventHistory)
+	for i := range report.Incidents {
+		in := &report.Incidents[i]
+		start, wanted := since[in.ID]
+		if start.Before(oldest) {
+			start = oldest
+		}
+		if suspects := suspectsOf(*in, findings[in.ID], ruleOrder); wanted && len(suspects) > 0 {
+			// CloudTrail's times are whole seconds.
+			cases = append(cases, &incidentCase{incident: in, since: start.Truncate(time.Second), suspects: suspects, open: map[query]bool{}})
+		}
+	}
+	return cases
+}
+
+// search is one query, for all the incidents that need it.
+type search struct {
+	awsread.EventQuery
+	waiting []*incidentCase
+}
+
+func (s *search) query() query { return query{s.Scope, s.Name} }
+
+// searchesFor returns one search for each account, region and event name, in the order of the incidents.
+func searchesFor(cases []*incidentCase) (all []*search) {
+	byQuery := map[query]*search{}
+	for _, c := range cases {
+		for _, suspect := range c.suspects {
+			if c.open[suspect.query] {
+				continue
+			}
+			s := byQuery[suspect.query]
+			if s == nil {
+				s = &search{EventQuery: awsread.EventQuery{Scope: suspect.scope, Name: suspect.name, Since: c.since}}
+				byQuery[suspect.query], all = s, append(all, s)
+			}
+			if c.since.Before(s.Since) {
+				s.Since = c.since
+			}
+			c.open[suspect.query], s.waiting = true, append(s.waiting, c)
+		}
+	}
+	return all
+}
+
+// run reads one scope's searches a page at a time, in turn, so that a busy event name
+// does not use up the time of the others. It gives the scope up at the first failure.
+func run(ctx context.Context, session *awsread.Session, queue []*search, mu *sync.Mutex) {
+	for len(queue) > 0 {
+		s := queue[0]
+		events, more, err := session.NextEvents(ctx, &s.EventQuery)
+
+		mu.Lock()
+		s.match(events)
+		switch {
+		case err != nil:
+			for _, unfinished := range queue {
+				for _, c := range unfinished.waiting {
+					c.denied = c.denied || awsread.AsFailure(err).Reason == awsread.ReasonDenied
+				}
+			}
+			queue = nil
+		case more && len(s.waiting) > 0:
+			queue = append(queue[1:], s)
+		default:
+			for _, c := range s.waiting {
+				delete(c.open, s.query())
+			}
+			queue = queue[1:]
+		}
+		mu.Unlock()
+	}
+}
+
+// match hands events, newest first, to the incidents that wait for them. An incident
+// stops waiting at its first match, or once the events are too old for it.
+func (s *search) match(events []inventory.Event) {
+	for i := range events {
+		event, values := &events[i], map[string]bool{}
+		for _, value := range event.Values {
+			values[comparableForm(value)] = true
+		}
+		s.waiting = slices.DeleteFunc(s.waiting, func(c *incidentCase) bool {
+			done := event.Time.Before(c.since) || c.found != nil && !event.Time.After(c.found.Time)
+			if !done && slices.ContainsFunc(c.suspects, func(suspect suspect) bool { return suspect.query == s.query() && suspect.matches(event, values) }) {
+				c.found, done = event, true
+			}
+			if done {
+				delete(c.open, s.query())
+			}
+			return done
+		})
+	}
+}
+
+// outcome is nil if the search was denied.
+func (c *incidentCase) outcome() *reconcile.Change {
+	switch {
+	case c.found != nil:
+		return &reconcile.Change{Call: c.found.Name, Time: c.found.Time, Identity: identityOf(c.found), Via: viaOf(c.found), CutShort: len(c.open) > 0}
+	case c.denied:
+		return nil
+	}
+	return &reconcile.Change{CutShort: len(c.open) > 0, Lookup: c.lookupCommand()}
+}
+
+// maxIdentity is longer than any real ARN of a caller.
+const maxIdentity = 256
+
+func identityOf(event *inventory.Event) string {
+	identity := cmp.Or(event.Identity, event.InvokedBy, "an identity that CloudTrail does not name")
+	if event.Identity != "" && event.InvokedBy != "" && event.InvokedBy != "AWS Internal" {
+		identity = event.InvokedBy + " as " + identity
+	}
+	return strings.ToValidUTF8(identity[:min(len(identity), maxIdentity)], "")
+}
+
+// viaOf trusts the user agent first, since the CLI and Terraform have a console session's credentials in CloudShell.
+func viaOf(event *inventory.Event) string {
+	switch {
+	case strings.Contains(event.UserAgent, "Terraform/"):
+		return "Terraform"
+	case strings.Contains(event.UserAgent, "aws-cli/"):
+		return "CLI"
+	case event.Console, holdsAny(event.UserAgent, words("console.amazonaws.com", "signin.amazonaws.com")):
+		return "console"
+	}
+	return ""
+}
+
+// lookupCommand searches by hand for the likeliest call. It sets no start, since
+// the change may be older than the search that failed to find it.
+func (c *incidentCase) lookupCommand() string {
+	s := c.suspects[0]
+	return shellescape.QuoteCommand([]string{"aws", "cloudtrail", "lookup-events", "--lookup-attributes", "AttributeKey=EventName,AttributeValue=" + s.name,
+		"--region", s.scope.Region, "--query", fmt.Sprintf("Events[?contains(CloudTrailEvent, `%q`)]", s.ids[0])})
+}
+
+// noteDenial makes a notice even if the check is required, since a gap would change the exit code.
+func noteDenial(report *reconcile.Report) {
+	report.Notices = append(report.Notices, reconcile.Notice(inventory.CheckChanges.NotPermitted(awsread.LookupEvents)))
+	slices.SortStableFunc(report.Notices, func(a, b reconcile.Notice) int { return cmp.Compare(a.Reason, b.Reason) })
+	report.SkippedChecks = append(report.SkippedChecks, reconcile.SkippedCheck{Check: string(inventory.CheckChanges), Denied: []string{awsread.LookupEvents}})
+	slices.SortFunc(report.SkippedChecks, func(a, b reconcile.SkippedCheck) int { return cmp.Compare(a.Check, b.Check) })
+}
