@@ -21,7 +21,7 @@ func TestIncidents(t *testing.T) {
 			w.Equal("severity", in.Severity, reconcile.Critical)
 			w.Equal("resource", in.Resource, l.Endpoint.ID)
 			w.Equal("title", in.Title, "Endpoint "+l.Endpoint.ID+" (execute-api) moved to other subnets")
-			w.Equal("impact", in.Impact, "0 of 2 targets of `api` can carry traffic.")
+			w.Equal("impact", in.Impact, "0 of 2 targets of `api` can carry traffic. Requests through load balancer `edge` cannot reach execute-api in "+w.VPC.ID+".")
 			at := func(eni string, subnet *fakeaws.Subnet) reconcile.Interface {
 				return reconcile.Interface{ENI: eni, Subnet: subnet.ID, Zone: subnet.Zone}
 			}
@@ -93,7 +93,7 @@ func TestIncidents(t *testing.T) {
 			l.Endpoint.Move(w.A2, w.B2)
 			w.Store("network", l.Upstream()...)
 			in := w.Incident(w.Expect(Critical("target-dangling", l.IPs...)))
-			w.Equal("impact", in.Impact, "0 of 2 targets of `api` can carry traffic.")
+			w.Equal("impact", in.Impact, "0 of 2 targets of `api` can carry traffic. Requests through load balancer `edge` cannot reach their targets in "+w.VPC.ID+".")
 			w.Equal("locations", in.Locations, []reconcile.Location{
 				{State: StateURL("edge"), Address: "aws_lb_target_group_attachment.api[0]"},
 				{State: StateURL("edge"), Address: "aws_lb_target_group_attachment.api[1]"}})
@@ -115,7 +115,7 @@ func TestIncidents(t *testing.T) {
 			in := w.Incident(w.Expect(Warning("endpoint-enis-mismatch", l.Endpoint.ID), Warning("eni-dangling", l.ENIs...),
 				Critical("target-group-empty", l.Group.ID)))
 			w.Equal("title", in.Title, "Endpoint "+l.Endpoint.ID+" (execute-api) has new ENIs")
-			w.Equal("impact", in.Impact, "`api` has no targets, so it carries no traffic.")
+			w.Equal("impact", in.Impact, "`api` has no targets, so it carries no traffic. Requests through load balancer `edge` cannot reach their targets in "+w.VPC.ID+".")
 			var statuses []string
 			for _, hop := range in.Path {
 				statuses = append(statuses, hop.Status)

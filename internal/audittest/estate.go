@@ -65,7 +65,7 @@ func NewEstate(t *rapid.T) *Estate {
 }
 
 func (s *Stack) record() []fakeaws.Resource {
-	return slices.Concat(s.Upstream(), s.Downstream(), s.routing.Records(), []fakeaws.Resource{
+	return slices.Concat(s.Upstream(), s.Downstream(), s.Front(), s.routing.Records(), []fakeaws.Resource{
 		s.A.Record("aws_subnet.a"), s.B.Record("aws_subnet.b"), s.C.Record("data.aws_subnet.c"), Holding("random_shuffle.c", "result", []string{s.C.ID}),
 		s.instance.Record("aws_instance.x"), s.eni.Record("aws_network_interface.x"), s.eni.RecordAttachment("aws_network_interface_attachment.x"),
 		s.Gateway.Record(GatewayAddress), s.Attachment.Record(AttachmentAddress), s.Table.Record(TableLookup), s.Route.Record(RouteAddress),
@@ -94,7 +94,9 @@ var Drifts = map[string]func(*Stack) string{
 	"endpoint-unavailable":      func(s *Stack) string { return s.Endpoint.SetState("rejected").ID },
 	"endpoint-subnets-mismatch": func(s *Stack) string { return s.Endpoint.Move(s.A2, s.B2).ID },
 	"endpoint-enis-mismatch":    func(s *Stack) string { return s.Endpoint.SetIP(s.Endpoint.ENIs()[0].Subnet, s.IPs[0]+"0").ID },
-	"endpoint-eni-unregistered": func(s *Stack) string { s.Balancer.Delete(); s.Group.Deregister(s.IPs[0]); return s.ENIs[0] },
+	"endpoint-eni-unregistered": func(s *Stack) string { s.Group.Deregister(s.IPs[0]); return s.ENIs[0] },
+	"balancer-missing":          func(s *Stack) string { s.Balancer.Delete(); return s.Balancer.ARN },
+	"listener-mismatch":         func(s *Stack) string { return s.Balancer.Listeners()[0].Forward().ARN },
 	"eni-dangling":              func(s *Stack) string { s.eni.Delete(); return s.eni.ID },
 	"eni-mismatch":              func(s *Stack) string { return s.eni.AddIP("10.0.1.200").ID },
 	"eni-attachment-mismatch":   func(s *Stack) string { s.eni.Detach(); return s.eni.ID },

@@ -37,6 +37,11 @@ func (l *Link) Upstream() []fakeaws.Resource {
 // Downstream records the group with the endpoint's present addresses hard-coded.
 func (l *Link) Downstream() []fakeaws.Resource { return Declare(l.Group, l.Endpoint.IPs()...) }
 
+// Front records the load balancer and its listener.
+func (l *Link) Front() []fakeaws.Resource {
+	return []fakeaws.Resource{l.Balancer.Record("aws_lb.edge"), l.Balancer.Listeners()[0].Record("aws_lb_listener.edge")}
+}
+
 // StoreLink records a path in the states "network" and "edge". By name, the downstream one sorts first.
 func (w *World) StoreLink(l *Link) *Link {
 	w.Store("network", l.Upstream()...)

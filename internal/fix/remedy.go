@@ -50,6 +50,11 @@ func UndoUnlessEdited(o *inventory.Origin) Remedy {
 	return Remedy{Apply: true, Edit: IfManaged(o, "Unless ignore_changes covers it, the plan undoes the change to %s. If it was meant, first edit the configuration.")}
 }
 
+// CreateAgain is the remedy for something that Terraform manages and that is gone.
+func CreateAgain(o *inventory.Origin) Remedy {
+	return Remedy{Apply: true, Edit: IfManaged(o, "If the configuration still has %s, the apply creates it again. If it was meant to go, first remove it.")}
+}
+
 // Refresh is the remedy for a value that lags behind AWS until the state is refreshed.
 func Refresh() Remedy { return Remedy{Apply: true, Refresh: true} }
 

@@ -28,7 +28,7 @@ func checkEndpointMissing(p *Pass) {
 			v := endpointGone(claim.resource(), "recorded")
 			v.At, v.Apply = at(claim.Origin), true
 			if claim.record != nil {
-				v.Edit = fix.IfManaged(claim.Origin, "If the configuration still has %s, the apply creates the endpoint again. If it was meant to go, first remove it.")
+				v.Remedy = fix.CreateAgain(claim.Origin)
 			}
 			p.Report(v)
 		}

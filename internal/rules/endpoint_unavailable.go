@@ -10,7 +10,7 @@ import (
 var endpointUnavailable = Rule{
 	ID:       "endpoint-unavailable",
 	Severity: Critical,
-	Fires:    "An endpoint is failed, rejected or expired. It is a warning while acceptance is pending.",
+	Fires:    "An endpoint is failed, rejected or expired. It is a warning while acceptance is pending, unless a group that is in use fronts it.",
 	Quiet:    "An endpoint that is `pending`.",
 	Fix:      "Ask the service's owner to accept the connection. An endpoint that has failed or expired must be replaced.",
 	Impact:   "Clients of this endpoint cannot reach its service.",
@@ -27,6 +27,9 @@ func checkEndpointUnavailable(p *Pass) {
 		switch live.State {
 		case "pendingacceptance":
 			v.Severity, v.Actual = Warning, "pendingAcceptance"
+			if p.EndpointInUse(claim.resource(), live) {
+				v.Severity = Critical
+			}
 			v.Advice = "Ask the owner of the endpoint service to accept the connection"
 		case "rejected":
 			v.Advice = "Ask the owner of the endpoint service why it was rejected, and to accept it"

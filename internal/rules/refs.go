@@ -22,15 +22,20 @@ func (p *Pass) referenced(form inventory.Form) iter.Seq2[string, []*inventory.Re
 // eachRef calls check for each ID of this form that is this run's to audit, with the references to it.
 func (p *Pass) eachRef(form inventory.Form, check func(id string, refs []*inventory.Ref)) {
 	for id, refs := range p.referenced(form) {
-		var audited []*inventory.Ref
-		for _, ref := range refs {
-			if p.auditable(&ref.Origin, id) {
-				audited = append(audited, ref)
-			}
+		p.checkRefs(id, refs, check)
+	}
+}
+
+// checkRefs calls check with those references to an ID that are this run's to audit, if there are any.
+func (p *Pass) checkRefs(id string, refs []*inventory.Ref, check func(id string, refs []*inventory.Ref)) {
+	var audited []*inventory.Ref
+	for _, ref := range refs {
+		if p.auditable(&ref.Origin, id) {
+			audited = append(audited, ref)
 		}
-		if len(audited) > 0 {
-			p.track(id, func() { check(id, audited) })
-		}
+	}
+	if len(audited) > 0 {
+		p.track(id, func() { check(id, audited) })
 	}
 }
 

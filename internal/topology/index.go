@@ -12,6 +12,7 @@ import (
 // Index joins the records of all states by AWS identity. It needs no live fact.
 type Index struct {
 	*inventory.Records
+	listenerIndex
 	routeIndex
 
 	refs         map[string][]*inventory.Ref
@@ -93,6 +94,9 @@ func (ix *Index) EndpointOfENI(id string) (Endpoint, bool) {
 // ENIsOfSubnet returns the IDs of the ENIs that are recorded in a subnet.
 func (ix *Index) ENIsOfSubnet(subnet string) []string { return ix.enisOfSubnet[subnet] }
 
+// HasDeclaredTargets reports whether some state declares a target in a group.
+func (ix *Index) HasDeclaredTargets(group string) bool { return len(ix.declared[group]) > 0 }
+
 // IsSubnet reports whether some state records a subnet with this ID.
 func (ix *Index) IsSubnet(id string) bool { return ix.subnets[id] != nil }
 
@@ -110,7 +114,7 @@ func (ix *Index) Manages(state, id string) bool { return ix.managed[stateResourc
 // NewIndex joins the records of facts.
 func NewIndex(f *inventory.Facts) *Index {
 	ix := &Index{
-		Records:      &f.Records,
+		Records: &f.Records, listenerIndex: newListenerIndex(&f.Records),
 		routeIndex:   newRouteIndex(&f.Records),
 		endpoints:    GroupBy(f.Endpoints, func(e *inventory.Endpoint) string { return e.ID }),
 		associations: GroupBy(f.SubnetAssociations, func(a *inventory.SubnetAssociation) string { return a.Endpoint }),

@@ -75,13 +75,13 @@ type Path struct {
 	InUse bool
 	// Stages are in the order of a request. Neighbours of one kind are alternatives.
 	Stages []Stage
-	// Traffic says what travels along the path, as in "Requests to api.corp.internal", and Destination where to.
-	// An impact ends with them, if both are set.
-	Traffic, Destination string
 	// Group is set for a path through a target group.
 	Group *TargetGroup
 	// Hops sets the recorded ENIs of its addresses against the live ones.
 	Hops []Hop
+
+	// unreachable, if set, gives the sentence that ends the impact of a broken path in use.
+	unreachable func(*Path) string
 }
 
 // Stage is one live thing on a path.
@@ -160,8 +160,8 @@ func (p *Path) Impact() string {
 	for _, s := range stages {
 		sentences = inventory.AppendNew(sentences, s.Impact)
 	}
-	if status == Broken && p.InUse && p.Traffic != "" && p.Destination != "" {
-		sentences = append(sentences, p.Traffic+" cannot reach "+p.Destination+".")
+	if status == Broken && p.InUse && p.unreachable != nil {
+		sentences = append(sentences, p.unreachable(p))
 	}
 	return joinSentences(sentences...)
 }

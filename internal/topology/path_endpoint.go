@@ -27,7 +27,7 @@ func (v *View) endpointPaths(groupPaths []*Path) []*Path {
 }
 
 func (v *View) endpointPath(endpoint Resource) *Path {
-	p := &Path{Resource: endpoint, Kind: PathEndpoint}
+	p := &Path{Resource: endpoint, Kind: PathEndpoint, unreachable: v.unreachable}
 	var recorded, current []string
 	for _, record := range v.endpoints[endpoint.ID] {
 		recorded = append(recorded, record.ENIs...)

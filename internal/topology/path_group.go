@@ -21,12 +21,13 @@ func (v *View) groupPaths() []*Path {
 
 // OnPath reports whether a group has a path. One that only a controller fills has none.
 func (v *View) OnPath(g *TargetGroup) bool {
-	return len(v.declared[g.ARN]) > 0 || len(g.Fronts) > 0 || g.Live != nil && len(v.LostDeclaredTargets(g)) > 0
+	return v.HasDeclaredTargets(g.ARN) || len(g.Fronts) > 0 || g.Live != nil && len(v.LostDeclaredTargets(g)) > 0
 }
 
 // GroupPath builds the path through a group.
 func (v *View) GroupPath(g *TargetGroup) *Path {
-	p := &Path{Resource: Resource{g.ARN, g.Scope}, Kind: PathTargetGroup, Group: g}
+	p := &Path{Resource: Resource{g.ARN, g.Scope}, Kind: PathTargetGroup, Group: g, unreachable: v.unreachable}
+	v.addListeners(p)
 	group := Stage{Kind: StageTargetGroup, ID: g.ARN, Name: g.Name, Status: OK, Origins: g.Origins}
 	switch {
 	case g.Presence == inventory.Absent:
@@ -42,7 +43,6 @@ func (v *View) GroupPath(g *TargetGroup) *Path {
 	if g.Live == nil {
 		return p
 	}
-	p.InUse = v.InUse(g)
 
 	targets := slices.Clone(g.Targets)
 	for _, lacking := range v.UnregisteredENIs(g) {
@@ -182,6 +182,3 @@ func liveInterface(eni *inventory.LiveENI) Interface {
 	}
 	return Interface{ENI: eni.ID, Subnet: eni.Subnet, Zone: eni.Zone}
 }
-
-// InUse reports whether a listener sends traffic to the group.
-func (v *View) InUse(g *TargetGroup) bool { return len(g.Live.Balancers) > 0 }
