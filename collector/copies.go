@@ -104,12 +104,12 @@ func onlyInCopies(old, audited []*candidate) (unverified []inventory.Unverified)
 	}
 	listed := map[resourceKey]bool{}
 	for _, s := range audited {
-		for key := range managedResources(s.state) {
+		for key := range managedResources(s.content) {
 			listed[key] = true
 		}
 	}
 	for _, s := range old {
-		for key, origin := range managedResources(s.state) {
+		for key, origin := range managedResources(s.content) {
 			if !listed[key] {
 				listed[key] = true
 				unverified = append(unverified, inventory.Unverified{Resource: key.id, Scope: origin.Scope.Or(s.src.fallback), State: s.name, Address: origin.Address,
@@ -123,9 +123,9 @@ func onlyInCopies(old, audited []*candidate) (unverified []inventory.Unverified)
 
 // managedResources yields each audited resource that a state manages. One with no ID
 // of its own, such as an attachment, is known by its address within the state's lineage.
-func managedResources(state *inventory.State) iter.Seq2[resourceKey, *inventory.Origin] {
+func managedResources(c *content) iter.Seq2[resourceKey, *inventory.Origin] {
 	return func(yield func(resourceKey, *inventory.Origin) bool) {
-		for kind := range state.Kinds() {
+		for kind := range c.records.Unpack().Kinds() {
 			for record := range kind {
 				if _, isRef := record.(*inventory.Ref); isRef || record.Where().Data || record.Where().Deposed {
 					continue
@@ -134,7 +134,7 @@ func managedResources(state *inventory.State) iter.Seq2[resourceKey, *inventory.
 				if group, ok := record.(*inventory.TargetGroup); ok {
 					key.id = group.ARN
 				} else if key.id == "" {
-					key = resourceKey{record.Where().Address, state.Lineage}
+					key = resourceKey{record.Where().Address, c.state.Lineage}
 				}
 				if !yield(key, record.Where()) {
 					return

@@ -24,8 +24,17 @@ type content struct {
 	// modified is zero unless opening it told when it was written.
 	modified  time.Time
 	encrypted bool
-	state     *inventory.State
-	err       error
+	// state is shared between audits and never changed. Its records are not in it, but packed.
+	state   *inventory.State
+	records inventory.Packed
+	err     error
+}
+
+// pack moves the state's records to their packed form.
+func (c *content) pack() {
+	if c.state != nil {
+		c.records, c.state.Records = inventory.Pack(&c.state.Records), inventory.Records{}
+	}
 }
 
 // noContent stands for a state that has not been written yet.
@@ -80,6 +89,7 @@ func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
 		got.encrypted = true
 		got.state, got.err = tfstate.Decode(bytes.NewReader(plaintext))
 	}
+	got.pack()
 	got.version, got.modified = opened.Version, opened.Modified
 	return got
 }

@@ -28,9 +28,9 @@ type placer struct {
 func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope) bool) {
 	p := &placer{facts: f, states: map[string]*candidate{}, owners: map[string]inventory.Scope{}, permits: permits,
 		unplaced: map[string][]string{}, scopesOfState: map[string][]inventory.Scope{}}
-	parts := make([]*inventory.Records, len(states))
+	parts := make([]inventory.Packed, len(states))
 	for i, s := range states {
-		p.states[s.name], parts[i] = s, &s.state.Records
+		p.states[s.name], parts[i] = s, s.records
 	}
 	f.Records = inventory.Join(parts, func(i int, o *inventory.Origin) { o.State, o.Locked = states[i].name, states[i].held != nil })
 

@@ -47,7 +47,7 @@ func TestJoinStampsEveryKindOfRecord(t *testing.T) {
 		list.Set(reflect.MakeSlice(field.Type, 1, 1))
 	}
 	names := []string{"first", "second"}
-	all := Join([]*Records{&part, &part}, func(i int, o *Origin) { o.State = names[i] })
+	all := Join([]Packed{Pack(&part), Pack(&part)}, func(i int, o *Origin) { o.State = names[i] })
 	kinds := 0
 	for records := range all.Kinds() {
 		var states []string

@@ -94,39 +94,6 @@ func recordsIn(list reflect.Value, from, to int) iter.Seq[Record] {
 	}
 }
 
-// Join copies the records of several states into one value, and calls stamp for each copy with its part's index.
-func Join(parts []*Records, stamp func(part int, o *Origin)) Records {
-	var all Records
-	for field, list := range reflect.ValueOf(&all).Elem().Fields() {
-		of := func(part *Records) reflect.Value { return reflect.ValueOf(part).Elem().Field(field.Index[0]) }
-		total := 0
-		for _, part := range parts {
-			total += of(part).Len()
-		}
-		list.Set(reflect.MakeSlice(field.Type, total, total))
-		from := 0
-		for i, part := range parts {
-			to := from + reflect.Copy(list.Slice(from, total), of(part))
-			for record := range recordsIn(list, from, to) {
-				stamp(i, record.Where())
-			}
-			from = to
-		}
-	}
-	return all
-}
-
-// Trim drops the spare capacity of every list, since a decoded state outlives its audit.
-func (r *Records) Trim() {
-	for field, list := range reflect.ValueOf(r).Elem().Fields() {
-		if list.Cap() > list.Len() {
-			exact := reflect.MakeSlice(field.Type, list.Len(), list.Len())
-			reflect.Copy(exact, list)
-			list.Set(exact)
-		}
-	}
-}
-
 // Provider is what a state shows of one provider configuration.
 type Provider struct {
 	// Acting holds the scopes that Terraform acted in: those of managed resources and caller identities.
@@ -135,7 +102,7 @@ type Provider struct {
 	Seen []Scope
 }
 
-// State is one decoded state. It is shared between audits and never changed.
+// State is one decoded state.
 type State struct {
 	Records
 	Lineage   string

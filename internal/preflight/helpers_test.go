@@ -55,7 +55,7 @@ func decodeState(t *testing.T, name, text string) *inventory.Records {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return new(inventory.Join([]*inventory.Records{&state.Records}, func(_ int, o *inventory.Origin) { o.State = name }))
+	return new(inventory.Join([]inventory.Packed{inventory.Pack(&state.Records)}, func(_ int, o *inventory.Origin) { o.State = name }))
 }
 
 // stateOf writes a state with one resource, named x.

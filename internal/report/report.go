@@ -3,10 +3,14 @@
 package report
 
 import (
-	"encoding/json"
+	"bufio"
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/enidrift/enidrift/reconcile"
 )
@@ -64,9 +68,13 @@ func writeString(w io.Writer, s string) error {
 	return err
 }
 
+// writeJSON writes as encoding/json does, but without holding the whole text, which for a large estate is several times the report's size.
 func writeJSON(w io.Writer, v any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	if err := json.MarshalWrite(buffered, v, jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  "), jsontext.EscapeForHTML(false)); err != nil {
+		return err
+	}
+	// The flush returns any error of this write.
+	_ = buffered.WriteByte('\n')
+	return buffered.Flush()
 }

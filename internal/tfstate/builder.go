@@ -198,6 +198,5 @@ func (b *builder) finish() *inventory.State {
 	}
 	b.state.Filled = inventory.Sorted(b.state.Filled)
 	b.state.Managed = slices.Clone(inventory.Sorted(b.state.Managed))
-	b.state.Trim()
 	return b.state
 }
