@@ -57,6 +57,16 @@ func TestIncidents(t *testing.T) {
 			w.Equal("impact", in.Impact, "20 of 21 targets of `web` can carry traffic.")
 			w.Equal("the end of the path", in.Path[20:], []reconcile.Hop{{Group: "web", Target: "10.0.2.99:80", Status: "dead address", Broken: true}})
 		},
+		"a deleted VPC": func(w *World) {
+			l := w.StoreLink(w.Link())
+			instance := w.A.Instance()
+			w.Store("vpc", w.VPC.Record("aws_vpc.main"), w.A.Record("aws_subnet.a"), w.C.Record("aws_subnet.c"), instance.Record("aws_instance.x"))
+			w.Store("front", l.Front()...)
+			l.Balancer.Delete()
+			w.VPC.Delete()
+			in := w.Incident(w.Audit())
+			w.Equal("title and resource", []string{in.Title, in.Resource}, []string{"VPC " + w.VPC.ID + " (aws_vpc.main) is gone", w.VPC.ID})
+		},
 		"two causes are two incidents": func(w *World) {
 			l := w.StoreLink(w.Link())
 			w.Store("vpc", w.C.Record("aws_subnet.c"))

@@ -51,3 +51,36 @@ func TestEndpointMissing(t *testing.T) {
 		},
 	}.Run(t)
 }
+
+func TestReferencedEndpointMissing(t *testing.T) {
+	policy := func(e *fakeaws.Endpoint) fakeaws.Resource {
+		return Holding("aws_s3_bucket_policy.data", "policy", `{"Condition": {"StringEquals": {"aws:SourceVpce": "`+e.ID+`"}}}`)
+	}
+	Cases{
+		"only a Transfer server holds it": func(w *World) {
+			e := w.VPC.Endpoint("transfer.server", w.A)
+			w.Store("app", w.Anchor(), Holding("aws_transfer_server.sftp", "endpoint_details", []map[string]string{{"vpc_endpoint_id": e.ID}}))
+			w.Quiet()
+			e.Delete()
+			w.Expect(Critical("endpoint-missing", e.ID))
+		},
+		"a policy holds one that may be another party's": func(w *World) {
+			e := NewNetwork(w.Stranger(), "10.1").Link().Endpoint
+			w.Store("app", w.Anchor(), policy(e))
+			w.Equal("not verified", w.Quiet().NotVerified[0].Resource, e.ID)
+		},
+		"a policy holds one that its own state has replaced and forgotten": func(w *World) {
+			e := w.VPC.Endpoint("s3", w.A)
+			w.Store("network", e.Record("aws_vpc_endpoint.s3"))
+			w.Store("app", w.Anchor(), policy(e))
+			w.Remembered = w.Quiet().Coverage.Addresses()
+			e.Delete()
+			w.Store("network", w.VPC.Endpoint("s3", w.B).Record("aws_vpc_endpoint.s3"))
+			for range 2 {
+				report := w.Expect(Critical("endpoint-missing", e.ID))
+				w.Equal("holder", report.Findings[0].Address, "aws_s3_bucket_policy.data")
+				w.Remembered = report.Coverage.Addresses()
+			}
+		},
+	}.Run(t)
+}

@@ -61,3 +61,16 @@ func TestEndpointSubnetsMismatch(t *testing.T) {
 		},
 	}.Run(t)
 }
+
+func TestEndpointListsLagBehindAssociations(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t)
+	e := w.VPC.Endpoint("sqs", w.A, w.B)
+	record, lost := e.Record("aws_vpc_endpoint.sqs"), e.ENI(w.B).ID
+	w.Store("network", record, e.RecordAssociation("aws_vpc_endpoint_subnet_association.a", w.A))
+	e.Move(w.A)
+	w.Expect(Info("endpoint-subnets-mismatch", e.ID), Info("endpoint-enis-mismatch", e.ID), Info("eni-dangling", lost))
+
+	w.Store("network", record)
+	w.Expect(Warning("endpoint-subnets-mismatch", e.ID), Warning("endpoint-enis-mismatch", e.ID), Warning("eni-dangling", lost))
+}

@@ -51,6 +51,10 @@ func TestEachDriftIsFound(t *testing.T) {
 // identities returns what must not depend on how the work or the states are divided.
 func identities(r *reconcile.Report) (all []string) {
 	for _, f := range r.Findings {
+		if f.Rule == "subnet-lookup-stale" {
+			// It is graver if its own state copied its answer.
+			f.Severity = ""
+		}
 		if f.Rule != "target-group-empty" {
 			all = append(all, fmt.Sprint(f.Rule, " ", f.Severity, " ", f.Resource, " ", f.Fingerprint, " in ", f.Incident))
 		}

@@ -1,9 +1,15 @@
 package rules_test
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	. "github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/reconcile"
 )
 
 func TestTargetDangling(t *testing.T) {
@@ -85,6 +91,76 @@ func TestTargetDangling(t *testing.T) {
 			w.Store("app", Declare(w.Web().SetType("alb").Register(alb.ARN), alb.ARN)...)
 			alb.Delete()
 			w.Quiet()
+		},
+	}.Run(t)
+}
+
+func TestTargetOutsideItsVPC(t *testing.T) {
+	// spoke targets a hub's address that nothing records, though a state records the hub's VPC.
+	spoke := func(w *World) (*fakeaws.ENI, *fakeaws.TargetGroup) {
+		hub := NewNetwork(w.Other(), "10.1")
+		eni := hub.A.ENI()
+		group := w.Web(eni.IP)
+		w.Store("hub", hub.VPC.Record("aws_vpc.hub"))
+		w.Store("spoke", Declare(group, eni.IP)...)
+		return eni, group
+	}
+	Cases{
+		"it is named, with the setting that would verify it": func(w *World) {
+			eni, _ := spoke(w)
+			listed := w.Quiet().NotVerified
+			w.Equal("listed", len(listed), 1)
+			w.Equal("advice", listed[0].Advice, fmt.Sprintf(`If it is in a VPC, add {cidr: %s/32, vpc: %s, account: "%s", region: us-east-1} under networks in the config.`,
+				eni.IP, eni.Subnet.VPC.ID, OtherAccount))
+		},
+		"it fails its checks, and the one VPC that contains it has no such ENI": func(w *World) {
+			eni, _ := spoke(w)
+			eni.Delete()
+			f := w.Expect(Critical("target-dangling", eni.IP)).Findings[0]
+			eni.Subnet.ENI(eni.IP)
+			w.Equal("fate once it is healthy", w.Quiet().FateOf(f), reconcile.FateFixed)
+		},
+		"two VPCs contain it": func(w *World) {
+			eni, group := spoke(w)
+			w.Store("twin", NewNetwork(w.Home, "10.1").VPC.Record("aws_vpc.twin"))
+			eni.Delete()
+			w.Equal("listed", len(w.Expect(Info("target-group-down", group.ID)).NotVerified), 1)
+		},
+		"it passes its checks, so it is in another network with the same range": func(w *World) {
+			eni, group := spoke(w)
+			w.Store("stale", eni.Record("data.aws_network_interface.x").Without("description"))
+			eni.Delete()
+			group.SetHealth("healthy")
+			report := w.Audit()
+			w.Equal("dangling", slices.ContainsFunc(report.Findings, func(f reconcile.Finding) bool { return f.Rule == "target-dangling" }), false)
+			w.Equal("listed", len(report.NotVerified), 1)
+		},
+	}.Run(t)
+}
+
+func TestOutageBehindALock(t *testing.T) {
+	locked := func(w *World, age time.Duration) *Link {
+		l := w.StoreLink(w.Link())
+		w.Bucket.Lock(StateKey("edge"), fakeaws.OperationApply, time.Now().Add(-age))
+		return l
+	}
+	Cases{
+		"a fresh lock excuses it": func(w *World) {
+			l := locked(w, 5*time.Minute)
+			l.Endpoint.Move(w.A2, w.B2)
+			w.Expect(l.Stale(), Gap("state-locked"))
+		},
+		"an old one does not, and is named": func(w *World) {
+			l := locked(w, 20*time.Minute)
+			l.Endpoint.Move(w.A2, w.B2)
+			report := w.Expect(l.Stale(), Critical("target-dangling", l.IPs...), Critical("target-group-down", l.Group.ID), Gap("state-locked"))
+			w.Equal("names the lock", strings.Contains(w.First(report, "target-dangling").Message, "lock of "+StateURL("edge")), true)
+			w.Equal("registers the live addresses", strings.Contains(strings.Join(w.Incident(report).Fix, ""), "--targets Id="+l.Endpoint.IPs()[0]), true)
+		},
+		"an old one still excuses differences from the state": func(w *World) {
+			l := locked(w, 20*time.Minute)
+			l.Group.Deregister(l.IPs[0]).Register(w.A.ENI().IP)
+			w.Expect(Gap("state-locked"))
 		},
 	}.Run(t)
 }

@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/enidrift/enidrift/internal/audittest"
@@ -34,4 +35,15 @@ func TestTargetGroupMissing(t *testing.T) {
 			w.Quiet()
 		},
 	}.Run(t)
+}
+
+func TestMirrorOfATargetGroup(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t)
+	old, fresh := w.Web(), w.VPC.TargetGroup("fresh", 80)
+	w.Store("app", append(Declare(fresh), Holding("aws_autoscaling_group.web", "target_group_arns", []string{old.ARN}),
+		Holding("aws_autoscaling_attachment.web", "lb_target_group_arn", fresh.ARN))...)
+	old.Delete()
+	fix := w.Incident(w.Expect(Info("target-group-missing", old.ARN))).Fix
+	w.Equal("it is only refreshed", strings.HasSuffix(fix[0], "-refresh-only"), true)
 }
