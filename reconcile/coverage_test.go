@@ -12,7 +12,7 @@ import (
 )
 
 func TestChecked(t *testing.T) {
-	// after raises a finding, mends it, changes something else, and asks whether the next run can vouch for it.
+	// after raises a finding, fixes it, changes something else, and asks whether the next run checked it.
 	after := func(want bool, change func(*World)) func(*World) {
 		return func(w *World) {
 			const ip = "10.0.1.99"
@@ -25,7 +25,7 @@ func TestChecked(t *testing.T) {
 		}
 	}
 	Cases{
-		"mended":                         after(true, func(*World) {}),
+		"fixed":                          after(true, func(*World) {}),
 		"its state was deleted":          after(true, func(w *World) { w.Bucket.Delete(StateKey("app")) }),
 		"its state no longer records it": after(true, func(w *World) { w.Store("app") }),
 		"another state is unreadable":    after(true, func(w *World) { w.Damage("other") }),

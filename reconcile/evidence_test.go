@@ -20,7 +20,7 @@ func TestIncompleteEvidence(t *testing.T) {
 			w.Deny("DescribeVpcEndpoints")
 			w.NoneEnded("endpoints denied", before, w.Expect(Gap("access-denied")))
 		},
-		"a group is not vouched for while its endpoint is being applied": func(w *World) {
+		"a group does not count as checked while its endpoint is being applied": func(w *World) {
 			l := w.StoreLink(w.Link())
 			lacking := reconcile.Finding{Rule: "endpoint-eni-unregistered", Account: HomeAccount, Region: HomeRegion, Resource: l.Group.ARN}
 			w.Equal("checked before the lock", w.Quiet().Coverage.Checked(lacking), true)

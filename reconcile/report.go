@@ -47,7 +47,7 @@ type Report struct {
 	// Paths lists every path, healthy or not, with the broken ones first. It is not part of the JSON report.
 	Paths []Path `json:"-"`
 
-	// Coverage tells alert memory what this run can vouch for.
+	// Coverage tells alert memory what this run checked.
 	Coverage Coverage `json:"-"`
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// Alert memory and users' own tools store these values. If this test fails, mend the code.
+// Alert memory and users' own tools store these values. If this test fails, fix the code.
 func TestFingerprintsNeverChange(t *testing.T) {
 	t.Parallel()
 	w := NewWorld(t)
@@ -50,6 +50,6 @@ func TestZeroSnapshot(t *testing.T) {
 		t.Errorf("a list is nil: %+v", report)
 	}
 	if report.Coverage.Checked(reconcile.Finding{Locations: []reconcile.Location{{State: "any"}}}) {
-		t.Error("a run that read nothing vouches for a finding")
+		t.Error("a run that read nothing claims to have checked a finding")
 	}
 }
