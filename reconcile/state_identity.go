@@ -90,6 +90,20 @@ func marksOf(facts *inventory.Facts) map[string][]string {
 func markedBy(record inventory.Record) (class, id string) {
 	class, id = markOfManaged, record.Links().ID
 	switch r := record.(type) {
+	case *inventory.TargetGroup:
+		id = r.ARN
+	case *inventory.Listener:
+		id = r.ARN
+	case *inventory.ListenerRule:
+		id = r.ARN
+	case *inventory.DNSRecord:
+		id = strings.Join([]string{r.HostedZone, r.Name, r.Type, r.SetID}, " ")
+	case *inventory.Route:
+		id = r.Table + " " + r.Destination
+	case *inventory.TransitRoute:
+		id = r.Table + " " + r.Destination.String()
+	case *inventory.PrefixListEntry:
+		class = markOfReference
 	case *inventory.Target:
 		id = r.Group + " " + r.ID
 	case *inventory.Ref:
