@@ -16,7 +16,7 @@ import (
 
 // rig runs a fresh Dispatcher for every audit, as a CronJob does, against a fake Slack.
 type rig struct {
-	t     *testing.T
+	t     testing.TB
 	cloud *fakeaws.Cloud
 	slack *fakeaws.Slack
 	cfg   config.Config
@@ -30,7 +30,7 @@ type rig struct {
 	skipReplies bool
 }
 
-func webhookRig(t *testing.T) *rig {
+func webhookRig(t testing.TB) *rig {
 	t.Helper()
 	cloud := fakeaws.New()
 	if err := cloud.Start(); err != nil {
@@ -44,7 +44,7 @@ func webhookRig(t *testing.T) *rig {
 	return r
 }
 
-func botRig(t *testing.T) *rig {
+func botRig(t testing.TB) *rig {
 	t.Helper()
 	r := webhookRig(t)
 	r.env = map[string]string{"SLACK_API_URL": r.slack.APIURL(), "SLACK_BOT_TOKEN": fakeaws.SlackToken + "\n"}

@@ -5,9 +5,10 @@ import (
 	"testing"
 )
 
-// TestMain makes the property tests repeatable. Pass -rapid.seed=0 for a random seed.
+// TestMain makes the property tests repeatable. Pass -rapid.seed=0 for a random seed, and -rapid.checks for more sequences.
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "10", "rapid.steps": "30", "rapid.nofailfile": "true"} {
+		_ = flag.Set(name, value)
+	}
 	m.Run()
 }

@@ -45,6 +45,13 @@ func (m *Memory) StillFailing(destination, run string, now time.Time) bool {
 
 func (h *history) decideIncidents(run Run) (news []reconcile.Alert, silence Silence) {
 	maps.DeleteFunc(h.Ended, func(_ string, e *ended) bool { return !run.within(max(run.FlapWindow, maxOverlap), e.At) })
+	tell := func(a reconcile.Alert) {
+		if a.Kind != "" {
+			// If the run is killed before it records the alert, what the message says is no longer known.
+			h.Incidents[a.Incident.ID].Told.Shown = ""
+			news = append(news, a)
+		}
+	}
 	m := h.match(run)
 	records := h.regroup(m, run)
 	for _, s := range m.sightings {
@@ -54,9 +61,7 @@ func (h *history) decideIncidents(run Run) (news []reconcile.Alert, silence Sile
 			h.Incidents.put(s.Incident.ID, in)
 			a, heldUntil = in.decideSeen(s, in.observe(s, m, run), run)
 		}
-		if a.Kind != "" {
-			news = append(news, a)
-		}
+		tell(a)
 		switch {
 		case !s.routed || a.Kind != "" && a.Kind != reconcile.AlertRefreshed:
 		case heldUntil.IsZero():
@@ -67,9 +72,7 @@ func (h *history) decideIncidents(run Run) (news []reconcile.Alert, silence Sile
 		}
 	}
 	for _, id := range m.unseen {
-		if a := h.decideUnseen(id, run); a.Kind != "" {
-			news = append(news, a)
-		}
+		tell(h.decideUnseen(id, run))
 	}
 	for _, s := range m.sightings {
 		// The return is now noted in its record, and must not count again once that has been told.

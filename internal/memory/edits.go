@@ -19,7 +19,9 @@ func (m *Memory) PendingEdits(destination string) []reconcile.Alert {
 	open := map[string][]reconcile.Incident{}
 	for id, in := range h.Incidents {
 		if in.Told.Digest != "" && in.Told.Ending == "" {
-			open[in.Told.Digest] = append(open[in.Told.Digest], in.asTold(id))
+			listed := in.asTold(id)
+			listed.Title = in.Title
+			open[in.Told.Digest] = append(open[in.Told.Digest], listed)
 		}
 	}
 	for _, message := range h.Digests.sortedKeys() {
@@ -32,6 +34,11 @@ func (m *Memory) PendingEdits(destination string) []reconcile.Alert {
 }
 
 func (h *history) recordDigest(a reconcile.Alert) {
+	for _, listed := range a.Tally.Open {
+		if in := h.Incidents[listed.ID]; in != nil && in.Told.Message == "" {
+			in.Told.Title = listed.Title
+		}
+	}
 	if d := h.Digests[a.Threads[0]]; d != nil && len(a.Tally.Open) > 0 {
 		d.Shown = listingOf(a.Tally.Open)
 	} else {

@@ -61,7 +61,7 @@ func (in *incident) decideEnd(id string, left leftovers, infoLeft bool, run Run)
 	if infoLeft {
 		kind = reconcile.AlertInfoOnly
 	}
-	if len(a.Incident.Paths) > 0 && a.Incident.Paths[0].Status == reconcile.StatusBroken {
+	if len(a.Incident.Paths) > 0 && isDown(a.Incident.Paths[0]) {
 		kind = reconcile.AlertPathDown
 	} else if slices.ContainsFunc(a.Incident.Paths, func(p reconcile.Path) bool { return in.awaits(p, run) }) {
 		return reconcile.Alert{}
@@ -92,6 +92,11 @@ func (in *incident) decideEnd(id string, left leftovers, infoLeft bool, run Run)
 	return in.ending(kind, a)
 }
 
+// isDown leaves out a path that was taken out of use, such as a group with no targets and no listener.
+func isDown(p reconcile.Path) bool {
+	return p.Status == reconcile.StatusBroken && (p.InUse || len(p.Incidents) > 0)
+}
+
 // awaits reports whether an incident's end has to wait until a path that was broken can be checked again.
 // A check that is off or not permitted leaves no gap, and does not stop an incident from ending.
 func (in *incident) awaits(p reconcile.Path, run Run) bool {
@@ -99,7 +104,7 @@ func (in *incident) awaits(p reconcile.Path, run Run) bool {
 		run.gaps[scope{account: p.Account, region: p.Region}] || run.gaps[scope{account: p.Account}])
 }
 
-// brief describes an incident from its record, with its paths as they are now, the broken ones first.
+// brief describes an incident from its record, with its paths as they are now, the worst first.
 func (in *incident) brief(id string, run Run) reconcile.Alert {
 	seen := in.asTold(id)
 	for _, path := range in.Paths.sortedKeys() {
@@ -108,7 +113,7 @@ func (in *incident) brief(id string, run Run) reconcile.Alert {
 		}
 	}
 	slices.SortStableFunc(seen.Paths, func(a, b reconcile.Path) int {
-		return trueFirst(a.Status == reconcile.StatusBroken, b.Status == reconcile.StatusBroken)
+		return cmp.Or(trueFirst(isDown(a), isDown(b)), trueFirst(a.Status != reconcile.StatusOK, b.Status != reconcile.StatusOK))
 	})
 	return in.describe(reconcile.Alert{Incident: seen}, run)
 }

@@ -69,7 +69,7 @@ func (m *Memory) decodeFormat1(data []byte) error {
 
 func (h *history) migrate(old incident1) *incident {
 	in := &incident{Title: old.Title, Account: old.Account, Region: old.Region, Resource: old.Resource,
-		Findings: old.Findings, Since: old.Since, Changed: old.Changed, Held: old.Held}
+		Findings: old.Findings, Since: old.Since, Changed: old.Changed, Held: old.Held, Migrated: true}
 	var previous []string
 	// Format 1 gave every finding all the states of its incident.
 	for i, f := range in.Findings {

@@ -40,7 +40,7 @@ func TestFormat2OpensWhole(t *testing.T) {
 	if diff := cmp.Diff(stored, indented(t, m)); diff != "" {
 		t.Errorf("(-stored +written again):\n%s", diff)
 	}
-	for _, record := range []any{Memory{}, history{}, incident{}, told{}, finding{}, ended{}, digest{}, gap{}, failure{}, search{}} {
+	for _, record := range []any{Memory{}, history{}, incident{}, told{}, verdict{}, circumstances{}, ended{}, digest{}, gap{}, failure{}, search{}} {
 		for field := range reflect.TypeOf(record).Fields() {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !strings.Contains(stored, `"`+name+`":`) {
 				t.Errorf("the sample lacks %T's field %q", record, name)

@@ -30,19 +30,20 @@ type matching struct {
 	sightings     []*sighting
 	byID          map[string]*sighting
 	byFingerprint map[string]*sighting
+	titles        map[string]bool
 	// unseen holds the IDs of the records of which the run saw nothing.
 	unseen []string
 }
 
 // match takes out of h.Incidents the records that a sighting inherits.
 func (h *history) match(run Run) *matching {
-	m := &matching{byID: map[string]*sighting{}, byFingerprint: map[string]*sighting{}}
+	m := &matching{byID: map[string]*sighting{}, byFingerprint: map[string]*sighting{}, titles: map[string]bool{}}
 	for _, a := range run.Seen {
 		if a.Kind != reconcile.AlertNew || len(a.Findings) == 0 {
 			continue
 		}
 		s := &sighting{Alert: a, routed: run.Routed(a)}
-		m.sightings, m.byID[a.Incident.ID] = append(m.sightings, s), s
+		m.sightings, m.byID[a.Incident.ID], m.titles[a.Incident.Title] = append(m.sightings, s), s, true
 		for _, f := range a.Findings {
 			m.byFingerprint[f.Fingerprint] = s
 		}
@@ -126,14 +127,6 @@ func (in *incident) lacksOutageOf(s *sighting) bool {
 func (in *incident) unheardOutage(f reconcile.Finding) bool {
 	_, heard := in.Told.Critical[f.Fingerprint]
 	return f.Severity == reconcile.Critical && !heard
-}
-
-func fingerprints(findings []finding) []string {
-	list := make([]string, len(findings))
-	for i, f := range findings {
-		list[i] = f.Fingerprint
-	}
-	return list
 }
 
 func trueFirst(a, b bool) int {

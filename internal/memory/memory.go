@@ -55,7 +55,7 @@ type incident struct {
 	Resource string `json:"resource,omitempty"`
 	// Findings are the last known. They stay after a fix until the end is recorded,
 	// so that only a run that has checked them announces it.
-	Findings []finding `json:"findings"`
+	Findings findingList `json:"findings"`
 	// StateSets holds, once each, the sets of states that Findings refer to.
 	StateSets table[stateSet] `json:"state_sets,omitempty"`
 	// Paths maps the ID of each path involved to the kinds of stage that were broken on it.
@@ -70,6 +70,9 @@ type incident struct {
 	// Clean is when a run first found its drift gone, unless the drift came back.
 	Clean    time.Time `json:"clean,omitzero"`
 	Flapping bool      `json:"flapping,omitempty"`
+	// Migrated is set from when the record is read in an older format until a run sees the incident.
+	// A newer release may group the same findings in another way, and that is no news.
+	Migrated bool `json:"migrated,omitempty"`
 
 	// Due is AlertReturned or AlertRegrouped until that has been told, and Formerly holds the titles before a regrouping.
 	Due      reconcile.AlertKind `json:"due,omitempty"`
@@ -108,21 +111,6 @@ type told struct {
 type outage struct {
 	// Gone is when a run first checked it and did not find it, unless it came back.
 	Gone time.Time `json:"gone,omitzero"`
-}
-
-// finding holds what Report.FateOf needs.
-type finding struct {
-	Fingerprint string             `json:"fingerprint"`
-	Rule        string             `json:"rule"`
-	Severity    reconcile.Severity `json:"severity"`
-	Account     string             `json:"account,omitempty"`
-	Region      string             `json:"region,omitempty"`
-	Resource    string             `json:"resource,omitempty"`
-	Related     []string           `json:"related,omitempty"`
-	// States are the identities of the states in the finding's own locations.
-	States []string `json:"states,omitempty"`
-	// StateSet is the key of all the incident's states when the finding was last raised. A finding can need a state that it does not name.
-	StateSet string `json:"state_set,omitempty"`
 }
 
 // stateSet maps the identities of states to their names.

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -25,7 +24,7 @@ func (in *incident) review(findings []finding, run Run) (l leftovers) {
 		}
 		set, q := in.StateSets[f.StateSet], question{f.StateSet, f.Account, f.Region}
 		if _, asked := setFates[q]; !asked && len(set) > 0 {
-			setFates[q] = run.fateOf(finding{Account: f.Account, Region: f.Region, States: set.sortedKeys()})
+			setFates[q] = run.fateOf(finding{circumstances: circumstances{Account: f.Account, Region: f.Region, States: set.sortedKeys()}})
 		}
 		if len(set) > 0 && setFates[q] == reconcile.FateUnknown {
 			return reconcile.FateUnknown
@@ -63,7 +62,7 @@ func (in *incident) observe(s *sighting, m *matching, run Run) leftovers {
 	set := in.addStateSet(run.statesOf(s.Alert))
 	for _, f := range s.Findings {
 		own := run.stored(f)
-		own.StateSet = set
+		own.StateSet, own.Raised = set, day(run.Now)
 		fresh[f.Fingerprint] = own
 	}
 	for _, f := range in.Findings {
@@ -84,6 +83,9 @@ func (in *incident) observe(s *sighting, m *matching, run Run) leftovers {
 		}
 	}
 	left := in.review(absent, run)
+	// A finding that no run can check would otherwise keep an incident that recurs from ever ending.
+	forgotten := func(f finding) bool { return !f.Raised.IsZero() && day(run.Now).Sub(f.Raised) > retention }
+	left.unknown, copies = slices.DeleteFunc(left.unknown, forgotten), slices.DeleteFunc(copies, forgotten)
 	standing := slices.AppendSeq(findings, maps.Values(fresh))
 	in.setFindings(slices.Concat(standing, left.kept(), in.review(copies, run).unknown), run)
 	left.unknown = append(left.unknown, lowered...)
@@ -96,11 +98,8 @@ func (in *incident) observe(s *sighting, m *matching, run Run) leftovers {
 }
 
 func (in *incident) setFindings(findings []finding, run Run) {
-	order := func(a, b finding) int {
-		return cmp.Or(cmp.Compare(a.Fingerprint, b.Fingerprint), slices.Compare(a.States, b.States))
-	}
-	same := func(a, b finding) bool { return order(a, b) == 0 }
-	slices.SortStableFunc(findings, order)
+	same := func(a, b finding) bool { return compareFindings(a, b) == 0 }
+	slices.SortStableFunc(findings, compareFindings)
 	findings = slices.CompactFunc(findings, same)
 	if !slices.EqualFunc(in.Findings, findings, same) {
 		in.Changed = latest(in.Changed, run.Now)
@@ -135,7 +134,7 @@ func (in *incident) setPaths(s *sighting, m *matching, keep bool, run Run) {
 	}
 	maps.DeleteFunc(in.Paths, func(id string, _ []reconcile.StageKind) bool {
 		p := run.Paths[id]
-		down := p.Status == reconcile.StatusBroken || in.hidden(p)
+		down := isDown(p) || in.hidden(p)
 		return !own[id] && !keep && (!down || slices.ContainsFunc(p.Incidents, toldElsewhere))
 	})
 }

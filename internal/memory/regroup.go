@@ -17,7 +17,7 @@ func (h *history) regroup(m *matching, run Run) map[*sighting]*incident {
 	records := map[*sighting]*incident{}
 	for _, s := range m.sightings {
 		if s.remembered() && (!s.overtaken || len(s.inherits) > 0) {
-			records[s] = h.combine(s, run)
+			records[s] = combine(s, m, run)
 		}
 	}
 	for _, s := range m.sightings {
@@ -29,7 +29,7 @@ func (h *history) regroup(m *matching, run Run) map[*sighting]*incident {
 }
 
 // combine works out all but the messages of a sighting's record.
-func (h *history) combine(s *sighting, run Run) *incident {
+func combine(s *sighting, m *matching, run Run) *incident {
 	slices.SortStableFunc(s.inherits, func(a, b *incident) int {
 		return cmp.Or(trueFirst(a.announced(), b.announced()), trueFirst(!a.heardEnd(), !b.heardEnd()),
 			trueFirst(a.Told.Message != "", b.Told.Message != ""), a.Since.Compare(b.Since))
@@ -39,19 +39,25 @@ func (h *history) combine(s *sighting, run Run) *incident {
 		*in = *s.inherits[0]
 		in.Findings, in.StateSets, in.Paths, in.Told.Critical = nil, nil, nil, nil
 	}
-	hadMessage := in.announced()
-	for i, old := range s.inherits {
+	in.Migrated = false
+	hadMessage, merged := in.announced(), len(s.inherits) > 1 && s.inherits[1].announced()
+	for _, old := range s.inherits {
 		in.Findings = append(in.Findings, old.Findings...)
 		in.StateSets, in.Paths = union(in.StateSets, old.StateSets), union(in.Paths, old.Paths)
 		in.Told.Critical = union(in.Told.Critical, old.Told.Critical)
 		in.Told.Severity = higher(in.Told.Severity, old.Told.Severity)
-		if old.announced() && (i > 0 || len(s.inherits) > 1 && s.inherits[1].announced() || s.split && old.Told.Title != s.Incident.Title) {
+		// A new title alone is no news, unless the old one could now be taken for another incident's.
+		mistakable := old.Told.Title != s.Incident.Title && (s.split || m.titles[old.Told.Title])
+		if old.announced() && !old.Migrated && (merged || mistakable) {
 			in.regrouped(old)
 		}
 	}
 	for _, old := range s.borrows {
 		if in.borrow(old, s) && !hadMessage {
-			in.regrouped(old)
+			// With no message to edit, what was announced in an older format needs none.
+			if !old.Migrated || old.Told.Message != "" {
+				in.regrouped(old)
+			}
 			in.Told.At, in.Told.Title, in.Told.Change = latest(in.Told.At, old.Told.At), old.Told.Title, old.Told.Change
 		}
 	}

@@ -106,8 +106,8 @@ func (r Run) stored(f reconcile.Finding) finding {
 			states = append(states, r.identity(at.State))
 		}
 	}
-	return finding{Fingerprint: f.Fingerprint, Rule: f.Rule, Severity: f.Severity,
-		Account: f.Account, Region: f.Region, Resource: f.Resource, Related: f.Related, States: sorted(states)}
+	return finding{verdict{f.Fingerprint, f.Rule, f.Severity, f.Resource},
+		circumstances{Account: f.Account, Region: f.Region, Related: f.Related, States: sorted(states)}}
 }
 
 // sorted sorts a list in place and drops repeats.
