@@ -5,20 +5,15 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	_ "time/tzdata" // Schedules can name time zones on machines that have none.
 
 	"github.com/enidrift/enidrift/internal/app"
 )
 
-// gcPercent trades CPU for a lower peak of memory. An audit mostly waits on
-// AWS's rate limits, and its pod is sized by that peak.
-const gcPercent = 50
-
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		tuneGC(0)
 	}
 	// A closed pipe on standard output would otherwise kill the run before it posts. Now the write fails instead.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

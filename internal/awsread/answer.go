@@ -76,6 +76,7 @@ func (s *Session) Answer(ctx context.Context, questions []inventory.Question, li
 	Parallel(len(batches), slices.Collect(maps.Values(batches)), func(questions []inventory.Question) {
 		s.run(ctx, &batch{questions: questions, record: record})
 	})
+	live.ShareStrings(questions)
 }
 
 // run connects a batch to its account and region, and settles its questions.

@@ -82,8 +82,7 @@ func blackholeRemedy(record *inventory.Route, hop string) fix.Remedy {
 	return fix.Remedy{Apply: true,
 		Advice:  "See whether " + fix.Word(hop) + " is gone, or only detached, stopped or not accepted",
 		Command: []string{"ec2", "describe-route-tables", "--route-table-ids", record.Table},
-		Edit: "A plan shows no change for a route that is only a blackhole. Unless an apply brings " + fix.Word(hop) +
-			" back or replaces it, first give " + fix.Word(record.Address) + " a next hop that works."}
+		Edit:    "Unless " + fix.Word(hop) + " works again or an apply replaces it, first give " + fix.Word(record.Address) + " a next hop that works."}
 }
 
 // checkSubnetUsesTable reports a subnet that has left its recorded table for one that routes the recorded destinations otherwise.
