@@ -12,21 +12,41 @@ import (
 // pathSet holds an audit's paths, and finds those that a finding lies on.
 type pathSet struct {
 	all []*auditedPath
-	// through lists paths by the ID of each stage that can be a cause. Addresses are left out, since they repeat between VPCs.
+	// through lists paths by the ID of a stage. It has a key for each ID that a finding names, and no other.
 	through map[string][]*auditedPath
+	breaks  map[string]rules.Break
 }
 
+// auditedPath is a path as it is reported. Most are healthy, so it keeps little else.
 type auditedPath struct {
-	*topology.Path
+	topology.Resource
+	// Group and Hops are kept only if a finding lies on the path.
+	Group *topology.TargetGroup
+	Hops  []topology.Hop
 	// drifted is set if a finding above info lies on it, even an ignored one.
 	drifted   bool
 	incidents []string
 	report    Path
 }
 
+// stagesOf returns the IDs of the stages that a finding can lie on. Some may be empty.
+func stagesOf(f *rules.Finding) []string {
+	ids := []string{f.Cause.ID, f.Resource, f.Stage, f.Breaks.Stage}
+	if f.Group != nil {
+		ids = append(ids, f.Group.ARN)
+	}
+	return ids
+}
+
 // newPathSet builds the paths, and marks the stages that findings say are broken.
 func newPathSet(result *rules.Result) *pathSet {
-	s := &pathSet{through: map[string][]*auditedPath{}}
+	s := &pathSet{through: map[string][]*auditedPath{}, breaks: map[string]rules.Break{}}
+	for _, f := range result.Findings {
+		for _, id := range stagesOf(f) {
+			s.through[id] = nil
+		}
+		s.breaks[f.Breaks.Stage] = f.Breaks
+	}
 	for _, built := range result.View.Paths() {
 		s.add(built)
 	}
@@ -35,12 +55,6 @@ func newPathSet(result *rules.Result) *pathSet {
 		if f.Group != nil && len(s.through[f.Group.ARN]) == 0 {
 			s.add(result.View.GroupPath(f.Group))
 		}
-		for _, p := range s.through[f.Breaks.Stage] {
-			p.Break(f.Breaks.Stage, f.Breaks.Detail, f.Breaks.Impact)
-		}
-	}
-	for _, p := range s.all {
-		p.report = reportedPath(p.Path)
 	}
 	for _, p := range s.of(slices.DeleteFunc(slices.Clone(result.Findings), func(f *rules.Finding) bool { return f.Severity == rules.Info })) {
 		p.drifted = true
@@ -49,42 +63,41 @@ func newPathSet(result *rules.Result) *pathSet {
 }
 
 func (s *pathSet) add(built *topology.Path) {
-	p := &auditedPath{Path: built}
-	s.all = append(s.all, p)
-	for _, stage := range p.Stages {
-		// Many routes share a subnet, a table or a gateway, so a finding lies only on those that it harms.
-		if p.Kind == topology.PathRoute && stage.Status == topology.OK {
-			continue
-		}
-		if listed := s.through[stage.ID]; stage.Kind != topology.StageTarget && stage.Kind != topology.StageAddress &&
-			(len(listed) == 0 || listed[len(listed)-1] != p) {
-			s.through[stage.ID] = append(listed, p)
+	p := &auditedPath{Resource: built.Resource}
+	for _, stage := range built.Stages {
+		listed, named := s.through[stage.ID]
+		switch {
+		case !named || stage.ID == "" || len(listed) > 0 && listed[len(listed)-1] == p:
+		case stage.Kind == topology.StageTarget || stage.Kind == topology.StageAddress:
+			// Addresses repeat between VPCs.
+		case built.Kind == topology.PathRoute && stage.Status == topology.OK:
+			// Many routes share a subnet, a table or a gateway, so a finding lies only on those that it harms.
+		default:
+			s.through[stage.ID], p.Group, p.Hops = append(listed, p), built.Group, built.Hops
+			if b, found := s.breaks[stage.ID]; found {
+				built.Break(b.Stage, b.Detail, b.Impact)
+			}
 		}
 	}
+	p.report = reportedPath(built)
+	s.all = append(s.all, p)
 }
 
 // of returns the paths that findings lie on, the broken ones first.
 func (s *pathSet) of(findings []*rules.Finding) []*auditedPath {
 	var paths []*auditedPath
 	visited, listed := map[string]bool{}, map[*auditedPath]bool{}
-	visit := func(id string) {
-		if visited[id] {
-			return
-		}
-		visited[id] = true
-		for _, p := range s.through[id] {
-			if !listed[p] {
-				listed[p], paths = true, append(paths, p)
-			}
-		}
-	}
 	for _, f := range findings {
-		visit(f.Cause.ID)
-		visit(f.Resource)
-		visit(f.Stage)
-		visit(f.Breaks.Stage)
-		if f.Group != nil {
-			visit(f.Group.ARN)
+		for _, id := range stagesOf(f) {
+			if visited[id] {
+				continue
+			}
+			visited[id] = true
+			for _, p := range s.through[id] {
+				if !listed[p] {
+					listed[p], paths = true, append(paths, p)
+				}
+			}
 		}
 	}
 	slices.SortFunc(paths, comparePaths)
@@ -94,7 +107,7 @@ func (s *pathSet) of(findings []*rules.Finding) []*auditedPath {
 // down counts the paths that are in use and broken, with no drift to explain it.
 func (s *pathSet) down() (n int) {
 	for _, p := range s.all {
-		if p.InUse && p.report.Status == StatusBroken && !p.drifted {
+		if p.report.InUse && p.report.Status == StatusBroken && !p.drifted {
 			n++
 		}
 	}
