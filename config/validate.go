@@ -27,7 +27,7 @@ func (k *checker) fail(key, format string, args ...any) {
 	k.problems = append(k.problems, problem{key: key, message: fmt.Sprintf(format, args...)})
 }
 
-// value checks a value, even an empty one, and reports whether it is sound.
+// value checks a value, even an empty one, and reports whether it is valid.
 func (k *checker) value(key, value string, f form) bool {
 	wrong := f(value)
 	if wrong != "" {
@@ -36,7 +36,7 @@ func (k *checker) value(key, value string, f form) bool {
 	return wrong == ""
 }
 
-// optional reports whether a value is both set and sound.
+// optional reports whether a value is both set and valid.
 func (k *checker) optional(key, value string, f form) bool {
 	return value != "" && k.value(key, value, f)
 }
@@ -151,7 +151,7 @@ func (k *checker) identities(c Config) {
 	}
 }
 
-// access returns the account of the role, if a sound one is given.
+// access returns the account of the role, if a valid one is given.
 func (k *checker) access(key string, a Access) string {
 	k.optional(key+".external_id", a.ExternalID, externalID)
 	if !k.optional(key+".role_arn", a.RoleARN, roleARN) {

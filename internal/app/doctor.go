@@ -70,7 +70,7 @@ func (d *doctor) check(subject, detail string, err error) {
 		d.line("ok", subject, detail)
 		return
 	}
-	// An error that stands alone elsewhere begins with its subject.
+	// The line names the subject already, and some errors start with it too.
 	cause := strings.TrimPrefix(err.Error(), subject+" ")
 	if slices.Contains(d.said, cause) {
 		cause = "the same cause as above"
@@ -79,7 +79,7 @@ func (d *doctor) check(subject, detail string, err error) {
 	d.line("FAIL", subject, cause)
 }
 
-// checkGaps fails for each gap that lasts and that the configuration does not accept.
+// checkGaps fails for each gap that is neither transient nor ignored in the configuration.
 func (d *doctor) checkGaps(subject, detail string, gaps []inventory.Gap) {
 	var draft reconcile.Report
 	for _, gap := range gaps {

@@ -156,8 +156,8 @@ func gapOf(err error, scope inventory.Scope) *inventory.Gap {
 // isGlobal reports whether an action's service has no regions.
 func isGlobal(action string) bool { return strings.HasPrefix(action, "route53:") }
 
-// settle answers questions from what a listing found by key. What it did not
-// find is absent only if the listing ran to its end.
+// settle answers questions from a listing's results, by key. A key that is
+// not among them is absent if the listing finished, and unknown if it failed.
 func (b *batch) settle(questions []inventory.Question, found map[string]inventory.Answer, err error) {
 	for _, q := range questions {
 		switch answer, ok := found[q.Key]; {

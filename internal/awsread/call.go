@@ -12,7 +12,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// Throttling passes, so it gets more patience than a fault.
+// Throttling is temporary, so a throttled call gets more attempts than a failed one.
 const (
 	maxAttempts          = 3
 	maxThrottledAttempts = 8
@@ -22,7 +22,7 @@ var errSilent = errors.New("no answer in time")
 
 // request describes a call for pacing and for messages.
 type request struct {
-	// action is the call, such as "ec2:DescribeSubnets", and needs its permission if that has another name.
+	// action is the call, such as "ec2:DescribeSubnets". needs is the IAM permission, if that has another name.
 	action, needs string
 	// on names what it is about, if that helps to fix a failure.
 	on          string
@@ -126,7 +126,7 @@ func (s *Session) attempt(ctx context.Context, req request, send func(context.Co
 // breaker stops an action that keeps failing in one place, so that a hundred
 // groups do not each wait out the same outage. A nil breaker never trips.
 type breaker struct {
-	// faultsOnly leaves refusals out of the count.
+	// faultsOnly keeps denied calls and bad credentials from tripping it.
 	faultsOnly bool
 
 	mu       sync.Mutex

@@ -19,7 +19,7 @@ const (
 )
 
 // byARN asks about twenty ARNs at a time. One that is gone fails the whole
-// call without being named, so a failed call is halved until it stands alone.
+// call, and AWS does not say which, so a failed call is split until that ARN is alone.
 func (b *batch) byARN(questions []inventory.Question, describe func(arns []string, found answers) error) {
 	var ask func([]inventory.Question)
 	ask = func(chunk []inventory.Question) {

@@ -1,6 +1,6 @@
 // Package awsread makes every call that an audit sends to AWS. All are
-// read-only. It owns identities, paging, rate limits, retries and error classes,
-// and no SDK type leaves it but the S3 client that alert memory needs.
+// read-only. It handles credentials, paging, rate limits, retries and errors.
+// The only SDK type that it hands out is the S3 client that alert memory needs.
 package awsread
 
 import (

@@ -59,7 +59,7 @@ func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	return entry.(func() (V, error))()
 }
 
-// identity is a set of credentials and whom STS takes them for.
+// identity is a set of credentials, with the account and ARN that STS gives for them.
 type identity struct {
 	config       aws.Config
 	account, arn string

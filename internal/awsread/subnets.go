@@ -101,7 +101,7 @@ func (b *batch) settleSearch(s *search, err error) {
 	b.record(s.question, inventory.SubnetSearches.Found(inventory.Sorted(s.ids)))
 }
 
-// plainVPC returns the one VPC that filters name, provided that matchesAll can judge them as AWS would.
+// plainVPC returns the one VPC that filters name, provided that matchesAll can apply them as AWS would.
 func plainVPC(filters []inventory.Filter) (vpc string) {
 	var names []string
 	for _, f := range filters {
