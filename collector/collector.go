@@ -204,6 +204,11 @@ func (c *collection) snapshot() reconcile.Snapshot {
 
 // answer asks AWS what the rules want to know, until they want nothing more.
 func (c *collection) answer(ctx context.Context) inventory.Needs {
+	if len(c.facts.DNSRecords) > 0 && c.opts.Checks.Mode(inventory.CheckDNS) != inventory.Off {
+		// Credentials that are no good show in whatever needs them.
+		arn, _ := c.session.Caller(ctx)
+		c.facts.Caller = inventory.ScopeOfARN(arn).Account
+	}
 	for answered := 0; ; {
 		needs := rules.Needs(inventory.Open(c.snapshot()))
 		if len(needs.Open) == 0 {

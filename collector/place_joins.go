@@ -3,6 +3,7 @@ package collector
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -43,7 +44,7 @@ func (p *placer) fillVPCs(states []*candidate) {
 }
 
 // placeHostedZones lists the accounts in which each zone may be, since a zone names none.
-// Its ID is global, so finding it is proof, and missing it is not. Route 53 has
+// Its ID is global, so finding it is proof, and missing it mostly is not. Route 53 has
 // no regions: a candidate's region only says which partition to ask.
 func (p *placer) placeHostedZones() {
 	f := p.facts
@@ -62,8 +63,15 @@ func (p *placer) placeHostedZones() {
 			scopes[tiers-1] = inventory.AppendNew(scopes[tiers-1], p.owners[vpc])
 		}
 	}
+	// certain holds the account of each zone whose managing provider is seen to act in just one.
+	certain := map[string]string{}
 	for i := range f.HostedZones {
-		note(f.HostedZones[i].ID, 0, &f.HostedZones[i].Origin, f.HostedZones[i].VPCs...)
+		z := &f.HostedZones[i]
+		note(z.ID, 0, &z.Origin, z.VPCs...)
+		// The output of `terraform show` leaves out aliases, so it cannot tell one provider from another.
+		if account := p.acting(&z.Origin).Account; account != "" && !z.Data && strings.Contains(z.Provider, "provider[") {
+			certain[z.ID] = account
+		}
 	}
 	for i := range f.DNSRecords {
 		note(f.DNSRecords[i].HostedZone, 1, &f.DNSRecords[i].Origin)
@@ -88,12 +96,16 @@ func (p *placer) placeHostedZones() {
 		}
 		home := inventory.Home{Guessed: true}
 		for _, scope := range scopes {
-			if scope.Account != "" && region != "" {
+			if scope.Account != "" {
 				home.Candidates = inventory.AppendNew(home.Candidates, inventory.Scope{Account: scope.Account, Region: region})
 			}
 		}
 		home.Scope = cmp.Or(home.Candidates...).Or(inventory.Scope{Region: region})
 		f.Homes[zone] = home
+	}
+	for zone, account := range certain {
+		scope := inventory.Scope{Account: account, Region: f.Homes[zone].Scope.Region}
+		f.Homes[zone] = inventory.Home{Scope: scope, Candidates: []inventory.Scope{scope}}
 	}
 }
 

@@ -57,6 +57,14 @@ func faultEstate(t *testing.T, broken bool) *world {
 		attachment.RecordAssociation("aws_ec2_transit_gateway_route_table_propagation.a", gateway.DefaultTable()),
 		route.Record("aws_ec2_transit_gateway_route.a")).JSON())
 
+	// One record is placed by the states, and the other only by what AWS says of its zone.
+	zone, unrecorded := w.home.HostedZone("corp.internal", p.vpc), w.home.HostedZone("other.internal", p.vpc)
+	old := p.endpoint.IPs()[0]
+	firewall := p.vpc.SecurityGroup("clients").SetEgress(fakeaws.TCP(443, old+"/32"))
+	w.bucket.Put("values.tfstate", fakeaws.NewState(zone.Record("aws_route53_zone.a"), zone.Alias("name", p.endpoint.DNSName).Record("aws_route53_record.a"),
+		unrecorded.RecordSet("address", "A", old).Record("aws_route53_record.b"), firewall.Record("aws_security_group.a"),
+		w.home.PrefixList("a", old+"/32").Record("aws_ec2_managed_prefix_list.a")).JSON())
+
 	if broken {
 		p.endpoint.Move(p.subnets[2], p.subnets[3], third)
 		instance.Terminate()

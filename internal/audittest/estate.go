@@ -24,6 +24,7 @@ type Stack struct {
 	*Link
 	Transit
 	routing  Routing
+	names    Names
 	instance *fakeaws.Instance
 	eni      *fakeaws.ENI
 }
@@ -44,7 +45,7 @@ func NewEstate(t *rapid.T) *Estate {
 		endpoint := hub.VPC.Endpoint("sqs", []*fakeaws.Subnet{hub.A, hub.B}[:rapid.IntRange(1, 2).Draw(t, "zones")]...)
 		s := &Stack{Network: n, Link: n.LinkTo(endpoint), Transit: n.Transit(n.VPC.Owner), instance: n.A.Instance()}
 		s.eni = n.A.ENI().Attach(s.instance, 1)
-		s.routing = n.Routing(s.eni, s.Gateway)
+		s.routing, s.names = n.Routing(s.eni, s.Gateway), n.Names(s.Link)
 		e.Stacks = append(e.Stacks, s)
 
 		old := rapid.Bool().Draw(t, "provider 5")
@@ -65,7 +66,7 @@ func NewEstate(t *rapid.T) *Estate {
 }
 
 func (s *Stack) record() []fakeaws.Resource {
-	return slices.Concat(s.Upstream(), s.Downstream(), s.Front(), s.routing.Records(), []fakeaws.Resource{
+	return slices.Concat(s.Upstream(), s.Downstream(), s.Front(), s.routing.Records(), s.names.DNS(), s.names.Rules(), []fakeaws.Resource{
 		s.A.Record("aws_subnet.a"), s.B.Record("aws_subnet.b"), s.C.Record("data.aws_subnet.c"), Holding("random_shuffle.c", "result", []string{s.C.ID}),
 		s.instance.Record("aws_instance.x"), s.eni.Record("aws_network_interface.x"), s.eni.RecordAttachment("aws_network_interface_attachment.x"),
 		s.Gateway.Record(GatewayAddress), s.Attachment.Record(AttachmentAddress), s.Table.Record(TableLookup), s.Route.Record(RouteAddress),
@@ -97,6 +98,10 @@ var Drifts = map[string]func(*Stack) string{
 	"endpoint-eni-unregistered": func(s *Stack) string { s.Group.Deregister(s.IPs[0]); return s.ENIs[0] },
 	"balancer-missing":          func(s *Stack) string { s.Balancer.Delete(); return s.Balancer.ARN },
 	"listener-mismatch":         func(s *Stack) string { return s.Balancer.Listeners()[0].Forward().ARN },
+	"address-dangling":          func(s *Stack) string { s.Endpoint.Move(s.A2); return s.IPs[0] },
+	"address-reassigned":        takeEndpointAddress,
+	"dns-alias-dangling":        func(s *Stack) string { s.Balancer.Delete(); return AliasName },
+	"dns-record-mismatch":       func(s *Stack) string { s.names.Alias.Delete(); return AliasName },
 	"eni-dangling":              func(s *Stack) string { s.eni.Delete(); return s.eni.ID },
 	"eni-mismatch":              func(s *Stack) string { return s.eni.AddIP("10.0.1.200").ID },
 	"eni-attachment-mismatch":   func(s *Stack) string { s.eni.Detach(); return s.eni.ID },
@@ -104,16 +109,12 @@ var Drifts = map[string]func(*Stack) string{
 	"subnet-mismatch": func(s *Stack) string {
 		return s.A.Set(func(c *fakeaws.SubnetSettings) { c.MapPublicIPOnLaunch = true }).ID
 	},
-	"subnet-lookup-stale":  func(s *Stack) string { s.C.Delete(); s.VPC.Subnet(s.C.CIDR, "c"); return s.C.ID },
-	"target-group-missing": func(s *Stack) string { s.Group.Delete(); return s.Group.ID },
-	"target-missing":       func(s *Stack) string { s.Group.Deregister(s.IPs[0]); return s.IPs[0] },
-	"target-unmanaged":     func(s *Stack) string { s.Group.Register(s.instance.IP); return s.instance.IP },
-	"target-dangling":      func(s *Stack) string { s.Endpoint.Move(s.A2); return s.IPs[0] },
-	"target-reassigned": func(s *Stack) string {
-		subnet := s.Endpoint.ENIs()[0].Subnet
-		s.Endpoint.Move(s.A2)
-		return subnet.ENI(s.IPs[0]).IP
-	},
+	"subnet-lookup-stale":      func(s *Stack) string { s.C.Delete(); s.VPC.Subnet(s.C.CIDR, "c"); return s.C.ID },
+	"target-group-missing":     func(s *Stack) string { s.Group.Delete(); return s.Group.ID },
+	"target-missing":           func(s *Stack) string { s.Group.Deregister(s.IPs[0]); return s.IPs[0] },
+	"target-unmanaged":         func(s *Stack) string { s.Group.Register(s.instance.IP); return s.instance.IP },
+	"target-dangling":          func(s *Stack) string { s.Endpoint.Move(s.A2); return s.IPs[0] },
+	"target-reassigned":        takeEndpointAddress,
 	"target-group-down":        func(s *Stack) string { return s.Group.SetHealth("unhealthy").ID },
 	"tgw-lookup-stale":         func(s *Stack) string { s.Gateway.SetDefaultTables(nil, nil); return s.Table.ID },
 	"tgw-attachment-mismatch":  func(s *Stack) string { s.Attachment.Delete(); return s.Attachment.ID },
@@ -121,6 +122,12 @@ var Drifts = map[string]func(*Stack) string{
 	"tgw-association-mismatch": func(s *Stack) string { return s.Attachment.Associate(nil).ID },
 	"route-mismatch":           func(s *Stack) string { s.routing.Default.Delete(); return s.routing.Table.ID },
 	"pinned-ip-taken":          func(s *Stack) string { s.instance.Terminate(); s.A.ENI(s.instance.IP); return s.instance.ID },
+}
+
+func takeEndpointAddress(s *Stack) string {
+	subnet := s.Endpoint.ENIs()[0].Subnet
+	s.Endpoint.Move(s.A2)
+	return subnet.ENI(s.IPs[0]).IP
 }
 
 // DriftAll changes something in every stack.

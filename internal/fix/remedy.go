@@ -33,6 +33,8 @@ type Remedy struct {
 	Adopt *topology.Target
 	// KeepMove replaces Edit where a moved endpoint's state can only be refreshed.
 	KeepMove string
+	// Copied marks the remedy for a copy of an address, which dies if its owner moves again.
+	Copied bool
 	// Imported marks a value that came from a remote state.
 	Imported bool
 }

@@ -69,6 +69,13 @@ func (p Planner) addWork(byState map[string]*stateWork, in Incident) {
 			declaresTargets[d.State] = true
 		}
 	}
+	// The states that hold copies of an endpoint's addresses are in the same position as those that target them.
+	followed := len(in.Groups) > 0
+	for _, f := range in.Faults {
+		for _, state := range f.States {
+			declaresTargets[state], followed = declaresTargets[state] || f.Copied, followed || f.Copied
+		}
+	}
 	needsChange, keepsMove := map[string]bool{}, map[string]bool{}
 	for _, f := range in.Faults {
 		if !f.Apply {
@@ -84,7 +91,7 @@ func (p Planner) addWork(byState map[string]*stateWork, in Incident) {
 			needsChange[state] = needsChange[state] || !f.Refresh
 			edit := f.Edit
 			// A plan of this state would move the endpoint back, with nothing in it to warn that the targets die.
-			if f.KeepMove != "" && len(in.Groups) > 0 && !declaresTargets[state] {
+			if f.KeepMove != "" && followed && !declaresTargets[state] {
 				keepsMove[state], edit = true, f.KeepMove
 			}
 			if edit != "" {

@@ -12,6 +12,8 @@ type Facts struct {
 	// Homes places the IDs that Refs hold.
 	Homes map[string]Home
 	Live  Live
+	// Caller is the account of the caller's own credentials. It is read only if a hosted zone may have to be looked for there.
+	Caller string
 	// Sources holds the places where states were looked for, in the order given.
 	Sources []Source
 	// States holds every state that was found and not excluded, by name.

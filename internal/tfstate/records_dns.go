@@ -39,6 +39,8 @@ func (r *recording) hostedZone() bool {
 	vpcs := []string{r.vpcID()}
 	for _, block := range r.blocks("vpc") {
 		vpcs = append(vpcs, r.intern(block.id("vpc_id", "vpc-")))
+		// A zone has no region, but asking for it takes one.
+		z.Scope.Region = max(z.Scope.Region, r.intern(inventory.RegionOf(block.text("vpc_region"))))
 	}
 	z.VPCs = inventory.Sorted(inventory.Without(vpcs, []string{""}))
 	z.Private = z.Private || len(z.VPCs) > 0

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -26,7 +27,7 @@ func AskWithin[V any](v *View, topic inventory.Topic[V], scope inventory.Scope, 
 	if !slices.Contains(evidence.asked[max(0, len(evidence.asked)-recent):], q) {
 		evidence.asked = append(evidence.asked, q)
 	}
-	answer := v.facts.Live[q]
+	answer, asker := v.facts.Live[q], cmp.Or(topic.Check, evidence.check)
 	switch {
 	case answer.Presence.Known():
 	case answer.Presence == inventory.Unasked:
@@ -35,10 +36,10 @@ func AskWithin[V any](v *View, topic inventory.Topic[V], scope inventory.Scope, 
 		evidence.Incomplete = true
 	case mode == inventory.Auto && answer.Gap.Reason == inventory.GapAccessDenied:
 		v.ledger.Denied[Denial{topic.Check, answer.Gap.Call, scope.Account}], evidence.Skipped = true, true
-	case mode == inventory.Auto && answer.Gap.Reason == inventory.GapAccountUnreachable:
+	case v.facts.Checks.Mode(asker) == inventory.Auto && answer.Gap.Reason == inventory.GapAccountUnreachable:
 		// Only this check may need the account. If the rest of the audit does too, it reports the gap.
-		v.CannotSee(topic.Check, inventory.Unverified{Resource: scope.Account, Scope: inventory.Scope{Account: scope.Account},
-			Message: "The " + string(topic.Check) + " check could not reach account " + scope.Account + ".", Advice: answer.Gap.Message})
+		v.CannotSee(asker, inventory.Unverified{Resource: scope.Account, Scope: inventory.Scope{Account: scope.Account},
+			Message: "The " + string(asker) + " check could not reach account " + scope.Account + ".", Advice: answer.Gap.Message})
 	default:
 		v.Gap(*answer.Gap)
 	}

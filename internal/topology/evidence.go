@@ -10,6 +10,8 @@ import (
 type Evidence struct {
 	asked []inventory.Question
 	uses  []*Evidence
+	// check is the optional check on whose behalf questions are being asked, if any.
+	check inventory.Check
 	// Incomplete is set if something that the conclusion needs could not be read.
 	Incomplete bool
 	// Skipped is set if it needs an optional check that is off or not permitted.
@@ -92,6 +94,16 @@ func (v *View) Optionally(do func()) {
 	incomplete, skipped := current.Incomplete, current.Skipped
 	do()
 	current.Incomplete, current.Skipped = incomplete, skipped
+}
+
+// onBehalfOf runs do for an optional check, so that an account which only do needs is no gap if it cannot be reached.
+// Conclusions that are kept for others to use are not affected.
+func (v *View) onBehalfOf(check inventory.Check, do func()) {
+	current := v.ledger.current
+	outer := current.check
+	current.check = check
+	do()
+	current.check = outer
 }
 
 // MarkIncomplete notes that the current conclusion cannot be drawn, for a reason that is reported elsewhere.

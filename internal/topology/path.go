@@ -111,7 +111,11 @@ func (v *View) Paths() []*Path {
 	if v.paths == nil {
 		v.gather(func() {
 			v.paths = v.groupPaths()
-			v.paths = append(v.paths, v.endpointPaths(v.paths)...)
+			records := v.recordsByDestination()
+			v.paths = append(v.paths, v.endpointPaths(v.paths, records)...)
+			for _, p := range v.paths {
+				v.addDNSNames(p, records)
+			}
 			v.paths = append(v.paths, v.routePaths()...)
 		})
 	}

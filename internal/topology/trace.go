@@ -143,7 +143,9 @@ func (v *View) dependsOn(c Copy, owner *Owner, addr netip.Addr) bool {
 		return false
 	}
 	return slices.ContainsFunc(c.Origins, func(o *inventory.Origin) bool {
-		return o.DependsOn(owner.Record) || o.State != owner.Record.State && o.MayCopyAddress() &&
+		// A state lists no dependencies for its outputs.
+		ownOutput := o.State == owner.Record.State && o.ResourceType() == "output"
+		return ownOutput || o.DependsOn(owner.Record) || o.State != owner.Record.State && o.MayCopyAddress() &&
 			slices.ContainsFunc(v.refs[addr.String()], func(r *inventory.Ref) bool {
 				return r.State == owner.Record.State && r.ResourceType() == "output"
 			})

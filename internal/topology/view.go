@@ -23,6 +23,8 @@ type View struct {
 	// seen holds the sightings that rules asked to keep, by holder and address.
 	seen  map[[2]string]inventory.Sighting
 	paths []*Path
+	// copies is built on first use.
+	copies *copyIndex
 }
 
 // New returns a view of facts, and the ledger of what its users go on to ask.

@@ -1,0 +1,57 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/topology"
+)
+
+var dnsRecordMismatch = Rule{
+	ID:       "dns-record-mismatch",
+	Severity: Warning,
+	Fires:    "A recorded DNS record on a path has other values. It is critical if the record is gone, unless it was a standby beside a sound one.",
+	Quiet:    "Records on no path, weights, TTLs, and differences in case, a trailing dot or `dualstack.`.",
+	Fix:      "If the change was meant, put it in the configuration. Then apply the record's state.",
+	Impact:   "The name leads somewhere that Terraform does not know of, and an apply may change it back.",
+	check:    checkDNSRecordMismatch,
+}
+
+func checkDNSRecordMismatch(p *Pass) {
+	p.eachDNSRecord(func(r *topology.DNSRecord) {
+		if !p.RecordOnPath(r) {
+			return
+		}
+		live, presence := p.LiveRecord(r)
+		if !presence.Known() || live != nil && r.Matches(live) {
+			return
+		}
+		v := aboutRecord(r)
+		v.Cause, v.Remedy = topology.Resource{ID: r.Key, Scope: r.Home}, fix.UndoUnlessEdited(&r.Origin)
+		if live == nil {
+			v.Severity, v.Actual = p.recordSeverity(r), "gone"
+			v.Title = fmt.Sprintf("DNS record %s is gone", r.Name)
+			v.Message = fmt.Sprintf("%s is recorded, but hosted zone %s no longer has it.", r, r.HostedZone)
+			v.Impact = fmt.Sprintf("Clients cannot resolve `%s` through this record.", r.Name)
+			v.Edit = fix.IfManaged(&r.Origin, "The plan creates %s again. If it was meant to go, first remove it from the configuration.")
+			if p.ZoneGone(r) {
+				v.Cause.ID, v.Title = r.HostedZone, fmt.Sprintf("Hosted zone %s is gone", r.HostedZone)
+				v.Message = fmt.Sprintf("%s is gone with its hosted zone, %s.", r, r.HostedZone)
+			}
+		} else {
+			v.Actual = cmp.Or(live.Alias, topology.List(live.Values))
+			v.Title = fmt.Sprintf("DNS record %s was changed outside Terraform", r.Name)
+			v.Message = fmt.Sprintf("%s is recorded as %s, but Route 53 has %s.", r, v.Expected, v.Actual)
+		}
+		// If the recorded values are dead, the change was a repair, and belongs to the incident that it repaired.
+		p.Optionally(func() {
+			if stale := p.StaleCopies(r); len(stale) > 0 {
+				v.Cause, v.Edit = p.CopyCause(stale[0]), ""
+			} else if named := p.Named(r); named.Gone() {
+				v.Cause, v.Edit = named.Cause(r), ""
+			}
+		})
+		p.Report(v)
+	})
+}

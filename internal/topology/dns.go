@@ -1,0 +1,173 @@
+package topology
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/enidrift/enidrift/internal/inventory"
+)
+
+// DNSRecord is a recorded Route 53 record set with what it leads to.
+type DNSRecord struct {
+	*inventory.DNSRecord
+	// Key identifies it by zone, name, type and set identifier.
+	Key string
+	// Home is the scope of what it leads to, in which it is judged: Route 53 has no regions,
+	// and a zone names no account. It is incomplete if the record cannot be placed.
+	Home inventory.Scope
+	// GeneratedName is the endpoint's or load balancer's name that it is an alias or CNAME of, or "".
+	GeneratedName string
+
+	copies []*AddressCopy
+	named  NamedResource
+}
+
+// PlacedRecords returns every recorded record set, without deposed ones.
+func (v *View) PlacedRecords() []*DNSRecord { return v.copyIndex().records }
+
+// String names the record for a message.
+func (r *DNSRecord) String() string {
+	if r.SetID != "" {
+		return fmt.Sprintf("DNS record %s (%s, set %s)", r.Name, r.Type, r.SetID)
+	}
+	return fmt.Sprintf("DNS record %s (%s)", r.Name, r.Type)
+}
+
+// indexDNS fills in the zones and records, and returns each record as the holder of addresses.
+func (v *View) indexDNS() map[stateAddress]*AddressCopy {
+	x, holders := v.copies, map[stateAddress]*AddressCopy{}
+	x.siblings, x.zoneVPCs, x.publicZones = map[[3]string][]*DNSRecord{}, map[string][]string{}, map[string]bool{}
+	for _, z := range v.HostedZones {
+		x.zoneVPCs[z.ID] = inventory.Sorted(append(x.zoneVPCs[z.ID], z.VPCs...))
+		x.publicZones[z.ID] = x.publicZones[z.ID] || !z.Private && !z.Data
+	}
+	for _, a := range v.ZoneAssociations {
+		x.zoneVPCs[a.HostedZone] = inventory.Sorted(append(x.zoneVPCs[a.HostedZone], a.VPC))
+	}
+	for i := range v.DNSRecords {
+		d := &v.DNSRecords[i]
+		if d.Deposed {
+			continue
+		}
+		r := &DNSRecord{DNSRecord: d, Key: strings.TrimSuffix(strings.Join([]string{d.HostedZone, d.Name, d.Type, d.SetID}, "/"), "/")}
+		if form, name := inventory.Classify(pointsAt(d.Alias, d.Values)); form == inventory.FormEndpointDNS || form == inventory.FormBalancerDNS {
+			r.GeneratedName = name
+		}
+		x.records, x.siblings[r.siblingKey()] = append(x.records, r), append(x.siblings[r.siblingKey()], r)
+		holders[addressOf(&d.Origin)] = &AddressCopy{Copy: Copy{Name: r.String()}, Holder: r.Key, Record: r, check: inventory.CheckDNS}
+	}
+	return holders
+}
+
+// pointsAt returns an alias's target, or else a record's first value.
+func pointsAt(alias string, values []string) string { return cmp.Or(alias, cmp.Or(values...)) }
+
+func (r *DNSRecord) siblingKey() [3]string { return [3]string{r.HostedZone, r.Name, r.Type} }
+
+// scopeRecord sets a record's Home, once its addresses are placed.
+func (v *View) scopeRecord(r *DNSRecord) {
+	if r.GeneratedName != "" {
+		r.named = v.placeName(r)
+		r.Home = r.named.Scope
+	}
+	slices.SortFunc(r.copies, func(a, b *AddressCopy) int { return a.Addr.Compare(b.Addr) })
+	for _, c := range r.copies {
+		r.Home = cmp.Or(r.Home, c.VPC.Scope)
+	}
+}
+
+// findZone returns the scope in which a record's zone is found. The zone is Absent only if its account is certain.
+func (v *View) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHostedZone, inventory.Scope, inventory.Presence) {
+	home := v.Home(r.HostedZone)
+	var accounts []string
+	for _, scope := range home.Candidates {
+		accounts = append(accounts, scope.Account)
+	}
+	if home.Guessed {
+		accounts = inventory.Without(inventory.AppendNew(accounts, near.Account, v.facts.Caller), []string{""})
+	}
+	region, verdict := cmp.Or(near.Region, home.Scope.Region), inventory.Absent
+	if region == "" {
+		accounts = nil
+	}
+	for _, account := range accounts {
+		scope := inventory.Scope{Account: account, Region: region}
+		switch zone, presence := Ask(v, inventory.HostedZones, scope, r.HostedZone); presence {
+		case inventory.Present, inventory.Unasked:
+			return zone, scope, presence
+		case inventory.Unknown:
+			verdict = presence
+		case inventory.Absent:
+		}
+	}
+	if verdict == inventory.Absent && (home.Guessed || len(accounts) == 0) {
+		if scope := cmp.Or(near, r.Scope); v.InScope(scope) {
+			v.CannotSee(inventory.CheckDNS, inventory.Unverified{Resource: r.Name, Scope: scope, State: r.State, Address: r.Address,
+				Message: fmt.Sprintf("Hosted zone %s, which holds %s, is in none of the accounts that were searched: %s.", r.HostedZone, r.Name, List(accounts)),
+				Advice:  "Add the state that manages the zone, or set account and region for this source under states in the config."})
+		}
+		verdict = inventory.Unknown
+	}
+	return nil, inventory.Scope{}, verdict
+}
+
+// liveZoneVPCs returns the VPCs in which a record's zone answers. One that no state places is taken to be the zone's account's.
+func (v *View) liveZoneVPCs(r *DNSRecord) (vpcs []Resource, known bool) {
+	zone, scope, presence := v.findZone(r, inventory.Scope{})
+	if zone == nil || !zone.Private {
+		return nil, presence.Known()
+	}
+	associated, presence := Ask(v, inventory.HostedZoneVPCs, scope, r.HostedZone)
+	for _, vpc := range associated {
+		vpcs = append(vpcs, Resource{vpc.ID, cmp.Or(v.vpcs().owners[vpc.ID], inventory.Scope{Account: scope.Account, Region: inventory.RegionOf(vpc.Region)})})
+	}
+	return vpcs, presence.Known()
+}
+
+// LiveRecord returns the record set that Route 53 has under a record's name, type and set identifier.
+func (v *View) LiveRecord(r *DNSRecord) (*inventory.LiveRecordSet, inventory.Presence) {
+	_, scope, presence := v.findZone(r, r.Home)
+	if presence != inventory.Present {
+		return nil, presence
+	}
+	sets, presence := AskWithin(v, inventory.RecordSets, scope, r.HostedZone, r.Name)
+	if i := slices.IndexFunc(sets, func(s inventory.LiveRecordSet) bool { return s.Type == r.Type && s.SetIdentifier == r.SetID }); i >= 0 {
+		return &sets[i], presence
+	}
+	if presence == inventory.Present {
+		presence = inventory.Absent
+	}
+	return nil, presence
+}
+
+// ZoneGone reports whether a record's whole zone is known to be gone.
+func (v *View) ZoneGone(r *DNSRecord) bool {
+	_, _, presence := v.findZone(r, r.Home)
+	return presence == inventory.Absent
+}
+
+// Matches reports whether a live record set has the recorded values.
+func (r *DNSRecord) Matches(live *inventory.LiveRecordSet) bool {
+	return inventory.DNSTarget(live.Alias) == r.Alias && slices.Equal(inventory.Sorted(slices.Clone(live.Values)), r.Values)
+}
+
+// StaleCopies returns those of a record's addresses that lead to nothing, or to the wrong thing.
+func (v *View) StaleCopies(r *DNSRecord) []*AddressCopy {
+	return slices.DeleteFunc(slices.Clone(r.copies), func(c *AddressCopy) bool { return c.VPC.ID == "" || !v.TraceCopy(c).Misdirected() })
+}
+
+// FailsOver reports whether a record is a standby, or has a weight of 0, beside another that is sound.
+func (v *View) FailsOver(r *DNSRecord) bool {
+	return r.Standby && slices.ContainsFunc(v.copies.siblings[r.siblingKey()], func(other *DNSRecord) bool {
+		if other.Standby || len(v.StaleCopies(other)) > 0 || v.Named(other).Gone() {
+			return false
+		}
+		// A sibling that leads out of AWS has no Home of its own.
+		placed := *other
+		placed.Home = cmp.Or(other.Home, r.Home)
+		_, presence := v.LiveRecord(&placed)
+		return presence != inventory.Absent
+	})
+}
