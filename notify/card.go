@@ -105,7 +105,9 @@ func (l layout) card(a reconcile.Alert, mentions text, brief bool) []block {
 	head := section(join(" ", headline(a), mentions), labelled("Impact", prose(in.Impact, maxSentence)), labelled("Cause", prose(in.Cause, maxSentence)),
 		labelled("Change", prose(changed, maxSentence)), labelled("Path", firstPath(in)), formerly(a), flapping(a))
 	blocks := []block{head}
-	if step := firstStep(in, brief); step != (text{}) {
+	if step := firstStep(in, brief); fits(section(head.text, step), maxMessage) {
+		blocks[0] = section(head.text, step)
+	} else {
 		blocks = append(blocks, section(step))
 	}
 	var rest text
@@ -180,7 +182,11 @@ func firstStep(in present.Incident, brief bool) text {
 	if exact && step.Script != "" && len(script.mrkdwn) <= maxFirstStep && (!brief || step.Summary == "") {
 		return join("\n", bold(own("%s:", label)), script)
 	}
-	return labelled(label, prose(step.Summary, maxTitle))
+	words := prose(step.Summary, maxTitle)
+	if len(in.Steps) > 0 && in.Steps[0].Kind == reconcile.StepPlan && in.Steps[0].State != "" {
+		words = join(" ", words, own("Its state is"), code(present.StateName(in.Steps[0].State), maxName))
+	}
+	return labelled(label, words)
 }
 
 func formerly(a reconcile.Alert) text {

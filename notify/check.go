@@ -73,7 +73,7 @@ func (c *client) checkMembership(ctx context.Context, scopes []string) error {
 	return nil
 }
 
-// probed judges the answer to an empty post: all is well if its emptiness is the only complaint.
+// probed reads the answer to an empty post: all is well if its emptiness is the only complaint.
 func probed(err error) error {
 	if code := codeOf(err); code == "no_text" || code == "invalid_payload" || code == "missing_text_or_fallback_or_attachments" {
 		return nil

@@ -164,9 +164,9 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 			if err := s.Post(t.Context(), movedEndpoint()); err != nil || len(cloud.Slack().Messages()) != i+1 {
 				t.Errorf("%s: %v", kind, err)
 			}
-			mend := cloud.Inject(fakeaws.Fault{Kind: kind})
+			remove := cloud.Inject(fakeaws.Fault{Kind: kind})
 			wantError(t, s.Post(t.Context(), movedEndpoint()), want)
-			mend()
+			remove()
 		}
 	}
 }
@@ -179,6 +179,8 @@ func TestOddAnswersAreNoSuccess(t *testing.T) {
 		case "echo":
 			http.Error(w, "no such page: "+r.URL.Path, http.StatusNotFound)
 		case "empty":
+		case "text":
+			_, _ = io.WriteString(w, "Access denied by policy")
 		case "list":
 			_, _ = io.WriteString(w, "[]")
 		case "json":
@@ -191,6 +193,9 @@ func TestOddAnswersAreNoSuccess(t *testing.T) {
 		"(HTTP 302)":           {WebhookURL: server.URL + "/redirect/services/secret"},
 		"(HTTP 404)":           {WebhookURL: server.URL + "/echo/services/secret"},
 		"or the webhook's URL": {WebhookURL: server.URL + "/html/services/secret"},
+		"the answer is":        {WebhookURL: server.URL + "/text/services/secret"},
+		"and any proxy":        {WebhookURL: server.URL + "/empty/services/secret"},
+		"URL, and any":         {WebhookURL: server.URL + "/json/services/secret"},
 		"answer is not":        {Token: "t", Channel: "c", APIURL: server.URL + "/empty"},
 		"not Slack's":          {Token: "t", Channel: "c", APIURL: server.URL + "/list"},
 		"is not Slack's":       {Token: "t", Channel: "c", APIURL: server.URL + "/json"},

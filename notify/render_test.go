@@ -22,7 +22,7 @@ var hostile = []string{"<!channel>", "<@U123>", "<https://evil.example|click>", 
 	strings.Repeat("&", 700), strings.Repeat(`"`, 700), strings.Repeat("long ", 200)}
 
 // ownMarkup is all that may stand between angle brackets.
-var ownMarkup = regexp.MustCompile(`<(https://eu-west-1\.console\.aws\.amazon\.com/[^<>| ]+\|[a-z0-9 -]+|!date\^[^<>]+|@U0ONCALL)>`)
+var ownMarkup = regexp.MustCompile(`<(https://eu-west-1\.console\.aws\.amazon\.com/[^<>| ]+\|[a-z0-9 -]+|https://drift\.example/(#incident-[0-9A-Za-z]+)?\|latest report|!date\^[^<>]+|@U0ONCALL)>`)
 
 func hostileAlert(t *rapid.T) reconcile.Alert {
 	word := func() string {
@@ -32,10 +32,19 @@ func hostileAlert(t *rapid.T) reconcile.Alert {
 	name := word()
 	a := reconcile.Alert{Mentions: []string{"U0ONCALL", "U1><!channel"}, Since: time.Unix(1e9, 0), Run: name, Error: name,
 		Kind: rapid.SampledFrom([]reconcile.AlertKind{reconcile.AlertNew, reconcile.AlertNew, reconcile.AlertWorse, reconcile.AlertReminder,
-			reconcile.AlertResolved, reconcile.AlertGap, reconcile.AlertFailed, reconcile.AlertRecovered}).Draw(t, "kind"),
-		Gap: reconcile.Gap{Reason: name, Message: word(), State: name, Account: name, Region: name, Call: name},
+			reconcile.AlertReturned, reconcile.AlertRegrouped, reconcile.AlertPathDown, reconcile.AlertInfoOnly, reconcile.AlertNotAudited,
+			reconcile.AlertResolved, reconcile.AlertGap, reconcile.AlertGap, reconcile.AlertFailed, reconcile.AlertRecovered}).Draw(t, "kind"),
+		Gap: reconcile.Gap{Reason: rapid.SampledFrom([]string{name, reconcile.NoticeLockStale, reconcile.NoticeCheckNotPermitted}).Draw(t, "reason"),
+			Message: word(), State: name, Account: name, Region: name, Call: name},
 		Incident: reconcile.Incident{Severity: reconcile.Critical, Title: word(), Cause: word(), Impact: name, Account: name,
 			Region: rapid.SampledFrom([]string{"eu-west-1", name}).Draw(t, "region"), Resource: "vpce-1" + word()}}
+	a.Until, a.FlapWindow, a.Fixed = a.Since.Add(time.Hour), time.Duration(many())*time.Hour, many()
+	a.Incident.ID, a.Incident.Change = name, &reconcile.Change{Call: word(), Identity: name, Via: name}
+	for range many() {
+		a.Formerly, a.GoneStates = append(a.Formerly, name), append(a.GoneStates, name)
+		a.Incident.Paths = append(a.Incident.Paths, reconcile.Path{Name: name, Status: reconcile.Status(name), Impact: name, Stages: []reconcile.Stage{
+			{Kind: reconcile.StageKind(name), Status: reconcile.StatusUnknown}, {Name: name, Detail: name, Status: reconcile.StatusBroken}}})
+	}
 	for i := range many() {
 		a.Incident.Locations = append(a.Incident.Locations, reconcile.Location{State: fmt.Sprint(i/5, name), Address: fmt.Sprint(i, name)})
 		a.Findings = append(a.Findings, reconcile.Finding{Rule: name, Message: name, Related: []string{group, group + name}})
@@ -83,9 +92,15 @@ func checkMessage(t *rapid.T, m message) {
 func TestHostileTextIsHarmlessAndFits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		alerts := rapid.SliceOfN(rapid.Custom(hostileAlert), 1, 4).Draw(t, "alerts")
-		checkMessage(t, layout{}.gather(slices.Repeat(alerts, rapid.SampledFrom([]int{1, 1, 2, 15}).Draw(t, "times")), alerts[0].Run))
-		checkMessage(t, details(alerts[0]))
-		checkMessage(t, layout{}.endCard(alerts[0]))
+		l, a := layout{report: "https://drift.example/"}, alerts[0]
+		checkMessage(t, l.gather(slices.Repeat(alerts, rapid.SampledFrom([]int{1, 1, 2, 15}).Draw(t, "times")), alerts[0].Run))
+		tally := reconcile.Tally{Open: slices.Repeat([]reconcile.Incident{a.Incident}, 50), Total: 60}
+		for _, m := range []message{l.cardMessage(a, mentions(a)), followUp(a), details(a), l.endCard(a), endReply(a), supersededCard(a), l.digestNow(tally)} {
+			checkMessage(t, m)
+		}
+		if changed := changeFound(a); a.Incident.Change.Call != "" {
+			checkMessage(t, changed)
+		}
 	})
 }
 
@@ -141,6 +156,29 @@ func TestConsoleLinks(t *testing.T) {
 	} {
 		if link, _ := consoleLink(tc[0], tc[1]); link.mrkdwn != tc[2] {
 			t.Errorf("%s %s: got %q", tc[0], tc[1], link.mrkdwn)
+		}
+	}
+}
+
+func TestThreeIncidentsFitAPhone(t *testing.T) {
+	report := movedEndpoint()
+	a := reconcile.Alert{Kind: reconcile.AlertNew, Incident: report.Incidents[0], Findings: report.Findings}
+	a.Incident.Steps = slices.Repeat([]reconcile.Step{{Summary: "Register the new address", Commands: []string{"aws elbv2 register-targets " + group}}}, 6)
+	m := layout{}.gather(slices.Repeat([]reconcile.Alert{a}, 3), "")
+	plain := m.plain()
+	if len(m.blocks) > 8 || len(plain) > 1100 || strings.Contains(plain, "aws elbv2") || strings.Count(plain, "Register the new address") != 3 {
+		t.Errorf("%d blocks and %d bytes:\n%s", len(m.blocks), len(plain), plain)
+	}
+	if thread := details(a).plain(); strings.Count(thread, "aws elbv2") != 6 || !strings.Contains(thread, "app.tfstate") || !strings.Contains(thread, "eni-03") {
+		t.Errorf("the thread lacks the rest:\n%s", thread)
+	}
+}
+
+func TestSpan(t *testing.T) {
+	for d, want := range map[time.Duration]string{59 * time.Second: "under a minute", time.Minute: "1 minute", time.Hour: "1 hour",
+		125 * time.Minute: "2 hours 5 minutes", 24*time.Hour + time.Minute: "1 day", 51 * time.Hour: "2 days 3 hours"} {
+		if got := span(d); got != want {
+			t.Errorf("%s: got %q", d, got)
 		}
 	}
 }

@@ -121,7 +121,7 @@ func wantError(t *testing.T, err error, want string) {
 	}
 }
 
-// coverage vouches for all but what it is told to miss.
+// coverage has checked all but what it is told to miss.
 type coverage struct {
 	// missed holds accounts, states and resources.
 	missed    []string

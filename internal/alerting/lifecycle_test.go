@@ -1,8 +1,10 @@
 package alerting
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -315,4 +317,29 @@ func TestMessagesLinkToTheReport(t *testing.T) {
 	r.cfg.ReportURL = "https://reader:secret@drift.example/?a=1&b=|"
 	r.run(reportOf("A a"), "<https://drift.example/?a=1&amp;b=%7C#incident-A|latest report>")
 	r.run(reportOf("A a", "B b", "C c"), "<https://drift.example/?a=1&amp;b=%7C|latest report>")
+}
+
+func TestNothingThatFormat1AnnouncedIsAnnouncedAgain(t *testing.T) {
+	// The present release may also give the findings another title, or merge their incidents.
+	for _, incidents := range [][]string{{"A a!", "B b"}, {"Renamed a!", "B b"}, {"Merged a! b"}} {
+		r := botRig(t)
+		cards := r.run(reportOf("A a!", "B b"), "Title of A", "apply A", "Title of B", "apply B")
+		record := func(id, fingerprint, severity string, card fakeaws.Message) string {
+			return fmt.Sprintf(`%[1]q: {"title": "Title of %[1]s", "since": %[5]q, "changed": %[5]q,
+				"findings": [{"fingerprint": %[2]q, "rule": "rule", "severity": %[3]q, "states": ["s3://states/net"]}],
+				"told": {"at": %[5]q, "severity": %[3]q, "critical": {"a": {}}, "threads": [%[4]q]}}`,
+				id, fingerprint, severity, card.ChannelID+"/"+card.TS, r.now.Format(time.RFC3339))
+		}
+		path := filepath.Join(t.TempDir(), "memory.json")
+		stored := fmt.Sprintf(`{"version": 1, "destinations": {%q: {"incidents": {%s, %s}}}}`,
+			memory.Key("channel", "ops"), record("A", "a", "critical", cards[0]), record("B", "b", "warning", cards[2]))
+		if err := os.WriteFile(path, []byte(stored), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		r.store = memory.NewFile(path)
+		r.run(reportOf(incidents...))
+		r.run(reportOf(incidents...))
+		r.run(reportOf(), slices.Repeat([]string{"Resolved"}, len(incidents))...)
+		r.shows("Resolved", "Resolved")
+	}
 }

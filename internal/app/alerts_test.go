@@ -1,6 +1,8 @@
 package app
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"testing"
 
@@ -75,4 +77,37 @@ func TestAlertDownloadThatFailsForALaterShardWithoutMemory(t *testing.T) {
 	w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Key: "b.tfstate"})
 	w.audit("--shard=1/2")
 	w.wantPosts(1, "b.tfstate")
+}
+
+func TestStateThatMovesKeepsItsIncident(t *testing.T) {
+	w := newWorld(t)
+	memory := w.remembering()
+	p := w.stored("a.tfstate")
+	state, ip := p.state(), p.endpoint.IPs()[0]
+	p.group.Deregister(ip)
+	w.audit(memory)
+	w.Bucket("moved", "us-east-1").Put("renamed.tfstate", state)
+	p.group.Register(ip)
+	w.audit(memory, "--state", "s3://moved/")
+	w.wantPosts(2, "Resolved")
+	p.group.Deregister(ip)
+	w.audit(memory, "--state", "s3://moved/")
+	w.wantPosts(3, "back again")
+}
+
+func TestMemoryIsWrittenWithItsBucketsKey(t *testing.T) {
+	const key = "arn:aws:kms:us-east-1:111111111111:key/1234abcd-12ab-34cd-56ef-1234567890ab"
+	w := newWorld(t)
+	w.stored("a.tfstate")
+	var sent output
+	recorder := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		_, _ = sent.Write([]byte(r.Header.Get("X-Amz-Server-Side-Encryption-Aws-Kms-Key-Id")))
+		w.ServeHTTP(rw, r)
+	}))
+	defer recorder.Close()
+	t.Setenv("AWS_ENDPOINT_URL", recorder.URL)
+	w.audit("--memory=s3://states/memory.json", w.config("buckets: [{name: states, kms_key_arn: '"+key+"'}]")).want(exitClean, nil)
+	if sent.String() != key {
+		t.Errorf("sent the keys %q", sent.String())
+	}
 }

@@ -41,6 +41,8 @@ func TestPostReplyAndUpdate(t *testing.T) {
 	equal(t, "update of nothing", update(id, "1.1", "x"), "message_not_found")
 	equal(t, "long update", update(id, ts, strings.Repeat("x", 4001)), "msg_too_long")
 	equal(t, "update", update(id, ts, "resolved"), "")
+	ch.Archive()
+	equal(t, "update in an archived channel", update(id, ts, "x"), "is_inactive")
 
 	messages, updates := e.Slack().Messages(), e.Slack().Updates()
 	equal(t, "messages", []any{len(messages), messages[0].Content(), messages[1].ThreadTS}, []any{2, "first\néé", ts})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -142,12 +141,15 @@ func readFile(path string) ([]byte, error) {
 	if err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file; give --memory a file's path or s3://bucket/key")
 	}
-	r, err := os.Open(path)
+	var r *os.File
+	if err == nil {
+		r, err = os.Open(path)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read it (%w); fix its permissions, or choose another --memory", err)
 	}
 	defer func() { _ = r.Close() }()
-	return io.ReadAll(io.LimitReader(r, maxSize+1))
+	return readAll(r, info.Size())
 }
 
 func unwritable(err error) error {

@@ -13,7 +13,7 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// checked vouches for the findings of the listed accounts.
+// checked has checked the findings of the listed accounts.
 type checked []string
 
 func (c checked) Checked(f reconcile.Finding) bool     { return slices.Contains(c, f.Account) }

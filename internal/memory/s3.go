@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -133,7 +132,7 @@ func (o object) download(ctx context.Context) (data []byte, etag string, err err
 	if aws.ToString(out.ETag) == "" {
 		return nil, "", fmt.Errorf("cannot read it: %w", errNotS3)
 	}
-	if data, err = io.ReadAll(io.LimitReader(out.Body, maxSize+1)); err != nil {
+	if data, err = readAll(out.Body, aws.ToInt64(out.ContentLength)); err != nil {
 		return nil, "", fmt.Errorf("cannot read it: %w (%w)", errBrokeOff, err)
 	}
 	return data, aws.ToString(out.ETag), nil

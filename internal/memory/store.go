@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"sync"
 )
 
@@ -31,6 +32,13 @@ func apply(data []byte, change func(*Memory)) ([]byte, error) {
 		return nil, err
 	}
 	return changed, nil
+}
+
+// readAll reads a little more than decode accepts, into a buffer of the expected size. It never returns nil data.
+func readAll(r io.Reader, size int64) ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), maxSize)+bytes.MinRead))
+	_, err := buffer.ReadFrom(io.LimitReader(r, maxSize+1))
+	return buffer.Bytes(), err
 }
 
 func describe(place string, err error) error {

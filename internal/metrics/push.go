@@ -31,7 +31,7 @@ func (m *Metrics) Push(ctx context.Context, gateway, job, shard string) error {
 	index, _, _ := strings.Cut(shard, "/")
 	pusher := push.New(gateway, cmp.Or(job, "enidrift")).Grouping("shard", cmp.Or(index, "0")).Collector(collector{m}).Client(discreet{})
 	m.mu.Lock()
-	// A good run replaces the group, which drops the series of mended findings.
+	// A good run replaces the group, which drops the series of fixed findings.
 	// A failed run only adds to it, which keeps the time of the last success.
 	send := pusher.AddContext
 	if m.succeeded {
