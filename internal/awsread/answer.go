@@ -9,7 +9,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudtrail"
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"golang.org/x/sync/errgroup"
@@ -21,7 +20,7 @@ import (
 type scoped struct {
 	*Session
 	scope       inventory.Scope
-	ec2         *ec2.Client
+	ec2         ec2Client
 	elb         *elb.Client
 	route53     *route53.Client
 	cloudtrail  *cloudtrail.Client
@@ -36,7 +35,7 @@ func (s *Session) scoped(ctx context.Context, scope inventory.Scope) (*scoped, e
 			return nil, err
 		}
 		cfg.Region = scope.Region
-		return &scoped{Session: s, scope: scope, ec2: ec2.NewFromConfig(cfg), elb: elb.NewFromConfig(cfg), route53: route53.NewFromConfig(cfg),
+		return &scoped{Session: s, scope: scope, ec2: newEC2Client(cfg), elb: elb.NewFromConfig(cfg), route53: route53.NewFromConfig(cfg),
 			cloudtrail:  cloudtrail.NewFromConfig(cfg),
 			credentials: cfg.Credentials, breakers: map[string]*breaker{}}, nil
 	})

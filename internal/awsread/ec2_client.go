@@ -1,0 +1,51 @@
+package awsread
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+)
+
+type ec2Call[In, Out any] = func(context.Context, *In, ...func(*ec2.Options)) (*Out, error)
+
+// ec2Client holds the methods of ec2.Client that enidrift calls. Since html/template can call any method by
+// name, a field of the SDK's type would make the linker keep all of EC2's operations, and double the binary.
+type ec2Client struct {
+	DescribeInstances                        ec2Call[ec2.DescribeInstancesInput, ec2.DescribeInstancesOutput]
+	DescribeNetworkInterfaces                ec2Call[ec2.DescribeNetworkInterfacesInput, ec2.DescribeNetworkInterfacesOutput]
+	DescribeRouteTables                      ec2Call[ec2.DescribeRouteTablesInput, ec2.DescribeRouteTablesOutput]
+	DescribeSecurityGroups                   ec2Call[ec2.DescribeSecurityGroupsInput, ec2.DescribeSecurityGroupsOutput]
+	DescribeSubnets                          ec2Call[ec2.DescribeSubnetsInput, ec2.DescribeSubnetsOutput]
+	DescribeTransitGatewayAttachments        ec2Call[ec2.DescribeTransitGatewayAttachmentsInput, ec2.DescribeTransitGatewayAttachmentsOutput]
+	DescribeTransitGatewayRouteTables        ec2Call[ec2.DescribeTransitGatewayRouteTablesInput, ec2.DescribeTransitGatewayRouteTablesOutput]
+	DescribeTransitGatewayVpcAttachments     ec2Call[ec2.DescribeTransitGatewayVpcAttachmentsInput, ec2.DescribeTransitGatewayVpcAttachmentsOutput]
+	DescribeTransitGateways                  ec2Call[ec2.DescribeTransitGatewaysInput, ec2.DescribeTransitGatewaysOutput]
+	DescribeVpcEndpointServiceConfigurations ec2Call[ec2.DescribeVpcEndpointServiceConfigurationsInput, ec2.DescribeVpcEndpointServiceConfigurationsOutput]
+	DescribeVpcEndpoints                     ec2Call[ec2.DescribeVpcEndpointsInput, ec2.DescribeVpcEndpointsOutput]
+	DescribeVpcs                             ec2Call[ec2.DescribeVpcsInput, ec2.DescribeVpcsOutput]
+	GetManagedPrefixListEntries              ec2Call[ec2.GetManagedPrefixListEntriesInput, ec2.GetManagedPrefixListEntriesOutput]
+	GetTransitGatewayRouteTablePropagations  ec2Call[ec2.GetTransitGatewayRouteTablePropagationsInput, ec2.GetTransitGatewayRouteTablePropagationsOutput]
+	SearchTransitGatewayRoutes               ec2Call[ec2.SearchTransitGatewayRoutesInput, ec2.SearchTransitGatewayRoutesOutput]
+}
+
+func newEC2Client(cfg aws.Config) ec2Client {
+	c := ec2.NewFromConfig(cfg)
+	return ec2Client{
+		DescribeInstances:                        c.DescribeInstances,
+		DescribeNetworkInterfaces:                c.DescribeNetworkInterfaces,
+		DescribeRouteTables:                      c.DescribeRouteTables,
+		DescribeSecurityGroups:                   c.DescribeSecurityGroups,
+		DescribeSubnets:                          c.DescribeSubnets,
+		DescribeTransitGatewayAttachments:        c.DescribeTransitGatewayAttachments,
+		DescribeTransitGatewayRouteTables:        c.DescribeTransitGatewayRouteTables,
+		DescribeTransitGatewayVpcAttachments:     c.DescribeTransitGatewayVpcAttachments,
+		DescribeTransitGateways:                  c.DescribeTransitGateways,
+		DescribeVpcEndpointServiceConfigurations: c.DescribeVpcEndpointServiceConfigurations,
+		DescribeVpcEndpoints:                     c.DescribeVpcEndpoints,
+		DescribeVpcs:                             c.DescribeVpcs,
+		GetManagedPrefixListEntries:              c.GetManagedPrefixListEntries,
+		GetTransitGatewayRouteTablePropagations:  c.GetTransitGatewayRouteTablePropagations,
+		SearchTransitGatewayRoutes:               c.SearchTransitGatewayRoutes,
+	}
+}
