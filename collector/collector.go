@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -118,7 +119,8 @@ func New(opts Options) (*Collector, error) {
 // A Collector watches the states behind its own last findings without being told.
 func (c *Collector) Watch(states ...string) {
 	for _, state := range states {
-		c.watched[state] = true
+		place, _, _ := strings.Cut(state, inventory.LineageMark)
+		c.watched[place] = true
 	}
 }
 
@@ -259,9 +261,9 @@ func (c *Collector) permits(scope inventory.Scope) bool {
 	return allows(c.opts.Accounts, scope.Account) && allows(c.opts.Regions, scope.Region)
 }
 
-// judges reports whether a scope is this run's to audit. A shard still reads
+// inScope reports whether a scope is this run's to audit. A shard still reads
 // other shards' scopes where its own verdicts need them.
-func (c *Collector) judges(scope inventory.Scope) bool {
+func (c *Collector) inScope(scope inventory.Scope) bool {
 	if c.opts.Shards > 1 {
 		sum := sha256.Sum256([]byte(scope.Account + "/" + scope.Region))
 		if int(binary.BigEndian.Uint16(sum[:]))%c.opts.Shards != c.opts.Shard {

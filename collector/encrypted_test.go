@@ -2,6 +2,7 @@ package collector_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -100,6 +101,9 @@ func chunked(handler http.Handler) http.Handler {
 	return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		whole := httptest.NewRecorder()
 		handler.ServeHTTP(whole, r)
+		whole.Header().Del("Content-Length")
+		maps.Copy(out.Header(), whole.Header())
+		out.WriteHeader(whole.Code)
 		_ = http.NewResponseController(out).Flush()
 		_, _ = out.Write(whole.Body.Bytes())
 	})

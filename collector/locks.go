@@ -67,8 +67,8 @@ func (c *collection) readTableLocks(ctx context.Context) {
 	}
 }
 
-// judgeLocks holds back the states that are being applied, and those of which that cannot be ruled out.
-func (c *collection) judgeLocks() {
+// applyLocks holds back the states that are being applied, and those of which that cannot be ruled out.
+func (c *collection) applyLocks() {
 	now := time.Now()
 	for name, state := range c.states.byName {
 		state.lockVerdict = lockVerdict{}
@@ -80,14 +80,14 @@ func (c *collection) judgeLocks() {
 			gap.Message = "Its findings are held back, since an apply may have begun meanwhile. " + gap.Message
 			state.hold(gap)
 		}
-		state.judgeLock(c.tableLocks[name], now, c.opts.LockMaxAge)
-		state.judgeLock(state.lock, now, c.opts.LockMaxAge)
+		state.applyLock(c.tableLocks[name], now, c.opts.LockMaxAge)
+		state.applyLock(state.lock, now, c.opts.LockMaxAge)
 	}
 }
 
 const unlockAdvice = "If no apply is running, release it with `terraform force-unlock`."
 
-func (c *candidate) judgeLock(reading lockReading, now time.Time, maxAge time.Duration) {
+func (c *candidate) applyLock(reading lockReading, now time.Time, maxAge time.Duration) {
 	switch lock := reading.found; {
 	case reading.err != nil:
 		gap := source.GapOf(c.name, reading.err)

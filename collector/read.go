@@ -26,7 +26,7 @@ func (c *collection) readStates(ctx context.Context) error {
 	}
 	c.read(ctx, l)
 	c.states = l
-	c.judgeLocks()
+	c.applyLocks()
 	c.assemble()
 
 	if errors.Is(ctx.Err(), context.Canceled) {

@@ -88,6 +88,16 @@ func TestReading(t *testing.T) {
 			w.First(r, "subnet-missing")
 			w.Equal("gaps", len(r.Gaps), 1)
 		},
+		"a proxy that drops lengths changes nothing": func(w *World) {
+			w.Store("good", w.Anchor())
+			w.Bucket.Put("notes", []byte("hello"))
+			w.Bucket.Put("dump", bytes.Repeat([]byte("x"), 1<<20))
+			w.Bucket.Put("empty", nil)
+			proxy := httptest.NewServer(chunked(w.Cloud))
+			w.Cleanup(proxy.Close)
+			w.Collect.AWS.Config = awsread.Loopback(proxy.URL)
+			w.Equal("passed over", w.Quiet().Summary.PassedOver, 3)
+		},
 		"SSE-C is named": func(w *World) {
 			w.Store("good", w.Anchor())
 			w.Bucket.PutWithCustomerKey("secret", stateOf(w.Anchor()))

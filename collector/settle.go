@@ -74,8 +74,9 @@ func (c *collection) leaveTimeForLocks(ctx context.Context) (context.Context, co
 // noteSuspects adds the states in which an apply could explain a finding, or hide one that is still open.
 func (c *collection) noteSuspects(needs inventory.Needs) {
 	maps.Copy(c.suspects, c.statesBehind(needs))
-	for name, info := range c.facts.States {
-		if c.watched[name] || c.watched[info.Identity] {
+	for name := range c.states.byName {
+		// Only states in S3 have locks in a table, and their places are their names.
+		if c.watched[name] {
 			c.suspects[name] = true
 		}
 	}
@@ -136,7 +137,7 @@ func (c *collection) refresh(ctx context.Context) (rewritten []*candidate, newly
 			c.states = l
 		}
 	}
-	c.judgeLocks()
+	c.applyLocks()
 
 	outdated := !slices.Equal(earlier.gaps(), c.states.gaps())
 	for name, now := range c.states.byName {

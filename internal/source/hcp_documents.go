@@ -27,7 +27,7 @@ type workspace struct {
 }
 
 func (w *workspace) recognised() bool {
-	return hcpName.MatchString(w.ID) && hcpName.MatchString(w.Attributes.Name)
+	return hcpName.MatchString(w.ID) && w.Attributes.Name != ""
 }
 
 // stateVersion returns the ID of the current state version, or "" if the workspace does not give it.
@@ -82,13 +82,15 @@ type workspacePage struct {
 	Links    struct{ Next string }
 	Meta     struct {
 		Pagination struct {
-			Next int `json:"next-page"`
+			Current int `json:"current-page"`
+			Next    int `json:"next-page"`
 		}
 	}
 }
 
 func (d *workspacePage) recognised() bool {
-	return d.Data != nil && !slices.ContainsFunc(d.Data, func(w workspace) bool { return !w.recognised() })
+	return (len(d.Data) > 0 || d.Meta.Pagination.Current > 0) &&
+		!slices.ContainsFunc(d.Data, func(w workspace) bool { return !w.recognised() })
 }
 
 type workspaceDocument struct {

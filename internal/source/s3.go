@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -159,8 +160,17 @@ func (src *s3Source) Open(ctx context.Context, s *Session, e *Entry, known strin
 	var opened Opened
 	// Where the bucket cannot be listed, only the download can tell whether the state has changed.
 	err = store.Get(ctx, e.key, known, func(o awsread.Object, body io.Reader) {
+		counted := &io.LimitedReader{R: body, N: math.MaxInt64}
+		read(counted, o.Size)
+		if o.Size == UnknownSize {
+			// A proxy has dropped the length. A body that goes on and on is taken to be the object.
+			if _, err := io.CopyN(io.Discard, counted, 64<<10); err == nil {
+				o.Size = e.Size
+			} else {
+				o.Size = math.MaxInt64 - counted.N
+			}
+		}
 		opened = Opened{Version: o.ETag, Unexpected: unexpectedSize(e.Size, o.Size)}
-		read(body, o.Size)
 	})
 	return opened, err
 }

@@ -29,6 +29,9 @@ var refusals = []struct {
 	{"backend stub without modules", `{"version": 3, "terraform_version": "1.15.5", "backend": {"type": "hunter2"}}`, "backend stub", true},
 
 	{"OpenTofu encryption", `{"serial": 1, "lineage": "x", "meta": {}, "encrypted_data": "hunter2", "encryption_version": "v0"}`, "it is encrypted", false},
+	{"later encryption", `{"serial": 1, "encrypted_data": "aHVudGVyMg==", "encryption_version": "hunter2"}`, "encryption_version is not v0", false},
+	{"damaged encryption", `{"meta": {"a": "hunter2!"}, "encrypted_data": "aHVudGVyMg==", "encryption_version": "v0"}`, "encrypted, and damaged", false},
+	{"broken gzip", "\x1f\x8bhunter2", "compressed with gzip", false},
 	{"sops", `{"version": "ENC[hunter2]", "serial": "ENC[hunter2]", "resources": [], "sops": {}}`, "it is encrypted", false},
 	{"format 1", `{"version": 1, "serial": 1, "modules": [{"path": ["root"], "outputs": {"a": "hunter2"}}]}`, "state format 1", false},
 	{"format 2", `{"version": 2, "serial": 1, "modules": []}`, "state format 2", false},
