@@ -16,10 +16,10 @@ import (
 // of its managed resources in that other. Lineage alone proves nothing, since a new
 // environment is often started from a copy of another's state.
 func findCopies(states []*candidate) map[string]*candidate {
-	byLineage := map[string][]*candidate{}
+	byLineage := map[uint64][]*candidate{}
 	for _, s := range states {
-		if s.state != nil && s.state.Lineage != "" {
-			byLineage[s.state.Lineage] = append(byLineage[s.state.Lineage], s)
+		if s.state != nil && s.state.LineageHash != 0 {
+			byLineage[s.state.LineageHash] = append(byLineage[s.state.LineageHash], s)
 		}
 	}
 	copies := map[string]*candidate{}
@@ -134,7 +134,7 @@ func managedResources(c *content) iter.Seq2[resourceKey, *inventory.Origin] {
 				if group, ok := record.(*inventory.TargetGroup); ok {
 					key.id = group.ARN
 				} else if key.id == "" {
-					key = resourceKey{record.Where().Address, c.state.Lineage}
+					key = resourceKey{record.Where().Address, c.state.LineageHash}
 				}
 				if !yield(key, record.Where()) {
 					return
@@ -144,4 +144,7 @@ func managedResources(c *content) iter.Seq2[resourceKey, *inventory.Origin] {
 	}
 }
 
-type resourceKey struct{ id, lineage string }
+type resourceKey struct {
+	id      string
+	lineage uint64
+}

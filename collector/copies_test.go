@@ -11,7 +11,7 @@ import (
 // storeVersion stores a state of the one lineage that these tests share.
 func storeVersion(w *World, name string, serial int, age time.Duration, resources ...fakeaws.Resource) {
 	state := fakeaws.NewState(resources...)
-	state.Lineage, state.Serial = "38cd279e-da20-abfc-32bf-2b1a67b3bad9", serial
+	state.Lineage, state.Serial = "any text", serial
 	w.Bucket.Put(StateKey(name), state.JSON())
 	w.Bucket.SetModified(StateKey(name), time.Now().Add(-age))
 }

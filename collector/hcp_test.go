@@ -90,7 +90,7 @@ func TestHCP(t *testing.T) {
 		},
 		"an apply that ends during the audit is no finding": func(w *World) {
 			net := useHCP(w).Workspace("net").Put(stateOf(w.A2.Record("aws_subnet.a")))
-			before(w, "GetCallerIdentity", 1, func() {
+			before(w, "GetCallerIdentity", func() {
 				w.A2.Delete()
 				net.Put(stateOf(w.Anchor()))
 			})

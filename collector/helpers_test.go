@@ -8,7 +8,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
 	"time"
 
@@ -109,12 +109,12 @@ func hides(w *World, r *reconcile.Report, secrets ...string) {
 	}
 }
 
-// before runs do before the nth request for an action is served.
-func before(w *World, action string, nth int64, do func()) {
-	var seen atomic.Int64
+// before runs do before the first request for an action is served.
+func before(w *World, action string, do func()) {
+	var once sync.Once
 	w.Cloud.OnRequest(func(r fakeaws.Request) {
-		if r.Action == action && seen.Add(1) == nth {
-			do()
+		if r.Action == action {
+			once.Do(do)
 		}
 	})
 }

@@ -116,7 +116,7 @@ func TestHTTPBackend(t *testing.T) {
 		"an apply that ends during the audit is no finding": func(w *World) {
 			backend, _ := useGitLab(w)
 			backend.Put(statePath, stateOf(w.A2.Record("aws_subnet.a")))
-			before(w, "GetCallerIdentity", 1, func() {
+			before(w, "GetCallerIdentity", func() {
 				w.A2.Delete()
 				backend.Put(statePath, stateOf(w.A.Record("aws_subnet.a")))
 			})

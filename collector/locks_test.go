@@ -58,7 +58,7 @@ func TestLockTable(t *testing.T) {
 			state, _ := doomed(w.A2)
 			w.Bucket.Put(StateKey("net"), state)
 			applying(table, "net")
-			before(w, "BatchGetItem", 1, func() {
+			before(w, "BatchGetItem", func() {
 				w.Store("net", w.Anchor())
 				table.Unlock("states", StateKey("net"))
 			})

@@ -126,7 +126,7 @@ func TestReading(t *testing.T) {
 			kept, finding := doomed(w.A)
 			other.Put("kept.tfstate", kept)
 			useSources(w, "s3://states/", "s3://other/")
-			before(w, "GetCallerIdentity", 1, func() {
+			before(w, "GetCallerIdentity", func() {
 				w.Bucket.DenyListing()
 				w.B2.Delete()
 				other.Put("applied.tfstate", stateOf(w.Anchor()))

@@ -105,9 +105,12 @@ type Provider struct {
 // State is one decoded state.
 type State struct {
 	Records
-	Lineage   string
-	Serial    int64
-	Providers map[string]*Provider
+	// Lineage is empty unless it has the form that Terraform generates, and so is safe to print.
+	Lineage string
+	// LineageHash stands for a lineage of any form, or is 0 if there is none.
+	LineageHash uint64
+	Serial      int64
+	Providers   map[string]*Provider
 	// Managed holds a hash of the type and the ARN or ID of each managed instance, sorted and without repeats.
 	// The hashes can be compared only within one process.
 	Managed []uint64

@@ -12,10 +12,10 @@ const readOnce = "once"
 // stdinSource is one state on standard input.
 type stdinSource struct{ input io.Reader }
 
-func (*stdinSource) Name() string                    { return stdinName }
-func (*stdinSource) Covers(state string) bool        { return state == stdinName }
-func (*stdinSource) ProvesDeleted(place string) bool { return false }
-func (*stdinSource) Advice() string                  { return "Run `terraform state pull | enidrift --state -`." }
+func (*stdinSource) Name() string              { return stdinName }
+func (*stdinSource) Covers(state string) bool  { return state == stdinName }
+func (*stdinSource) ProvesDeleted(string) bool { return false }
+func (*stdinSource) Advice() string            { return "Run `terraform state pull | enidrift --state -`." }
 
 func (*stdinSource) List(context.Context, *Session) Listing {
 	return Listing{Entries: []*Entry{{Name: stdinName, Place: stdinName, Ambiguous: true, Version: readOnce, Size: UnknownSize, Named: true}}}

@@ -4,6 +4,8 @@ package tfstate
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -99,6 +101,13 @@ func (d *decoder) sharedText() string { return d.build.internBytes(scalar(d.raw(
 
 var lineageShape = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
+func (d *decoder) noteLineage(lineage string) {
+	if lineage != "" {
+		sum := sha256.Sum256([]byte(lineage))
+		d.build.state.Lineage, d.build.state.LineageHash = lineageShape.FindString(lineage), binary.BigEndian.Uint64(sum[:])
+	}
+}
+
 func (d *decoder) topLevel(name string) {
 	switch name {
 	case "version":
@@ -107,7 +116,7 @@ func (d *decoder) topLevel(name string) {
 		d.formatVersion = d.text()
 	case "lineage":
 		d.stamped = true
-		d.build.state.Lineage = lineageShape.FindString(d.text())
+		d.noteLineage(d.text())
 	case "serial":
 		d.stamped = true
 		d.build.state.Serial, _ = strconv.ParseInt(d.text(), 10, 64)
