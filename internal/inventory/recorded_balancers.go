@@ -71,6 +71,8 @@ type ListenerRule struct {
 	Origin
 	ARN, Listener, Balancer string
 	Priority                int
+	// Hosts holds the host names that it is limited to, in lower case and with * for any text. It is empty if they are not known.
+	Hosts []string
 	// Forwards holds the groups of its action, by ARN.
 	Forwards []Forward
 }

@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -32,6 +33,30 @@ func TestAddressDangling(t *testing.T) {
 			if fix := strings.Join(incident.Fix, "\n"); strings.Contains(fix, "wait target-in-service") {
 				w.Errorf("the fix waits for targets that the old rules block:\n%s", fix)
 			}
+		},
+		"the fix keeps the move that a record is about to follow": func(w *World) {
+			n := newNamed(w)
+			w.Store("dns", n.zone.Record("aws_route53_zone.corp"),
+				n.zone.RecordSet("api", "A", n.IPs[0]).Record("aws_route53_record.api").DependsOn("data.terraform_remote_state.network"))
+			n.Endpoint.Move(w.A2, w.B2)
+			var plans []string
+			for _, step := range w.Incident(w.Expect(n.Stale(), Critical(rule, n.IPs[0]))).Steps {
+				if step.Kind == reconcile.StepPlan {
+					plans = append(plans, fmt.Sprint(step.State, " ", strings.Contains(strings.Join(step.Commands, " "), "-refresh-only"),
+						" ", strings.Contains(strings.Join(step.Notes, " "), "hard-coded")))
+				}
+			}
+			w.Equal("plans", plans, []string{StateURL("network") + " true false", StateURL("dns") + " false false"})
+		},
+		"a zone with many VPCs": func(w *World) {
+			n := newNamed(w)
+			vpcs := []*fakeaws.VPC{w.VPC}
+			for i := range 20 {
+				vpcs = append(vpcs, w.Stranger().VPC(fmt.Sprintf("10.%d.0.0/16", i+1)))
+			}
+			n.zone.SetVPCs(vpcs...)
+			n.storeDNS(w, n.zone.RecordSet("api", "A", n.IPs[0], "10.0.1.99"))
+			w.Equal("not verified", notVerifiedResources(w.Expect(Critical(rule, "10.0.1.99"))), []string{})
 		},
 		"in a private zone, with the endpoint's state applied and no memory": func(w *World) {
 			n := newNamed(w)

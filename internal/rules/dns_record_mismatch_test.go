@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	. "github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/internal/fakeaws"
 )
 
 func TestDNSRecordMismatch(t *testing.T) {
@@ -25,6 +26,23 @@ func TestDNSRecordMismatch(t *testing.T) {
 			if len(incident.Paths) != 1 || !strings.HasPrefix(incident.Paths[0].Name, AliasName+" > ") || !strings.Contains(incident.Impact, AliasName) {
 				w.Errorf("the incident does not tell its path: %+v", incident)
 			}
+		},
+		"a name is only on the paths that host rules send it to": func(w *World) {
+			lb, zone := w.VPC.ApplicationLoadBalancer("shared", w.A, w.B), w.Home.HostedZone("corp.internal", w.VPC)
+			listener := lb.Listen(80)
+			records := []fakeaws.Resource{lb.Record("aws_lb.shared"), listener.Record("aws_lb_listener.http"), zone.Record("aws_route53_zone.corp")}
+			var sets []*fakeaws.RecordSet
+			for i, name := range []string{"shop", "blog"} {
+				target := w.A.ENI().IP
+				group := w.VPC.TargetGroup(name, 80).Register(target)
+				sets = append(sets, zone.Alias(name, lb.DNSName))
+				records = append(records, append(Declare(group, target), sets[i].Record("aws_route53_record."+name),
+					listener.Rule(i+1, group).Record("aws_lb_listener_rule."+name).With("condition",
+						[]any{map[string]any{"host_header": []any{map[string]any{"values": []string{name + ".*"}}}}}))...)
+			}
+			w.Store("web", records...)
+			sets[0].Delete()
+			w.Equal("stages", dnsStages(w.Expect(Critical(rule, "shop.corp.internal"))), []string{"blog.corp.internal ok on ok", "shop.corp.internal broken on broken"})
 		},
 		"its zone is gone": func(w *World) {
 			link(w).Zone.Delete()

@@ -71,7 +71,7 @@ type flattener struct {
 
 func (f *flattener) keep(name, value []byte) {
 	// A full buffer is left to the attributes in it, which is cheaper than copying it.
-	const bufferSize = 16 << 10
+	const bufferSize = 8 << 10
 	if size := len(name) + len(value); cap(f.text)-len(f.text) < size {
 		f.text = make([]byte, 0, max(size, bufferSize))
 	}

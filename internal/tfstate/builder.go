@@ -16,8 +16,9 @@ type builder struct {
 	state     *inventory.State
 	instances int
 	// err is the first recorded resource that could not be understood.
-	err  error
-	flat *flattener
+	err     error
+	flat    *flattener
+	current *recording
 	// shared holds one copy of each string that many records repeat.
 	shared map[string]string
 	// These maps save parsing the same text for every instance.

@@ -8,8 +8,9 @@ import (
 )
 
 // noteDependencies reads a JSON list of addresses. The lists are long and repeat, so each is parsed once.
-func (b *builder) noteDependencies(in *instance, list []byte, relative bool) {
-	if in.attributesRead && !in.yieldsRecords() {
+// kind is "" if the instance's type is not known yet.
+func (b *builder) noteDependencies(kind string, in *instance, list []byte, relative bool) {
+	if in.attributesRead && (!in.yieldsRecords() || len(in.found) == 0 && recorders[kind].holdsOnly) {
 		return
 	}
 	lists := b.dependencies

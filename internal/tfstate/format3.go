@@ -72,7 +72,7 @@ func (d *decoder) entryV3(key string) entryV3 {
 		}
 	}
 	for i := range entry.instances {
-		d.build.noteDependencies(&entry.instances[i], dependencies, true)
+		d.build.noteDependencies(entry.res.kind, &entry.instances[i], dependencies, true)
 	}
 	return entry
 }

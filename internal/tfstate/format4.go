@@ -90,9 +90,9 @@ func (d *decoder) instanceV4(kind string) instance {
 		case "sensitive_attributes":
 			in.sensitive = sensitivePaths(d.raw())
 		case "dependencies":
-			d.build.noteDependencies(&in, d.raw(), false)
+			d.build.noteDependencies(kind, &in, d.raw(), false)
 		case "depends_on":
-			d.build.noteDependencies(&in, d.raw(), true)
+			d.build.noteDependencies(kind, &in, d.raw(), true)
 		default:
 			d.raw()
 		}

@@ -11,11 +11,12 @@ var pathRecordCases = []recordCase{
 			"subnet_mapping": [{"subnet_id": "subnet-0000000a", "private_ipv4_address": "10.0.0.9"}, {"subnet_id": "subnet-0000000b", "private_ipv4_address": ""}]`)),
 		resourceV4("aws_lb_listener.tls", withAttributes(`"arn": "$LISTENER", "port": 443, "protocol": "tls",
 			"default_action": [{"type": "forward", "target_group_arn": "", "forward": [{"target_group": [{"arn": "$GROUP", "weight": 0}]}]}]`)),
-		resourceV4("aws_lb_listener_rule.canary", withAttributes(`"arn": "$RULE", "listener_arn": "$LISTENER", "priority": 5, "action": [{"type": "authenticate-oidc"},
+		resourceV4("aws_lb_listener_rule.canary", withAttributes(`"arn": "$RULE", "listener_arn": "$LISTENER", "priority": 5,
+			"condition": [{"host_header": [{"values": ["*.Corp.internal"]}]}], "action": [{"type": "authenticate-oidc"},
 			{"type": "forward", "forward": [{"target_group": [{"arn": "$OTHER", "weight": 0}, {"arn": "$GROUP", "weight": 90}]}]}]`)),
 		resourceV4("aws_codedeploy_deployment_group.app", withAttributes(`"load_balancer_info": [{"target_group_info": [{"name": "one"}],
 			"target_group_pair_info": [{"target_group": [{"name": "blue"}, {"name": "green"}]}]}]`))), `
-		ListenerRules aws_lb_listener_rule.canary Provider=AWS Scope=111122223333/eu-west-1 ARN=$RULE Listener=$LISTENER Balancer=$BALANCER Priority=5 Forwards=[TargetGroup=$GROUP Weight=90, TargetGroup=$OTHER]
+		ListenerRules aws_lb_listener_rule.canary Provider=AWS Scope=111122223333/eu-west-1 ARN=$RULE Listener=$LISTENER Balancer=$BALANCER Priority=5 Hosts=[*.corp.internal] Forwards=[TargetGroup=$GROUP Weight=90, TargetGroup=$OTHER]
 		Listeners aws_lb_listener.tls Provider=AWS Scope=111122223333/eu-west-1 ARN=$LISTENER Balancer=$BALANCER Port=443 Protocol=TLS Forwards=[TargetGroup=$GROUP Weight=1]
 		LoadBalancers aws_lb.edge Provider=AWS Scope=111122223333/eu-west-1 ARN=$BALANCER Name=edge VPC=vpc-1 DNSName=edge-0123456789abcdef.elb.eu-west-1.amazonaws.com Type=network
 		NamedGroups aws_codedeploy_deployment_group.app Provider=AWS Name=blue

@@ -12,6 +12,8 @@ type recorder struct {
 	essential bool
 	// managedOnly types have a lookup of the same name, which is not recorded.
 	managedOnly bool
+	// holdsOnly types matter for the references that they hold. An instance with none needs no dependencies.
+	holdsOnly bool
 }
 
 func essential(record func(*recording) bool) recorder {
@@ -83,10 +85,10 @@ var recorders = map[string]recorder{
 
 	"aws_route53_zone":             optional((*recording).hostedZone),
 	"aws_route53_zone_association": managed((*recording).zoneAssociation),
-	"aws_route53_record":           managed((*recording).dnsRecord),
+	"aws_route53_record":           {record: (*recording).dnsRecord, managedOnly: true, holdsOnly: true},
 	"aws_route53_resolver_rule":    managed((*recording).resolverRule),
 
-	"aws_security_group":                  optional((*recording).securityGroup),
+	"aws_security_group":                  {record: (*recording).securityGroup, holdsOnly: true},
 	"aws_default_security_group":          managed((*recording).securityGroup),
 	"aws_security_group_rule":             managed((*recording).securityGroupRule),
 	"aws_vpc_security_group_ingress_rule": managed((*recording).securityGroupRule),

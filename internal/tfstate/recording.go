@@ -20,8 +20,20 @@ type recording struct {
 	refIndex map[string]int
 }
 
+// newRecording starts on an instance. It reuses the memory of the last one, which must be finished.
 func (b *builder) newRecording(kind string, origin inventory.Origin, in *instance) *recording {
-	return &recording{builder: b, object: object{reader: &reader{flat: b.flat, raw: in.attributes}}, origin: origin, in: in, kind: kind}
+	if b.current == nil {
+		b.current = &recording{object: object{reader: new(reader)}}
+	}
+	r := b.current
+	*r.reader = reader{flat: b.flat, raw: in.attributes}
+	r.builder, r.origin, r.in, r.kind = b, origin, in, kind
+	// Clearing a map takes as long as its greatest size.
+	if len(r.refIndex) > 64 {
+		r.refIndex = nil
+	}
+	clear(r.refIndex)
+	return r
 }
 
 // record reports false if an essential type lacks its identity.

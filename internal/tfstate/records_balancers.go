@@ -93,8 +93,26 @@ func (r *recording) listener() bool {
 func (r *recording) listenerRule() bool {
 	arn := r.elbARN(inventory.IsListenerRuleARN)
 	rule := inventory.ListenerRule{Origin: r.placedBy(arn), ARN: arn, Listener: r.intern(r.shaped("listener_arn", inventory.IsListenerARN)),
-		Balancer: r.intern(inventory.BalancerOfListener(arn)), Priority: r.number("priority", 0), Forwards: r.forwards("action")}
+		Balancer: r.intern(inventory.BalancerOfListener(arn)), Priority: r.number("priority", 0), Hosts: r.hosts(), Forwards: r.forwards("action")}
 	return keep(&r.state.ListenerRules, rule, rule.ARN, rule.Listener)
+}
+
+// hosts returns the names in a rule's host condition, or nil if that holds anything but plain names and wildcards.
+func (r *recording) hosts() (names []string) {
+	if r.in.holdsSensitive("condition") {
+		return nil
+	}
+	for _, condition := range r.blocks("condition") {
+		for _, header := range condition.blocks("host_header") {
+			for _, value := range header.list("values", anyText) {
+				names = append(names, inventory.DNSName(value))
+			}
+			if len(header.list("regex_values", anyText)) > 0 || slices.ContainsFunc(names, func(name string) bool { return !isDNSName(name) }) {
+				return nil
+			}
+		}
+	}
+	return names
 }
 
 // forwards reads the groups of a list of actions. A single group can be in target_group_arn, in a forward block, or in both.

@@ -59,6 +59,10 @@ func (r *recording) dnsRecord() bool {
 		r.checkLists("records", "alias")
 		return true
 	}
+	if len(r.in.found) == 0 {
+		// They were kept only if the state happened to list them before the attributes.
+		d.Dependencies = nil
+	}
 	if d.Type == "" || r.in.holdsSensitive("name", "fqdn", "set_identifier", "records", "alias") {
 		return true
 	}

@@ -84,7 +84,7 @@ func (d *decoder) shownResource() shownResource {
 		case "sensitive_values":
 			r.in.sensitive = d.flat.marked(d.raw())
 		case "depends_on":
-			d.build.noteDependencies(&r.in, d.raw(), false)
+			d.build.noteDependencies(r.res.kind, &r.in, d.raw(), false)
 		default:
 			d.raw()
 		}

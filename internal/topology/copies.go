@@ -49,6 +49,8 @@ type copyIndex struct {
 	// The rest is built on first use.
 	targetsByID  map[string][]*inventory.Target
 	ranges       map[vpcRange]bool
+	ownerVPCs    map[netip.Addr]map[string][]string
+	hostsOfRule  map[string][]string
 	subnetsHeld  map[stateAddress][]string
 	balancers    *balancerIndex
 	servingScope map[inventory.Scope]*servingBalancers

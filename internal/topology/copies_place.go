@@ -81,7 +81,7 @@ func (v *View) recordedToContain(vpc string, addr netip.Addr) bool {
 func (v *View) ownVPCs(c *AddressCopy) (containing []Resource, known bool) {
 	x := v.vpcs()
 	var vpcs []Resource
-	for _, id := range v.recordedVPCsOf(c) {
+	for _, id := range v.likelyVPCs(c) {
 		vpc := Resource{id, cmp.Or(x.owners[id], c.Scope)}
 		if vpcs = append(vpcs, vpc); vpc.Scope.Complete() && (v.recordedToContain(id, c.Addr) || len(v.ownersIn(id, c.Addr)) > 0) {
 			containing = append(containing, vpc)
@@ -109,6 +109,25 @@ func (v *View) ownVPCs(c *AddressCopy) (containing []Resource, known bool) {
 	return containing, known
 }
 
+// likelyVPCs is recordedVPCsOf, narrowed to those that contain the address if a zone has many and some do.
+func (v *View) likelyVPCs(c *AddressCopy) []string {
+	const many = 16
+	all := v.recordedVPCsOf(c)
+	if len(all) < many || c.Record == nil {
+		return all
+	}
+	var containing []string
+	for _, vpc := range v.VPCsContaining(c.Addr) {
+		if v.answersIn(c.Record, vpc.ID) {
+			containing = append(containing, vpc.ID)
+		}
+	}
+	if len(containing) == 0 {
+		return all
+	}
+	return containing
+}
+
 // recordedVPCsOf returns the IDs of the VPCs that states put a holder in.
 func (v *View) recordedVPCsOf(c *AddressCopy) []string {
 	var vpcs []string
@@ -121,17 +140,29 @@ func (v *View) recordedVPCsOf(c *AddressCopy) []string {
 		vpcs = append(vpcs, c.Rules[0].VPC)
 	case c.Ref.Attribute == "":
 		// An output is in no VPC, but likely passes on an address that its own state records.
-		for _, owner := range v.ownersByIP[c.Addr] {
-			if owner.Record.State == c.Ref.State {
-				vpcs = append(vpcs, owner.VPC)
-			}
-		}
+		vpcs = append(vpcs, v.vpcsOfOwnersIn(c.Ref.State, c.Addr)...)
 	default:
 		for _, subnet := range v.subnetsHeldBy(&c.Ref.Origin) {
 			vpcs = append(vpcs, v.vpcs().vpcOf[subnet])
 		}
 	}
 	return inventory.Without(inventory.Sorted(vpcs), []string{""})
+}
+
+// vpcsOfOwnersIn returns the VPCs in which one state records an owner of an address.
+func (v *View) vpcsOfOwnersIn(state string, addr netip.Addr) []string {
+	if v.copies.ownerVPCs == nil {
+		v.copies.ownerVPCs = map[netip.Addr]map[string][]string{}
+	}
+	byState := v.copies.ownerVPCs[addr]
+	if byState == nil {
+		byState = map[string][]string{}
+		for _, owner := range v.ownersByIP[addr] {
+			byState[owner.Record.State] = append(byState[owner.Record.State], owner.VPC)
+		}
+		v.copies.ownerVPCs[addr] = byState
+	}
+	return byState[state]
 }
 
 func (v *View) subnetsHeldBy(o *inventory.Origin) []string {

@@ -40,11 +40,14 @@ func (v *View) indexDNS() map[stateAddress]*AddressCopy {
 	x, holders := v.copies, map[stateAddress]*AddressCopy{}
 	x.siblings, x.zoneVPCs, x.publicZones = map[[3]string][]*DNSRecord{}, map[string][]string{}, map[string]bool{}
 	for _, z := range v.HostedZones {
-		x.zoneVPCs[z.ID] = inventory.Sorted(append(x.zoneVPCs[z.ID], z.VPCs...))
+		x.zoneVPCs[z.ID] = append(x.zoneVPCs[z.ID], z.VPCs...)
 		x.publicZones[z.ID] = x.publicZones[z.ID] || !z.Private && !z.Data
 	}
 	for _, a := range v.ZoneAssociations {
-		x.zoneVPCs[a.HostedZone] = inventory.Sorted(append(x.zoneVPCs[a.HostedZone], a.VPC))
+		x.zoneVPCs[a.HostedZone] = append(x.zoneVPCs[a.HostedZone], a.VPC)
+	}
+	for zone, vpcs := range x.zoneVPCs {
+		x.zoneVPCs[zone] = inventory.Sorted(vpcs)
 	}
 	for i := range v.DNSRecords {
 		d := &v.DNSRecords[i]
@@ -63,6 +66,12 @@ func (v *View) indexDNS() map[stateAddress]*AddressCopy {
 
 // pointsAt returns an alias's target, or else a record's first value.
 func pointsAt(alias string, values []string) string { return cmp.Or(alias, cmp.Or(values...)) }
+
+// answersIn reports whether states associate a record's zone with a VPC.
+func (v *View) answersIn(r *DNSRecord, vpc string) bool {
+	_, found := slices.BinarySearch(v.copies.zoneVPCs[r.HostedZone], vpc)
+	return found
+}
 
 func (r *DNSRecord) siblingKey() [3]string { return [3]string{r.HostedZone, r.Name, r.Type} }
 

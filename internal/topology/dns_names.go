@@ -79,7 +79,7 @@ func (v *View) placeBalancerName(r *DNSRecord, name inventory.BalancerDNSName) N
 		classic: slices.ContainsFunc(v.refs[name.Host], func(ref *inventory.Ref) bool { return ref.ResourceType() == "aws_elb" })}
 	// Names repeat between accounts, so a namesake counts as its replacement only if it is where the zone answers.
 	namesakes := slices.DeleteFunc(slices.Clone(x.byName[[2]string{name.Name, name.Region}]), func(b *inventory.LoadBalancer) bool {
-		return !slices.Contains(v.copies.zoneVPCs[r.HostedZone], b.VPC)
+		return !v.answersIn(r, b.VPC)
 	})
 	if len(namesakes) > 0 && !slices.ContainsFunc(namesakes, func(b *inventory.LoadBalancer) bool { return b.ARN != namesakes[0].ARN }) {
 		b := namesakes[0]
@@ -91,6 +91,11 @@ func (v *View) placeBalancerName(r *DNSRecord, name inventory.BalancerDNSName) N
 func (v *View) placeEndpointName(r *DNSRecord) NamedResource {
 	id := inventory.EndpointOfDNSName(r.GeneratedName)
 	n := NamedResource{Resource: Resource{ID: id}, Description: "endpoint " + id}
+	// An endpoint that is still recorded has no successor: an apply would create it again.
+	if records := v.endpoints[id]; len(records) > 0 && records[0].Scope.Complete() {
+		n.Scope, n.certain = records[0].Scope, true
+		return n
+	}
 	_, domain, _ := strings.Cut(r.GeneratedName, ".")
 	for _, vpc := range v.copies.zoneVPCs[r.HostedZone] {
 		for _, candidate := range v.endpointsOfVPC[vpc] {
@@ -100,10 +105,6 @@ func (v *View) placeEndpointName(r *DNSRecord) NamedResource {
 				}
 			}
 		}
-	}
-	// An endpoint that is still recorded has no successor: an apply would create it again.
-	if records := v.endpoints[id]; len(records) > 0 && records[0].Scope.Complete() {
-		return NamedResource{Resource: Resource{id, records[0].Scope}, Description: n.Description, certain: true}
 	}
 	if known, ok := v.PlaceEndpoint(id); ok {
 		n.Scope, n.certain = known.Scope, true

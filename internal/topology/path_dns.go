@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -125,7 +127,9 @@ func (v *View) addDNSNames(p *Path, byDestination map[string][]*DNSRecord) {
 	var stages []Stage
 	for _, entry := range entries {
 		for _, r := range byDestination[entry] {
-			stages = addStage(stages, v.dnsStage(r))
+			if p.Group == nil || v.routesHost(entry, p.Group, r.Name) {
+				stages = addStage(stages, v.dnsStage(r))
+			}
 		}
 	}
 	if len(stages) == 0 {
@@ -133,6 +137,31 @@ func (v *View) addDNSNames(p *Path, byDestination map[string][]*DNSRecord) {
 	}
 	slices.SortFunc(stages, func(a, b Stage) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
 	p.Stages, p.InUse = append(stages, p.Stages...), p.InUse || p.Kind == PathEndpoint
+}
+
+// routesHost reports whether a load balancer may send requests for a name to a group.
+// It does not if every recorded way to the group is a rule for other host names.
+func (v *View) routesHost(balancer string, g *TargetGroup, name string) bool {
+	if v.copies.hostsOfRule == nil {
+		v.copies.hostsOfRule = map[string][]string{}
+		for i := range v.ListenerRules {
+			v.copies.hostsOfRule[v.ListenerRules[i].ARN] = v.ListenerRules[i].Hosts
+		}
+	}
+	recorded := false
+	for _, f := range v.forwardersOfGroup[g.ARN] {
+		if f.Balancer != balancer {
+			continue
+		}
+		recorded = true
+		// Either the rule's host or the record's name can be a wildcard.
+		if hosts := v.copies.hostsOfRule[f.ARN]; len(hosts) == 0 || slices.ContainsFunc(hosts, func(host string) bool {
+			return doublestar.MatchUnvalidated(host, name) || doublestar.MatchUnvalidated(name, host)
+		}) {
+			return true
+		}
+	}
+	return !recorded
 }
 
 func (v *View) dnsStage(r *DNSRecord) Stage {
