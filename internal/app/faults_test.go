@@ -65,7 +65,20 @@ func faultEstate(t *testing.T, broken bool) *world {
 		unrecorded.RecordSet("address", "A", old).Record("aws_route53_record.b"), firewall.Record("aws_security_group.a"),
 		w.home.PrefixList("a", old+"/32").Record("aws_ec2_managed_prefix_list.a")).JSON())
 
+	// An application load balancer's rule leads to an endpoint of a recorded service, through a security group.
+	provider := p.vpc.LoadBalancer("provider", p.subnets[0])
+	service, allowed := w.home.EndpointService(provider), w.home.PrefixList("allowed", p.vpc.CIDR)
+	consumer := p.vpc.Endpoint(service.Name, p.subnets[0]).SetSecurityGroups(p.vpc.SecurityGroup("consumer").SetIngress(fakeaws.TCP(443, allowed.ID)))
+	site := p.vpc.TargetGroup("site", 443).Register(consumer.IPs()...).PreserveClientIP(true)
+	rule := p.vpc.ApplicationLoadBalancer("site", p.subnets[0]).Listen(443).Rule(1, site)
+	w.bucket.Put("service.tfstate", fakeaws.NewState(service.Record("aws_vpc_endpoint_service.a"), consumer.Record("aws_vpc_endpoint.b"),
+		site.Record("aws_lb_target_group.site"), site.RecordTarget("aws_lb_target_group_attachment.site", consumer.IPs()[0]),
+		rule.Listener.Record("aws_lb_listener.site"), rule.Record("aws_lb_listener_rule.site")).JSON())
+	site.PreserveClientIP(broken)
+
 	if broken {
+		service.SetBalancers()
+		allowed.SetEntries()
 		p.endpoint.Move(p.subnets[2], p.subnets[3], third)
 		instance.Terminate()
 		attachment.Delete()
@@ -117,7 +130,8 @@ func TestFaultMatrix(t *testing.T) {
 		}
 		awsread.Parallel(24, cases, func(run func()) { run() })
 	}
-	for _, action := range awsread.Actions(everyCheck(inventory.Off)) {
+	// CloudTrail is searched after the verdicts, and package changes has a matrix of its own.
+	for _, action := range awsread.Actions(inventory.Checks{inventory.CheckChanges: inventory.Off}) {
 		if _, name, _ := strings.Cut(action, ":"); !called[name] {
 			t.Errorf("no estate calls %s, so no fault in it was tried", action)
 		}

@@ -27,6 +27,7 @@ type Stack struct {
 	names    Names
 	instance *fakeaws.Instance
 	eni      *fakeaws.ENI
+	service  *fakeaws.EndpointService
 }
 
 func NewEstate(t *rapid.T) *Estate {
@@ -46,6 +47,7 @@ func NewEstate(t *rapid.T) *Estate {
 		s := &Stack{Network: n, Link: n.LinkTo(endpoint), Transit: n.Transit(n.VPC.Owner), instance: n.A.Instance()}
 		s.eni = n.A.ENI().Attach(s.instance, 1)
 		s.routing, s.names = n.Routing(s.eni, s.Gateway), n.Names(s.Link)
+		s.service = n.VPC.Owner.EndpointService(n.VPC.LoadBalancer("provider", n.A))
 		e.Stacks = append(e.Stacks, s)
 
 		old := rapid.Bool().Draw(t, "provider 5")
@@ -66,8 +68,12 @@ func NewEstate(t *rapid.T) *Estate {
 }
 
 func (s *Stack) record() []fakeaws.Resource {
+	// The group is recorded as preserving client addresses, which was then turned off by hand.
+	s.Group.PreserveClientIP(true)
+	defer s.Group.PreserveClientIP(false)
 	return slices.Concat(s.Upstream(), s.Downstream(), s.Front(), s.routing.Records(), s.names.DNS(), s.names.Rules(), []fakeaws.Resource{
 		s.A.Record("aws_subnet.a"), s.B.Record("aws_subnet.b"), s.C.Record("data.aws_subnet.c"), Holding("random_shuffle.c", "result", []string{s.C.ID}),
+		s.service.Record("aws_vpc_endpoint_service.x"),
 		s.instance.Record("aws_instance.x"), s.eni.Record("aws_network_interface.x"), s.eni.RecordAttachment("aws_network_interface_attachment.x"),
 		s.Gateway.Record(GatewayAddress), s.Attachment.Record(AttachmentAddress), s.Table.Record(TableLookup), s.Route.Record(RouteAddress),
 		s.Attachment.RecordAssociation(AssociationAddress, s.Table), s.Attachment.RecordAssociation(PropagationAddress, s.Table),
@@ -109,12 +115,19 @@ var Drifts = map[string]func(*Stack) string{
 	"subnet-mismatch": func(s *Stack) string {
 		return s.A.Set(func(c *fakeaws.SubnetSettings) { c.MapPublicIPOnLaunch = true }).ID
 	},
-	"subnet-lookup-stale":      func(s *Stack) string { s.C.Delete(); s.VPC.Subnet(s.C.CIDR, "c"); return s.C.ID },
-	"target-group-missing":     func(s *Stack) string { s.Group.Delete(); return s.Group.ID },
-	"target-missing":           func(s *Stack) string { s.Group.Deregister(s.IPs[0]); return s.IPs[0] },
-	"target-unmanaged":         func(s *Stack) string { s.Group.Register(s.instance.IP); return s.instance.IP },
-	"target-dangling":          func(s *Stack) string { s.Endpoint.Move(s.A2); return s.IPs[0] },
-	"target-reassigned":        takeEndpointAddress,
+	"subnet-lookup-stale":        func(s *Stack) string { s.C.Delete(); s.VPC.Subnet(s.C.CIDR, "c"); return s.C.ID },
+	"target-group-missing":       func(s *Stack) string { s.Group.Delete(); return s.Group.ID },
+	"target-missing":             func(s *Stack) string { s.Group.Deregister(s.IPs[0]); return s.IPs[0] },
+	"target-unmanaged":           func(s *Stack) string { s.Group.Register(s.instance.IP); return s.instance.IP },
+	"target-dangling":            func(s *Stack) string { s.Endpoint.Move(s.A2); return s.IPs[0] },
+	"target-reassigned":          takeEndpointAddress,
+	"service-mismatch":           func(s *Stack) string { s.service.Delete(); return s.service.ID },
+	"endpoint-settings-mismatch": func(s *Stack) string { return s.Endpoint.SetPrivateDNS(true).ID },
+	"target-client-ip":           func(s *Stack) string { return s.Group.PreserveClientIP(true).ID },
+	"target-blocked": func(s *Stack) string {
+		s.Endpoint.ENIs()[0].SetSecurityGroups(s.Endpoint.VPC.SecurityGroup("closed"))
+		return s.Group.SetHealth("unhealthy", s.IPs[0]).ID
+	},
 	"target-group-down":        func(s *Stack) string { return s.Group.SetHealth("unhealthy").ID },
 	"tgw-lookup-stale":         func(s *Stack) string { s.Gateway.SetDefaultTables(nil, nil); return s.Table.ID },
 	"tgw-attachment-mismatch":  func(s *Stack) string { s.Attachment.Delete(); return s.Attachment.ID },

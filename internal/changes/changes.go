@@ -71,7 +71,9 @@ func openCases(report *reconcile.Report, since map[string]time.Time) (cases []*i
 		ruleOrder[rule.ID] = i
 	}
 	for _, f := range report.Findings {
-		findings[f.Incident] = append(findings[f.Incident], f)
+		if f.Severity != reconcile.Info {
+			findings[f.Incident] = append(findings[f.Incident], f)
+		}
 	}
 	oldest := time.Now().Add(-eventHistory)
 	for i := range report.Incidents {

@@ -12,6 +12,8 @@ import (
 // call describes an API call that can bring about a rule's findings.
 type call struct {
 	name string
+	// on, if set, limits it to resources whose ARN holds this text.
+	on string
 	// with, if set, requires the request to name a related ID too: one that holds any of these texts.
 	with []string
 	// relatedOnly is set if the call does not name the finding's own resource.
@@ -19,6 +21,8 @@ type call struct {
 	// about, if set, tells the change from others that the same call makes: a parameter's name or value must hold one of these, in any case.
 	about []string
 }
+
+const changeRecords = "ChangeResourceRecordSets"
 
 func words(texts ...string) []string { return texts }
 
@@ -38,6 +42,11 @@ var callsByRule = map[string][]call{
 	"service-mismatch": {{name: "DeleteVpcEndpointServiceConfigurations"},
 		{name: "ModifyVpcEndpointServiceConfiguration", about: words(":loadbalancer/")}},
 
+	"balancer-missing": {{name: "DeleteLoadBalancer"}},
+	"listener-mismatch": {{name: "DeleteListener", on: ":listener/"}, {name: "ModifyListener", on: ":listener/", about: words("defaultactions")},
+		{name: "DeleteRule", on: ":listener-rule/"}, {name: "ModifyRule", on: ":listener-rule/", about: words("actions")}},
+	"dns-record-mismatch": {{name: changeRecords, with: words("/")}},
+
 	"target-group-missing": {{name: "DeleteTargetGroup"}},
 	"target-group-empty":   {{name: "DeregisterTargets"}},
 	"target-group-down":    {{name: "ModifyTargetGroup", about: words("healthcheck", "matcher")}},
@@ -46,7 +55,8 @@ var callsByRule = map[string][]call{
 	"target-client-ip":     {{name: "ModifyTargetGroupAttributes", about: words("preserve_client_ip")}},
 	"target-blocked": {{name: "RevokeSecurityGroupIngress", with: words("sg-"), relatedOnly: true},
 		{name: "RevokeSecurityGroupEgress", with: words("sg-"), relatedOnly: true},
-		{name: "ModifySecurityGroupRules", with: words("sg-"), relatedOnly: true}},
+		{name: "ModifySecurityGroupRules", with: words("sg-"), relatedOnly: true},
+		{name: "ModifyVpcEndpoint", with: words("vpce-"), relatedOnly: true, about: words("sg-")}},
 
 	"subnet-missing":  {{name: "DeleteSubnet"}},
 	"subnet-mismatch": {{name: "ModifySubnetAttribute"}},
@@ -130,8 +140,11 @@ func suspectsOf(in reconcile.Incident, findings []reconcile.Finding, ruleOrder m
 
 func suspectsFor(calls []call, f reconcile.Finding) (all []suspect) {
 	for _, c := range calls {
+		if !strings.Contains(f.Resource, c.on) {
+			continue
+		}
 		s := suspect{query: query{inventory.Scope{Account: f.Account, Region: f.Region}, c.name}, about: c.about}
-		if c.name == "ChangeResourceRecordSets" {
+		if c.name == changeRecords {
 			s.scope.Region = awsread.GlobalRegion(f.Region)
 		}
 		if !c.relatedOnly {
@@ -141,9 +154,14 @@ func suspectsFor(calls []call, f reconcile.Finding) (all []suspect) {
 			all = append(all, s)
 		}
 		for _, related := range f.Related {
-			if holdsAny(related, c.with) {
-				all = append(all, suspect{s.query, append(slices.Clip(s.ids), related), s.about})
+			if !holdsAny(related, c.with) {
+				continue
 			}
+			if c.name == changeRecords {
+				// A record's key starts with its hosted zone.
+				related, _, _ = strings.Cut(related, "/")
+			}
+			all = append(all, suspect{s.query, append(slices.Clip(s.ids), related), s.about})
 		}
 	}
 	return all

@@ -135,6 +135,7 @@ func (p *Pass) Report(v Verdict) {
 			v.Why = "AWS no longer has VPC " + vpc.ID + ", nor what the states record in it."
 		}
 	})
+	v.Cause = p.ServiceCause(v.Cause)
 	v.Severity, v.Impact = cmp.Or(v.Severity, p.rule.Severity), cmp.Or(v.Impact, p.rule.Impact)
 	p.out.Findings = append(p.out.Findings, &Finding{Verdict: v, Rule: p.rule,
 		Fingerprint: inventory.Fingerprint(p.rule.ID, v.Scope, append([]string{v.Resource}, v.Identity...)...),

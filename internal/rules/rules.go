@@ -3,6 +3,7 @@ package rules
 // All lists the rules, causes before their effects: of an incident's findings,
 // the one whose rule comes first gives the incident its title.
 var All = []*Rule{
+	&serviceMismatch,
 	&endpointMissing,
 	&endpointUnavailable,
 	&endpointSubnetsMismatch,
@@ -14,6 +15,8 @@ var All = []*Rule{
 	&targetReassigned,
 	&targetDangling,
 	&targetMissing,
+	&targetClientIP,
+	&targetBlocked,
 	&targetGroupDown,
 	&targetGroupEmpty,
 	&dnsAliasDangling,
@@ -23,6 +26,7 @@ var All = []*Rule{
 	&subnetMissing,
 	&eniDangling,
 	&endpointENIUnregistered,
+	&endpointSettingsMismatch,
 	&targetUnmanaged,
 	&targetDeclaredTwice,
 	&eniMismatch,

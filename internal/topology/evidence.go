@@ -106,6 +106,9 @@ func (v *View) onBehalfOf(check inventory.Check, do func()) {
 	current.check = outer
 }
 
+// Skipped reports whether the current conclusion has asked for something whose check is off or not permitted.
+func (v *View) Skipped() bool { return v.ledger.current.Skipped }
+
 // MarkIncomplete notes that the current conclusion cannot be drawn, for a reason that is reported elsewhere.
 func (v *View) MarkIncomplete() { v.ledger.current.Incomplete = true }
 

@@ -17,6 +17,7 @@ type Index struct {
 
 	refs         map[string][]*inventory.Ref
 	endpoints    map[string][]*inventory.Endpoint
+	services     map[string][]*inventory.EndpointService
 	associations map[string][]*inventory.SubnetAssociation
 	// endpointsOfVPC and endpointsOfSubnet list placed endpoints, by ID. The first
 	// ends with those that are known only from an ENI's description.
@@ -117,6 +118,7 @@ func NewIndex(f *inventory.Facts) *Index {
 		Records: &f.Records, listenerIndex: newListenerIndex(&f.Records),
 		routeIndex:   newRouteIndex(&f.Records),
 		endpoints:    GroupBy(f.Endpoints, func(e *inventory.Endpoint) string { return e.ID }),
+		services:     GroupBy(f.EndpointServices, func(s *inventory.EndpointService) string { return s.ID }),
 		associations: GroupBy(f.SubnetAssociations, func(a *inventory.SubnetAssociation) string { return a.Endpoint }),
 		groupRecords: GroupBy(f.TargetGroups, func(g *inventory.TargetGroup) string { return g.ARN }),
 		declared:     GroupBy(f.Targets, func(t *inventory.Target) string { return t.Group }),

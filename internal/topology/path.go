@@ -115,6 +115,7 @@ func (v *View) Paths() []*Path {
 			v.paths = append(v.paths, v.endpointPaths(v.paths, records)...)
 			for _, p := range v.paths {
 				v.addDNSNames(p, records)
+				v.addServices(p)
 			}
 			v.paths = append(v.paths, v.routePaths()...)
 		})

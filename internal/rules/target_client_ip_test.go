@@ -1,0 +1,48 @@
+package rules_test
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/reconcile"
+)
+
+func TestTargetClientIP(t *testing.T) {
+	preserving := func(w *World) *Link {
+		l := w.Link()
+		l.Group.PreserveClientIP(true)
+		return w.StoreLink(l)
+	}
+	Cases{
+		"breaks the path though its targets are healthy": func(w *World) {
+			in := w.Incident(w.Expect(Critical("target-client-ip", preserving(w).Group.ID)))
+			w.Equal("path", in.Paths[0].Status, reconcile.StatusBroken)
+			w.Equal("the fix names the edit", strings.Contains(strings.Join(in.Fix, "\n"), "preserve_client_ip to false in aws_lb_target_group.api"), true)
+		},
+		"turned off by hand": func(w *World) {
+			preserving(w).Group.PreserveClientIP(false)
+			w.Quiet()
+		},
+		"not confirmed": func(w *World) {
+			l := preserving(w)
+			before := w.Audit()
+			w.Deny("DescribeTargetGroupAttributes")
+			after := w.Quiet()
+			w.NoneEnded("denied", before, after)
+			w.Equal("not verified", after.NotVerified[0].Resource, l.Group.ID)
+		},
+		"behind an endpoint service": func(w *World) {
+			l := preserving(w)
+			w.Store("service", w.Home.EndpointService(l.Balancer).Record("aws_vpc_endpoint_service.api"))
+			w.Expect(Info("target-client-ip", l.Group.ID))
+		},
+		"targets that are no endpoint's, and groups that do not preserve, cost no call": func(w *World) {
+			w.StoreLink(w.Link())
+			server := w.A.Instance()
+			w.Store("web", Declare(w.Web(server.IP).PreserveClientIP(true), server.IP)...)
+			w.Quiet()
+			w.Equal("calls", w.Cloud.Calls("DescribeTargetGroupAttributes"), 0)
+		},
+	}.Run(t)
+}
