@@ -75,7 +75,7 @@ func (n entryName) in(module string) Address {
 
 // plannedEntry shrinks a change as it is read, so that a large plan is never held whole.
 type plannedEntry struct {
-	change  Change
+	change  *Change
 	secrets []string
 }
 
@@ -110,9 +110,10 @@ func (r *objectReader) change(dec *jsontext.Decoder, e *plannedEntry) error {
 	if err != nil {
 		return err
 	}
-	e.change = Change{Address: entry.in(entry.Module), Action: actionOf(c.Actions), Deposed: entry.Deposed != "",
+	e.change = &Change{Address: entry.in(entry.Module), Action: actionOf(c.Actions), Deposed: entry.Deposed != "",
 		Before: before, After: after, Imported: bool(c.Importing), MovedFrom: entry.Previous,
 		WaitsForChange: entry.Reason == "read_because_dependency_pending"}
+	r.seen[hashOf(entry.entryName, c.Before)] = &e.change.Before
 	if entry.Reason == "" || entry.Reason == "replace_because_cannot_update" {
 		for _, path := range c.ReplacePaths {
 			e.change.ForcedBy = append(e.change.ForcedBy, listOf[string](path[:min(len(path), 1)])...)
@@ -144,9 +145,11 @@ func actionOf(actions []string) Action {
 }
 
 func (p *Plan) changes(entries []plannedEntry) []Change {
-	changes := make([]Change, len(entries))
-	for i, entry := range entries {
-		changes[i] = entry.change
+	changes := make([]Change, 0, len(entries))
+	for _, entry := range entries {
+		if entry.change != nil {
+			changes = append(changes, *entry.change)
+		}
 		p.secrets.add(entry.secrets...)
 	}
 	return changes
@@ -159,10 +162,11 @@ type priorModule struct {
 }
 
 type priorEntry struct {
-	name     entryName
-	deposed  bool
-	instance PriorInstance
-	secrets  []string
+	name      entryName
+	deposed   bool
+	values    *Values
+	dependsOn []string
+	secrets   []string
 }
 
 func (r *objectReader) prior(dec *jsontext.Decoder, e *priorEntry) error {
@@ -176,18 +180,20 @@ func (r *objectReader) prior(dec *jsontext.Decoder, e *priorEntry) error {
 	if err := json.UnmarshalDecode(dec, &entry); err != nil {
 		return err
 	}
+	*e = priorEntry{name: entry.entryName, deposed: entry.Deposed != "", values: r.seen[hashOf(entry.entryName, entry.Values)], dependsOn: entry.DependsOn}
+	if e.values != nil && !hasMark(entry.Sensitive) {
+		return nil
+	}
 	values, object, err := r.read(entry.entryName, entry.Values, nil)
-	*e = priorEntry{entry.entryName, entry.Deposed != "", PriorInstance{Values: values, DependsOn: entry.DependsOn},
-		appendMarked(nil, object, entry.Sensitive)}
+	e.values, e.secrets = &values, appendMarked(nil, object, entry.Sensitive)
 	return err
 }
 
 func (p *Plan) addPrior(module *priorModule) {
 	for _, entry := range module.Resources {
 		p.secrets.add(entry.secrets...)
-		if !entry.deposed {
-			entry.instance.Address = entry.name.in(module.Address)
-			p.Prior = append(p.Prior, entry.instance)
+		if !entry.deposed && entry.values != nil {
+			p.Prior = append(p.Prior, PriorInstance{entry.name.in(module.Address), *entry.values, entry.dependsOn})
 		}
 	}
 	for i := range module.Children {

@@ -2,7 +2,9 @@ package tfstate
 
 import (
 	"bytes"
+	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,10 +30,16 @@ func InlineParent(resourceType string) string { return inlineParents[resourceTyp
 type objectReader struct {
 	source bytes.Reader
 	states decoder
+	// seen holds the objects of the changes by a hash of their text, since the prior state repeats them.
+	seen map[uint64]*Values
 }
 
 func newObjectReader() *objectReader {
-	return &objectReader{states: decoder{stream: stream{dec: new(jsontext.Decoder)}, build: newBuilder()}}
+	return &objectReader{states: decoder{stream: stream{dec: new(jsontext.Decoder)}, build: newBuilder()}, seen: map[uint64]*Values{}}
+}
+
+func hashOf(name entryName, text jsontext.Value) uint64 {
+	return maphash.Bytes(hashSeed, text) ^ maphash.String(hashSeed, name.Mode+name.Type)
 }
 
 // read returns an object's values, and the object itself for finding its secrets. Sensitive values are searched too.
@@ -55,12 +63,34 @@ func (r *objectReader) read(name entryName, text jsontext.Value, unknown any) (V
 	d.build.add(resource{kind: name.Type, data: name.Mode == "data"}, func() string { return "" }, &in)
 
 	attrs, _ := object.(map[string]any)
-	for _, ref := range d.build.state.Refs {
-		v.Refs = append(v.Refs, PlannedRef{ref.ID, ref.Attribute, ref.Form, ref.Role, len(objectList(attrs[ref.Attribute])) > 0})
-	}
+	v.Refs = plannedRefs(name.Type, d.build.state.Refs, in.found, attrs)
 	v.Fills = d.build.state.Filled
 	v.addOwnAddresses(name.Type, &recording{builder: &d.build, in: &in})
 	return v, object, nil
+}
+
+// plannedRefs lists a declared value once for each attribute that declares it, where the index
+// names only one. The plan's configuration then tells which of them is really set.
+func plannedRefs(kind string, indexed []inventory.Ref, found []found, attrs map[string]any) []PlannedRef {
+	var refs []PlannedRef
+	seen, declared := map[PlannedRef]bool{}, map[string]bool{}
+	add := func(value, attribute string, form inventory.Form, role inventory.Role) {
+		list, _ := attrs[attribute].([]any)
+		if ref := (PlannedRef{value, attribute, form, role, len(list) > 0 && len(listOf[map[string]any](list[:1])) > 0}); !seen[ref] {
+			refs, seen[ref] = append(refs, ref), true
+		}
+	}
+	for _, ref := range indexed {
+		add(ref.ID, ref.Attribute, ref.Form, ref.Role)
+		declared[ref.ID] = ref.Role == inventory.Declared
+	}
+	for _, f := range found {
+		if entry := roleOf(kind, f.path); declared[f.value] && entry.role == inventory.Declared && !entry.ignored {
+			attribute, _, _ := strings.Cut(f.path, ".")
+			add(f.value, attribute, f.form, entry.role)
+		}
+	}
+	return refs
 }
 
 func (v *Values) addOwnAddresses(kind string, r *recording) {

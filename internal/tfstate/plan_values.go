@@ -2,7 +2,6 @@ package tfstate
 
 import (
 	"cmp"
-	"maps"
 	"net/netip"
 	"slices"
 
@@ -182,7 +181,11 @@ func hasMark(marks any) bool {
 	case []any:
 		return slices.ContainsFunc(node, hasMark)
 	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(node)), hasMark)
+		for _, mark := range node {
+			if hasMark(mark) {
+				return true
+			}
+		}
 	}
 	return marks == true
 }
