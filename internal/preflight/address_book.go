@@ -211,7 +211,7 @@ func (m *model) meaningOf(h holder, addr netip.Addr) located {
 		return located{addr, cmp.Or(vpc, anywhere)}
 	}
 	if anywhere == several {
-		areas := append(areasOf(h.in)[1:], convert(h.in.dependencies, func(address string) area { return area{block: address} })...)
+		areas := slices.Concat(areasOf(h.in)[1:], convert(h.in.dependencies, func(address string) area { return area{block: address} }))
 		for _, within := range areas {
 			if vpc := book.vpcByAddress[within][addr]; vpc != "" && vpc != several {
 				return located{addr, vpc}

@@ -22,9 +22,11 @@ var breaksReference = rule{reconcile.Rule{
 func checkBreaksReference(m *model) []problem {
 	var problems []problem
 	for _, holders := range m.holdersAtRisk(m.destroyed()) {
-		problems = append(problems, m.brokenReference(holders))
+		if holders = filter(holders, func(h held) bool { return !h.lookup }); len(holders) > 0 {
+			problems = append(problems, m.brokenReference(holders, describeChange(holders[0].owner)))
+		}
 	}
-	return append(problems, m.blockedDeletions()...)
+	return slices.Concat(problems, m.lostZonalNames(), m.blockedDeletions())
 }
 
 // destroyed returns what goes with the resources that the plan destroys or replaces.
@@ -75,12 +77,12 @@ func takesENI(in *instance) bool {
 		slices.ContainsFunc(in.before.Refs, func(ref tfstate.PlannedRef) bool { return ref.Attribute == eniArguments[0] })
 }
 
-// brokenReference reports the holders, all in the plan or all in one state, of what one resource takes with it.
-func (m *model) brokenReference(holders []held) problem {
+// brokenReference reports the holders, all in the plan or all in one state, of what one resource loses. Change says why, as a clause.
+func (m *model) brokenReference(holders []held, change string) problem {
 	owner, state := holders[0].owner, holders[0].at.State
 	p := problem{root: m.subjectOf(owner), related: m.show(valuesOf(holders)...),
 		at:    distinct(convert(holders, func(h held) reconcile.Location { return h.at })),
-		title: sentence(describeChange(owner)) + " while it is still referred to", expected: "no reference to what the plan deletes"}
+		title: sentence(change) + ", but is still referred to", expected: "no reference to what the plan deletes"}
 	p.actual = strings.Join(p.related, ", ")
 	names := convert(p.at, func(at reconcile.Location) string { return at.Address })
 	hold, them := plural(len(names), "holds", "hold"), plural(len(names), "it", "them")
@@ -88,12 +90,12 @@ func (m *model) brokenReference(holders []held) problem {
 
 	if holders[0].in == nil {
 		p.about = append([]string{"another state"}, p.related...)
-		p.cause = fmt.Sprintf("%s, but %s in %s still %s %s.", describeChange(owner), listOf(names), state, hold, listOf(p.related))
+		p.cause = fmt.Sprintf("%s, but %s in %s still %s %s.", change, listOf(names), state, hold, listOf(p.related))
 		p.impact = "Either AWS refuses to delete it while it is in use, or " + state + " is left pointing at what is gone."
 		p.fix = []step{moveHoldersFirst(owner, names, state)}
 		return p
 	}
-	p.cause = fmt.Sprintf("%s, but after the apply %s still %s %s.", describeChange(owner), listOf(names), hold, listOf(p.related))
+	p.cause = fmt.Sprintf("%s, but after the apply %s still %s %s.", change, listOf(names), hold, listOf(p.related))
 	p.impact = "Either AWS refuses to delete it while it is in use, or " + listOf(names) + " " + plural(len(names), "is", "are") + " left pointing at what is gone."
 	p.fix = []step{edit(nil, "Remove "+listOf(names)+" in the same change, or point "+them+" elsewhere first")}
 	if owner.remains() {
@@ -103,60 +105,42 @@ func (m *model) brokenReference(holders []held) problem {
 	return p
 }
 
-// blockedDeletions finds what AWS will not delete while a resource that the plan only updates still uses it.
-// Without create_before_destroy, Terraform runs the deletion first and the update after it.
-func (m *model) blockedDeletions() []problem {
-	type use struct{ user, used *instance }
-	var uses []use
-	for _, kind := range []string{endpointType, balancerType, gatewayAttachmentType, listenerType, listenerRuleType} {
-		for _, user := range m.byKind[kind] {
-			for _, ref := range user.before.Refs {
-				used := m.byID[ref.Value]
-				if user.action != tfstate.Update || used == nil || used.Data || !m.deletedFirst(used, user) {
-					continue
-				}
-				// An association that goes takes the ENI with it, before the subnet is deleted.
-				if slices.ContainsFunc(m.moves.associations[user.before.ID], func(a *instance) bool { return a.before.Subnet == ref.Value }) {
-					continue
-				}
-				if !slices.ContainsFunc(user.after.Refs, func(kept tfstate.PlannedRef) bool { return kept.Value == ref.Value && m.declares(user, kept) }) {
-					uses = append(uses, use{user, used})
-				}
-			}
+// lostZonalNames finds holders of an endpoint's DNS name for a zone that it leaves. Its other names outlast a move.
+func (m *model) lostZonalNames() []problem {
+	risk, left := newAtRisk(), map[*instance][]string{}
+	for _, e := range m.byKind[endpointType] {
+		if e.Data || e.action.Deletes() || e.after.IsUnknown("subnet_ids") {
+			continue
+		}
+		gone := inventory.Without(e.before.Subnets, e.after.Subnets)
+		if remaining := convert(e.after.Subnets, m.zoneOf); len(gone) > 0 && !slices.Contains(remaining, "") {
+			risk.values[e.before.ID], left[e] = e, inventory.Without(nonEmpty(convert(gone, m.zoneOf)...), remaining)
 		}
 	}
-	return convert(groupBy(uses, func(u use) *instance { return u.used }), func(same []use) problem {
-		return m.blockedDeletion(same[0].used, convert(same, func(u use) *instance { return u.user }))
-	})
+	var problems []problem
+	for _, holders := range m.holdersAtRisk(risk) {
+		e := holders[0].owner
+		holders = filter(holders, func(h held) bool {
+			label, _, _ := strings.Cut(h.value, ".")
+			return slices.ContainsFunc(left[e], func(zone string) bool { return strings.HasSuffix(label, "-"+zone) })
+		})
+		if len(holders) > 0 {
+			p := m.brokenReference(holders, e.String()+" leaves "+listOf(m.show(left[e]...)))
+			p.impact = "An endpoint has a zonal DNS name only where it has an ENI, so that name stops resolving."
+			p.fix = []step{edit(nil, "Point "+listOf(convert(p.at, m.nameOf))+" at the endpoint's regional name, or at a zone that stays, before this plan")}
+			problems = append(problems, p)
+		}
+	}
+	return problems
 }
 
-// deletedFirst reports whether Terraform deletes a subnet or a target group before it updates a user of it.
-func (m *model) deletedFirst(used, user *instance) bool {
-	if used.Type != subnetType && used.kind() != groupType {
-		return false
+// zoneOf returns a subnet's zone, or "" if neither the plan nor a given state has it.
+func (m *model) zoneOf(subnet string) string {
+	if in := m.byID[subnet]; in != nil {
+		return in.before.Zone
 	}
-	// A plain destroy does not show its create_before_destroy. Target groups often have one, and subnets hardly ever.
-	if used.action != tfstate.DeleteThenCreate && (used.action != tfstate.Delete || used.Type != subnetType) {
-		return false
+	if recorded := m.given.subnets[subnet]; recorded != nil {
+		return recorded.Zone
 	}
-	// Terraform orders only what depends on each other.
-	return slices.Contains(user.dependencies, used.block.Address) || m.upstream(user.block).includes[used.block]
-}
-
-func (m *model) blockedDeletion(used *instance, users []*instance) problem {
-	names := convert(users, (*instance).name)
-	p := problem{root: m.subjectOf(used), about: []string{"deleted first"}, at: m.locations(users...), related: m.show(used.before.ID),
-		title:    describeChange(used) + " while " + listOf(names) + " still " + plural(len(names), "uses", "use") + " it",
-		cause:    describeChange(used) + ", and without create_before_destroy Terraform deletes it before it updates " + listOf(names) + ".",
-		expected: "no use of it when it is deleted", actual: "in use by " + listOf(names), chain: []string{used.name(), names[0]}}
-	if used.Type == subnetType {
-		p.impact = "AWS does not delete a subnet that has an ENI in it, so the apply hangs until that deletion times out."
-		p.fix = []step{edit(nil, "Take "+listOf(names)+" out of "+used.name()+" in an apply of its own, and change the subnet in the next one",
-			"Leave each at least one other subnet meanwhile.")}
-		return p
-	}
-	p.impact = "AWS does not delete a target group that a listener uses, so the apply fails, and the group's attachments may be gone by then."
-	p.fix = []step{edit(used.block.Parent, "Give "+used.Local()+" create_before_destroy, so that the listener moves to the new group first",
-		"Two groups cannot share a name, so use name_prefix or change the name.").with(hclOf(used.block, createFirst))}
-	return p
+	return ""
 }

@@ -112,6 +112,8 @@ func TestBreaksReferenceInThePlan(t *testing.T) {
 	cases := []testCase{
 		{name: "a literal in a route", want: fires("aws_route.x"), says: []string{"by a reference"},
 			edit: func(s *sample) { s.add("aws_route", `"network_interface_id": "`+eni+`"`, "network_interface_id") }},
+		{name: "a literal that the provider also copies into the id", want: fires("aws_x.x"),
+			edit: func(s *sample) { s.add("aws_x", `"id": "`+eni+`", "resource_id": "`+eni+`"`, "resource_id") }},
 		{name: "an inline route", edit: func(s *sample) { table(s, "route") }, want: fires("aws_route_table.x")},
 		{name: "a dynamic block", edit: func(s *sample) { table(s) }, want: fires("aws_route_table.x")},
 		{name: "a subnet is replaced under an endpoint", want: fires(endpointType + ".x"), says: []string{"the apply hangs"},
@@ -133,6 +135,7 @@ func TestBreaksReferenceInThePlan(t *testing.T) {
 		}},
 		{name: "the whole stack is destroyed", edit: func(s *sample) {
 			table(s, "route")
+			s.Prior = append(s.Prior, tfstate.PriorInstance{Address: tfstate.Address{Data: true, Type: eniType, Name: "read"}, Values: s.change(hubENI).Before})
 			for i := range s.Changes {
 				s.Changes[i].Action, s.Changes[i].After = tfstate.Delete, tfstate.Values{}
 			}
@@ -160,4 +163,20 @@ func TestWhatANeedlessReplacementBreaksJoinsItsIncident(t *testing.T) {
 	if got := verdicts(report); !slices.Equal(got, want) || len(report.Incidents) != 1 || len(report.Incidents[0].Steps) != 1 {
 		t.Errorf("verdicts %v in %+v", got, report.Incidents)
 	}
+}
+
+func TestAnEndpointsZonalNameGoesWithItsZone(t *testing.T) {
+	// The plan moves the endpoint from zones a and b to zones a and c.
+	cname := func(zone string) func(*sample) {
+		return func(s *sample) {
+			name := s.change(hubSMTP).Before.ID + "-c3ebd55c" + zone + ".email-smtp.us-east-1.vpce.amazonaws.com"
+			s.states = decodeState(s.t, "dns", stateOf("aws_route53_record", `"records": ["`+name+`"]`))
+		}
+	}
+	run(t, []testCase{
+		{name: "the zone that it leaves", plan: "hub/move-smtp", edit: cname("-us-east-1b"),
+			want: []string{"breaks-reference aws_route53_record.x in dns"}, says: []string{hubSMTP + " leaves us-east-1b"}},
+		{name: "a zone that stays", plan: "hub/move-smtp", edit: cname("-us-east-1a")},
+		{name: "the regional name", plan: "hub/move-smtp", edit: cname("")},
+	})
 }

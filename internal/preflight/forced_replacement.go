@@ -165,12 +165,13 @@ func (m *model) needlesslyReplaced(in *instance, f *forcing) problem {
 	m.causes[p.root] = m.rootOfDeferral(f.deferral)
 
 	lookup := f.lookup.block
-	if f.waiter != nil {
+	switch {
+	case f.waiter != nil:
 		p.fix = m.removeDependsOn(f.deferral)
-	} else if f.pending != nil {
+	case f.pending != nil:
 		p.fix = []step{edit(lookup.Parent, "Take the value from "+f.pending.block.Address+" or from a variable, and not from "+lookup.Local,
 			"Terraform defers a lookup whenever a resource that it refers to has a pending change.")}
-	} else {
+	default:
 		p.fix = []step{edit(lookup.Parent, "Take the value from a variable, and not from "+lookup.Local,
 			"The plan does not show what defers the lookup. Look for a depends_on, a precondition or a postcondition.")}
 	}

@@ -22,6 +22,8 @@ type holder struct {
 	vpcs []string
 	// region is set for a target, which is taken to lie in its group's region.
 	region string
+	// lookup is set for a lookup of an ENI, which fails once the ENI is gone.
+	lookup bool
 	// imported is set if the value came from a remote state.
 	imported bool
 }
@@ -120,7 +122,7 @@ func (m *model) mirrored(resourceType, value string) bool {
 }
 
 func (m *model) holderInPlan(in *instance, value string) holder {
-	h := holder{value: value, key: value, at: m.locations(in)[0], in: in, vpcs: slices.Concat(nonEmpty(in.after.VPC), m.containers().vpcs[in.after.Container])}
+	h := holder{value: value, key: value, at: m.locations(in)[0], in: in, lookup: in.Data, vpcs: slices.Concat(nonEmpty(in.after.VPC), m.containers().vpcs[in.after.Container])}
 	// A group that is yet to be created has no ARN to find it by.
 	if in.kind() == attachmentType && in.after.Group == "" {
 		if group := m.onlySource(in, groupType, whole, "target_group_arn"); group != nil {
@@ -132,7 +134,7 @@ func (m *model) holderInPlan(in *instance, value string) holder {
 
 func (m *model) holderInState(ref *inventory.Ref) holder {
 	at, containers := locationOf(ref.Origin), m.containers()
-	return holder{value: ref.ID, key: keyOf(ref.Form, ref.ID), at: at, imported: ref.Kind == inventory.Imported,
+	return holder{value: ref.ID, key: keyOf(ref.Form, ref.ID), at: at, lookup: ref.Data, imported: ref.Kind == inventory.Imported,
 		vpcs: containers.vpcs[containers.of[at]], region: inventory.ScopeOfARN(containers.of[at]).Region}
 }
 

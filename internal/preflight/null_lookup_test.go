@@ -13,7 +13,7 @@ func TestNullLookup(t *testing.T) {
 		return func(s *sample) { s.block(route).Arguments[routeTableArgument] = expr(refs...) }
 	}
 	cases := []testCase{
-		{name: "a route hangs on it", want: fires,
+		{name: "a route takes it", want: fires,
 			says: []string{"aws_ec2_transit_gateway.hub > " + lookup + " > " + route, "= aws_ec2_transit_gateway.hub.association_default_route_table_id"}},
 		{name: "the gateway is not at hand", edit: func(s *sample) { clear(s.block(lookup).Arguments) }, want: fires, says: []string{"required_providers"}},
 		{name: "through a local", edit: from(ref("local.table")), want: fires},

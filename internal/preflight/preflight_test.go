@@ -15,7 +15,8 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// The plans in testdata/variations come from internal/e2e/testdata/plans/record.
+// The plans in testdata/variations come from internal/e2e/testdata/plans/record. Those in
+// testdata/modular and testdata/hub are also Terraform's, made against moto and trimmed in the same way.
 func TestRecordedPlans(t *testing.T) {
 	const (
 		createFirst  = "target-outage module.create_first." + targets

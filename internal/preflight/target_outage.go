@@ -54,7 +54,7 @@ func checkTargetOutage(m *model) []problem {
 		createsFirst := filter(t.old, func(in *instance) bool { return in.action == tfstate.CreateThenDelete })
 		switch lost := m.registeredAgain(t, createsFirst); {
 		case len(t.fresh) == 0:
-			if allGo && len(listeners[t.arn]) > 0 && !m.mayRefill(t, created) && !m.catchesUp(t) {
+			if allGo && len(listeners[t.arn]) > 0 && !m.mayRefill(created) && !m.catchesUp(t) {
 				problems = append(problems, m.emptied(t, listeners[t.arn]))
 			}
 		// A target given by ARN is a function or a load balancer, and its group holds only one.

@@ -35,7 +35,7 @@ func (m *model) listenersByGroup() map[string][]reconcile.Location {
 }
 
 // mayRefill reports whether the plan could give a group targets that it does not show as the group's.
-func (m *model) mayRefill(t targetChange, created *selection) bool {
+func (m *model) mayRefill(created *selection) bool {
 	// An errored plan lacks the attachments that failed. A group that is created cannot be this one.
 	return m.plan.Errored || !created.where(search{name: "unknown group"}, func(in *instance) bool {
 		return in.after.Group == "" && !slices.ContainsFunc(m.arguments(in.block, "target_group_arn").takes(groupType), func(b *block) bool { return !b.Data })
