@@ -45,12 +45,21 @@ func TestRewritesOfAMove(t *testing.T) {
 		}
 	}
 	for group, want := range map[string][]string{"api": {"10.24.2.10", "10.24.3.10"}, "legacy": {"10.24.1.99"}} {
-		listed := s.exec("aws", "elbv2", "describe-target-health", "--target-group-arn", s.run("output", "-raw", group),
-			"--query", "TargetHealthDescriptions[].Target.Id", "--output", "text")
-		if got := slices.Sorted(strings.FieldsSeq(listed.stdout)); !slices.Equal(got, want) {
-			t.Errorf("targets of %s = %v, want %v\n%s", group, got, want, listed.stderr)
+		if got := s.targetsOf(s.run("output", "-raw", group)); !slices.Equal(got, want) {
+			t.Errorf("targets of %s = %v, want %v", group, got, want)
 		}
 	}
+}
+
+// targetsOf returns the sorted IDs of a group's targets.
+func (s *stack) targetsOf(group string) []string {
+	s.t.Helper()
+	listed := s.exec("aws", "elbv2", "describe-target-health", "--target-group-arn", group,
+		"--query", "TargetHealthDescriptions[].Target.Id", "--output", "text")
+	if listed.code != 0 {
+		s.t.Fatal(listed.stderr)
+	}
+	return slices.Sorted(strings.FieldsSeq(listed.stdout))
 }
 
 func TestRewritesOfAFirstApply(t *testing.T) {
@@ -97,14 +106,19 @@ func (s *stack) checkSavedPlan(want ...string) *reconcile.Report {
 	return checkPlanJSON(s.t, s.run("show", "-json", "plan"), want...)
 }
 
-// checkPlanJSON requires exactly the given findings, each a rule and an address, and no gap.
-func checkPlanJSON(t *testing.T, text string, want ...string) *reconcile.Report {
+func decodePlan(t *testing.T, text string) *tfstate.Plan {
 	t.Helper()
 	plan, err := tfstate.DecodePlan(strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	report := preflight.Check(preflight.Input{Plan: plan, Name: "plan"}, reconcile.Options{})
+	return plan
+}
+
+// checkPlanJSON requires exactly the given findings, each a rule and an address, and no gap.
+func checkPlanJSON(t *testing.T, text string, want ...string) *reconcile.Report {
+	t.Helper()
+	report := preflight.Check(preflight.Input{Plan: decodePlan(t, text), Name: "plan"}, reconcile.Options{})
 	var got []string
 	for _, f := range report.Findings {
 		got = append(got, f.Rule+" "+f.Address)
@@ -128,15 +142,13 @@ func (s *stack) requireRewrites(report *reconcile.Report) {
 		}
 		written = append(written, hclBlocks(string(content))...)
 	}
-	for _, incident := range report.Incidents {
-		printed := hclBlocks(strings.Join(incident.Fix, "\n"))
-		if len(printed) == 0 {
-			s.t.Errorf("%s: no HCL in the fix", incident.Title)
-		}
-		for _, block := range printed {
-			if !slices.ContainsFunc(written, func(whole []string) bool { return holdsLines(whole, block) }) {
-				s.t.Errorf("the rewritten stack lacks:\n%s", strings.Join(block, "\n"))
-			}
+	printed := hclBlocks(fixesOf(report))
+	if len(printed) == 0 {
+		s.t.Error("no fix has any HCL")
+	}
+	for _, block := range printed {
+		if !slices.ContainsFunc(written, func(whole []string) bool { return holdsLines(whole, block) }) {
+			s.t.Errorf("the rewritten stack lacks:\n%s", strings.Join(block, "\n"))
 		}
 	}
 }

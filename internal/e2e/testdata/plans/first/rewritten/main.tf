@@ -74,9 +74,8 @@ data "aws_subnet" "by_cidr" {
 }
 
 module "finder" {
-  source     = "./finder"
-  vpc_id     = aws_vpc.main.id
-  depends_on = [aws_subnet.app]
+  source    = "./finder"
+  subnet_id = aws_subnet.app.id
 }
 
 module "pool" {
