@@ -3,6 +3,7 @@ package inventory
 import (
 	"net/netip"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -84,7 +85,7 @@ func Classify(text string) (Form, string) {
 func SingleAddress(text string) netip.Addr {
 	bare, bits, masked := strings.Cut(text, "/")
 	addr, err := netip.ParseAddr(bare)
-	if err != nil || addr.Zone() != "" || masked && !(bits == "32" && addr.Is4() || bits == "128" && addr.Is6()) {
+	if err != nil || addr.Zone() != "" || masked && bits != strconv.Itoa(addr.BitLen()) {
 		return netip.Addr{}
 	}
 	return addr

@@ -56,11 +56,12 @@ func (o object) at(name string) []leaf {
 			continue
 		}
 		// A flat format records the size of a list, set or map under these names.
-		if bytes.HasSuffix(a.name, []byte(".#")) {
+		switch {
+		case bytes.HasSuffix(a.name, []byte(".#")):
 			leaves = append(leaves, leaf{path: string(a.name[:len(a.name)-2]), kind: '['})
-		} else if bytes.HasSuffix(a.name, []byte(".%")) {
+		case bytes.HasSuffix(a.name, []byte(".%")):
 			leaves = append(leaves, leaf{path: string(a.name[:len(a.name)-2]), kind: '{'})
-		} else {
+		default:
 			o.flat.leaves(a.name, a.value, func(path, text []byte, kind jsontext.Kind) {
 				leaves = append(leaves, leaf{string(path), string(text), kind})
 			})

@@ -45,7 +45,7 @@ func (r *recording) record() bool {
 			r.origin.Zone = r.intern(zone)
 		}
 	}
-	if recorder.record != nil && !(recorder.managedOnly && r.origin.Data) {
+	if recorder.record != nil && (!recorder.managedOnly || !r.origin.Data) {
 		identified = recorder.record(r) || !recorder.essential
 	}
 	for _, f := range r.in.visible() {

@@ -150,11 +150,12 @@ func (v *View) traceCopy(c *AddressCopy) Trace {
 	if t.Misdirected() && t.Was == nil {
 		v.learnFromTargets(c, &t)
 	}
-	if t.Was == nil && c.cause.ID == "" && v.Partial() && (t.Verdict != Dead || !c.inPrivateZone()) {
+	neverSeen := t.Was == nil && c.cause.ID == ""
+	if neverSeen && v.Partial() && (t.Verdict != Dead || !c.inPrivateZone()) {
 		// The state that could not be read may record the address's owner.
 		v.MarkIncomplete()
 	}
-	if t.Verdict == Dead && t.Was == nil && c.cause.ID == "" && !(c.inPrivateZone() && v.isAssignable(c)) {
+	if neverSeen && t.Verdict == Dead && (!c.inPrivateZone() || !v.isAssignable(c)) {
 		return untraced
 	}
 	v.Remember(c.Copy, t)

@@ -75,8 +75,8 @@ func (v *View) gather(do func()) *Evidence {
 
 // consult notes that the current conclusion looked at another, but can stand without it.
 func (v *View) consult(e *Evidence) {
-	if uses := v.ledger.current.uses; !slices.Contains(uses[max(0, len(uses)-recent):], e) {
-		v.ledger.current.uses = append(uses, e)
+	if current := v.ledger.current; !slices.Contains(current.uses[max(0, len(current.uses)-recent):], e) {
+		current.uses = append(current.uses, e)
 	}
 }
 
