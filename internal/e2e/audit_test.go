@@ -4,12 +4,14 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/reconcile"
 )
 
 func (s *stack) moveEndpoint(id string, from, to []string) {
@@ -17,7 +19,7 @@ func (s *stack) moveEndpoint(id string, from, to []string) {
 	s.aws(slices.Concat([]string{"ec2", "modify-vpc-endpoint", "--vpc-endpoint-id", id, "--remove-subnet-ids"}, from, []string{"--add-subnet-ids"}, to)...)
 }
 
-func TestMovedEndpointIsFoundPostedAndMended(t *testing.T) {
+func TestMovedEndpointIsFoundPostedAndFixed(t *testing.T) {
 	t.Parallel()
 	const bucket = "moved-endpoint"
 	slack := fakeaws.New()
@@ -104,10 +106,29 @@ resource "aws_lb_target_group_attachment" "api" { count = 0 }
 	}
 	copyAddresses("[" + strings.Join(fresh, ", ") + "]")
 	edge.paste(report.Incidents[0])
-	edge.audit(nil, both...)
+	remembering := append(both, "--memory", edge.path("memory.json"))
+	edge.audit(nil, remembering...)
+
+	// A clean apply replaces the endpoint, and its state forgets the old one.
+	network.run("apply", "-auto-approve", "-replace", "aws_vpc_endpoint.api")
+	incident := onlyIncident(t, edge.audit(map[string]int{"target-dangling": 2, "endpoint-eni-unregistered": 2}, remembering...))
+	last := len(incident.Fix) - 1
+	edge.paste(reconcile.Incident{Fix: incident.Fix[:last]})
+	if r := edge.exec("sh", "-c", incident.Fix[last]); r.code == 0 || !strings.Contains(r.stdout, "plan-dead-target") {
+		t.Fatalf("with the old addresses still in tfvars, the last step exited %d:\n%s%s", r.code, r.stdout, r.stderr)
+	}
+	successor := network.run("output", "-json", "endpoint_ips")
+	for _, address := range regexp.MustCompile(`[\d.]+`).FindAllString(successor, -1) {
+		if !strings.Contains(incident.Steps[last-1].Notes[0], address) {
+			t.Errorf("the edit does not name %s: %s", address, incident.Steps[last-1].Notes[0])
+		}
+	}
+	copyAddresses(successor)
+	edge.paste(reconcile.Incident{Fix: incident.Fix[last-1:]})
+	edge.audit(nil, remembering...)
 }
 
-func TestFailedApplyIsFoundAndMended(t *testing.T) {
+func TestFailedApplyIsFoundAndFixed(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, aws5, "stacks/privatelink")
 	s.init()

@@ -113,8 +113,8 @@ func (ix *Index) DescribeVPC(id string) string {
 // A participant stops seeing a VPC that is no longer shared, so its owner must agree.
 func (v *View) DeletedVPC(r Resource) (Resource, bool) {
 	x := v.vpcs()
-	vpc := Resource{x.vpcOf[r.ID], cmp.Or(x.owners[x.vpcOf[r.ID]], r.Scope)}
-	if vpc.ID == "" || !r.Scope.Complete() {
+	vpc := Resource{x.vpcOf[r.ID], x.owners[x.vpcOf[r.ID]]}
+	if !vpc.Scope.Complete() || !r.Scope.Complete() {
 		return Resource{}, false
 	}
 	return vpc, !slices.ContainsFunc([]inventory.Scope{r.Scope, vpc.Scope}, func(scope inventory.Scope) bool {
