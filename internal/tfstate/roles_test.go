@@ -70,6 +70,7 @@ func TestWhichReferencesBind(t *testing.T) {
 
 func TestAnOutputOfAMirrorIsOne(t *testing.T) {
 	state := strings.Replace(stateV4(resourceV4("aws_default_network_acl.d", withAttributes(`"subnet_ids": ["subnet-0000000a", "subnet-0000000b"]`)),
+		resourceV4("data.aws_subnets.all", withAttributes(`"ids": ["subnet-0000000a", "subnet-0000000c"]`)),
 		resourceV4("aws_subnet.b", withAttributes(`"id": "subnet-0000000b"`))),
 		`"outputs": {}`, `"outputs": {"ids": {"value": ["subnet-0000000a", "subnet-0000000b", "subnet-0000000c"]}}`, 1)
 	sameLines(t, []string{"Refs output.ids ID=subnet-0000000a Role=mirror", "Refs output.ids ID=subnet-0000000b", "Refs output.ids ID=subnet-0000000c"},

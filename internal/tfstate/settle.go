@@ -103,7 +103,7 @@ var inlineParents = map[string]string{
 	"aws_vpc_endpoint_policy":                   "aws_vpc_endpoint",
 }
 
-// settleOutputs makes an output a mirror if only mirrors in its state hold its value, since it can only have come from them.
+// settleOutputs makes an output a mirror if mirrors in its state hold its value, and nothing else does but a search that lags with them.
 func (b *builder) settleOutputs() {
 	refs := b.state.Refs
 	if !slices.ContainsFunc(refs, func(r inventory.Ref) bool { return r.Attribute == "" }) {
@@ -112,8 +112,9 @@ func (b *builder) settleOutputs() {
 	// roles holds the strongest role that each value has in a resource.
 	roles := map[string]inventory.Role{}
 	for i := range refs {
-		if role, seen := roles[refs[i].ID]; refs[i].Attribute != "" && (!seen || refs[i].Role < role) {
-			roles[refs[i].ID] = refs[i].Role
+		ref := &refs[i]
+		if role, seen := roles[ref.ID]; ref.Attribute != "" && !isSearchResult(ref) && (!seen || ref.Role < role) {
+			roles[ref.ID] = ref.Role
 		}
 	}
 	for _, src := range b.sources {
@@ -124,6 +125,11 @@ func (b *builder) settleOutputs() {
 			refs[i].Role = role
 		}
 	}
+}
+
+// isSearchResult reports whether a lookup of AWS found a value, rather than asked for it.
+func isSearchResult(ref *inventory.Ref) bool {
+	return ref.Role == inventory.Lookup && !ref.ByID && ref.Provider != "" && ref.Attribute != "filter"
 }
 
 // settleLookups notes what rests on each lookup's answer.
@@ -138,7 +144,7 @@ func (b *builder) settleLookups() {
 		switch ref := &s.Refs[i]; {
 		case ref.Role == inventory.Declared:
 			declared[ref.ID] = true
-		case ref.Role == inventory.Lookup && !ref.ByID && ref.Provider != "" && ref.Attribute != "filter":
+		case isSearchResult(ref):
 			searched[ref.ID] = true
 		}
 	}
