@@ -10,7 +10,7 @@ import (
 type ec2Call[In, Out any] = func(context.Context, *In, ...func(*ec2.Options)) (*Out, error)
 
 // ec2Client holds the methods of ec2.Client that enidrift calls. Since html/template can call any method by
-// name, a field of the SDK's type would make the linker keep all of EC2's operations, and double the binary.
+// name, a field of the SDK's type would make the linker keep all of EC2's operations, which take over 25 MB.
 type ec2Client struct {
 	DescribeInstances                        ec2Call[ec2.DescribeInstancesInput, ec2.DescribeInstancesOutput]
 	DescribeNetworkInterfaces                ec2Call[ec2.DescribeNetworkInterfacesInput, ec2.DescribeNetworkInterfacesOutput]
@@ -25,6 +25,7 @@ type ec2Client struct {
 	DescribeVpcEndpoints                     ec2Call[ec2.DescribeVpcEndpointsInput, ec2.DescribeVpcEndpointsOutput]
 	DescribeVpcs                             ec2Call[ec2.DescribeVpcsInput, ec2.DescribeVpcsOutput]
 	GetManagedPrefixListEntries              ec2Call[ec2.GetManagedPrefixListEntriesInput, ec2.GetManagedPrefixListEntriesOutput]
+	GetTransitGatewayRouteTableAssociations  ec2Call[ec2.GetTransitGatewayRouteTableAssociationsInput, ec2.GetTransitGatewayRouteTableAssociationsOutput]
 	GetTransitGatewayRouteTablePropagations  ec2Call[ec2.GetTransitGatewayRouteTablePropagationsInput, ec2.GetTransitGatewayRouteTablePropagationsOutput]
 	SearchTransitGatewayRoutes               ec2Call[ec2.SearchTransitGatewayRoutesInput, ec2.SearchTransitGatewayRoutesOutput]
 }
@@ -45,6 +46,7 @@ func newEC2Client(cfg aws.Config) ec2Client {
 		DescribeVpcEndpoints:                     c.DescribeVpcEndpoints,
 		DescribeVpcs:                             c.DescribeVpcs,
 		GetManagedPrefixListEntries:              c.GetManagedPrefixListEntries,
+		GetTransitGatewayRouteTableAssociations:  c.GetTransitGatewayRouteTableAssociations,
 		GetTransitGatewayRouteTablePropagations:  c.GetTransitGatewayRouteTablePropagations,
 		SearchTransitGatewayRoutes:               c.SearchTransitGatewayRoutes,
 	}

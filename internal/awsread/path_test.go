@@ -137,10 +137,12 @@ func TestTransitAssociationsAndPropagations(t *testing.T) {
 	attachment := gateway.AttachVPC(r.vpc.Subnet("10.0.0.0/24", "a")).Associate(table).SetPropagation(table, true).SetApplianceMode(true)
 	same(t, one(r, inventory.TGWAttachments, "", attachment.ID).RouteTable, table.ID)
 	same(t, one(r, inventory.VPCAttachments, "", attachment.ID).ApplianceMode, true)
+	same(t, one(r, inventory.TransitAssociations, "", table.ID), []string{attachment.ID})
 	same(t, one(r, inventory.TransitPropagations, "", gateway.DefaultTable().ID), inventory.Sorted([]string{attachment.ID, vpn.ID}))
 
 	attachment.Associate(nil).SetPropagation(table, false)
 	same(t, one(r, inventory.TGWAttachments, "", attachment.ID).RouteTable, "")
+	same(t, one(r, inventory.TransitAssociations, "", table.ID), nil)
 	same(t, one(r, inventory.TransitPropagations, "", table.ID), nil)
 	table.Delete()
 	r.want(r.ask(inventory.TransitPropagations.Kind, "", table.ID), 0, 1, 0)

@@ -29,6 +29,7 @@ const (
 	describeGroupAttributes = "elasticloadbalancing:DescribeTargetGroupAttributes"
 	describeServices        = "ec2:DescribeVpcEndpointServiceConfigurations"
 	describeRouteTables     = "ec2:DescribeRouteTables"
+	getAssociations         = "ec2:GetTransitGatewayRouteTableAssociations"
 	getPropagations         = "ec2:GetTransitGatewayRouteTablePropagations"
 	describeSecurityGroups  = "ec2:DescribeSecurityGroups"
 	getPrefixListEntries    = "ec2:GetManagedPrefixListEntries"
@@ -80,6 +81,7 @@ var topics = []topic{
 	read(inventory.EndpointServices, describeServices, (*batch).endpointServices, probeID("vpce-svc-")),
 	read(inventory.RouteTables, describeRouteTables, (*batch).routeTables, probeID("rtb-")),
 	read(inventory.RouteTablesOfVPC, describeRouteTables, (*batch).routeTablesOfVPC, nil),
+	read(inventory.TransitAssociations, getAssociations, (*batch).transitAssociations, probeID("tgw-rtb-")),
 	read(inventory.TransitPropagations, getPropagations, (*batch).transitPropagations, probeID("tgw-rtb-")),
 	read(inventory.SecurityGroups, describeSecurityGroups, (*batch).securityGroups, probeID("sg-")),
 	read(inventory.PrefixLists, getPrefixListEntries, (*batch).prefixLists, probeID("pl-")),

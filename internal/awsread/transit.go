@@ -121,6 +121,24 @@ func (b *batch) searchRoutes(ctx context.Context, table string, found answers, f
 	return cut, err
 }
 
+func (b *batch) transitAssociations(ctx context.Context) {
+	oneByOne(b, inventory.TransitAssociations, func(table string) (attachments []string, err error) {
+		err = ec2Pages(ctx, b.scoped, getAssociations, b.ec2.GetTransitGatewayRouteTableAssociations,
+			func(token *string) *ec2.GetTransitGatewayRouteTableAssociationsInput {
+				return &ec2.GetTransitGatewayRouteTableAssociationsInput{TransitGatewayRouteTableId: &table, MaxResults: aws.Int32(pageSize), NextToken: token}
+			},
+			func(out *ec2.GetTransitGatewayRouteTableAssociationsOutput) *string {
+				for _, a := range out.Associations {
+					if isAssociated(a.State) {
+						attachments = append(attachments, aws.ToString(a.TransitGatewayAttachmentId))
+					}
+				}
+				return out.NextToken
+			})
+		return inventory.Sorted(attachments), err
+	})
+}
+
 func (b *batch) transitPropagations(ctx context.Context) {
 	oneByOne(b, inventory.TransitPropagations, func(table string) (attachments []string, err error) {
 		err = ec2Pages(ctx, b.scoped, getPropagations, b.ec2.GetTransitGatewayRouteTablePropagations,

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// The SDK's hundreds of other EC2 operations would double the binary. See awsread.ec2Client.
+// The SDK's hundreds of other EC2 operations would add over 25 MB. See awsread.ec2Client.
 func TestBinaryLinksOnlyTheEC2CallsThatItMakes(t *testing.T) {
 	t.Parallel()
 	path, err := exec.LookPath("enidrift")

@@ -41,6 +41,8 @@ func (g *Region) serveEC2(r *request) reply {
 		err = vpcAttachmentKind.describe(g, &g.vpcAttachments, r, d)
 	case "SearchTransitGatewayRoutes":
 		err = g.searchRoutes(r, d)
+	case "GetTransitGatewayRouteTableAssociations":
+		err = g.getAssociations(r, d)
 	case "GetTransitGatewayRouteTablePropagations":
 		err = g.getPropagations(r, d)
 	case "DescribeRouteTables":

@@ -1,6 +1,9 @@
 package fakeaws
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 var gatewayKind = kind[*TransitGateway]{
 	list: "transitGatewaySet", idParam: "TransitGatewayIds", idFilter: "transit-gateway-id", notFound: "InvalidTransitGatewayID.NotFound",
@@ -166,7 +169,19 @@ func (g *Region) requestedTable(r *request) (*RouteTable, *apiError) {
 	return rt, nil
 }
 
+func (g *Region) getAssociations(r *request, d *document) *apiError {
+	return g.listAttachmentsOfTable(r, d, "associations", "associated", func(rt *RouteTable) []*TransitAttachment {
+		return slices.DeleteFunc(slices.Clone(g.attachments.all), func(a *TransitAttachment) bool { return a.table != rt })
+	})
+}
+
 func (g *Region) getPropagations(r *request, d *document) *apiError {
+	return g.listAttachmentsOfTable(r, d, "transitGatewayRouteTablePropagations", "enabled", func(rt *RouteTable) []*TransitAttachment {
+		return rt.propagations.all
+	})
+}
+
+func (g *Region) listAttachmentsOfTable(r *request, d *document, list, state string, of func(*RouteTable) []*TransitAttachment) *apiError {
 	limit, err := r.maxResults(maxEC2Page, false)
 	if err != nil {
 		return err
@@ -175,15 +190,15 @@ func (g *Region) getPropagations(r *request, d *document) *apiError {
 	if err != nil {
 		return err
 	}
-	attachments, next, ok := page(r, rt.propagations.all, limit, func(a *TransitAttachment) bool { return a.state != stateDeleted })
+	attachments, next, ok := page(r, of(rt), limit, func(a *TransitAttachment) bool { return a.state != stateDeleted })
 	if !ok {
 		return errBadToken
 	}
-	each(d, "transitGatewayRouteTablePropagations", "item", attachments, func(a *TransitAttachment) {
+	each(d, list, "item", attachments, func(a *TransitAttachment) {
 		d.text("transitGatewayAttachmentId", a.ID)
 		d.text("resourceId", a.ResourceID)
 		d.text("resourceType", a.kind)
-		d.text("state", "enabled")
+		d.text("state", state)
 	})
 	d.optional("nextToken", next)
 	return nil

@@ -1,13 +1,13 @@
 package inventory
 
-// The questions about VPC routes and transit gateway propagations. An
-// attachment's association is part of the answer to TGWAttachments.
+// The questions about VPC routes and the route tables of transit gateways.
 var (
 	RouteTables = Topic[*LiveRouteTable]{Kind: "vpc route table", Check: CheckRoutes}
 	// RouteTablesOfVPC lists every route table of a VPC. A subnet that none of them lists uses the main one.
 	RouteTablesOfVPC = Topic[[]*LiveRouteTable]{Kind: "route tables of vpc", Check: CheckRoutes}
-	// TransitPropagations lists the sorted IDs of the attachments that propagate
-	// to a transit gateway route table. Only the gateway's owner can see it.
+	// TransitAssociations and TransitPropagations list the sorted IDs of the attachments that are associated
+	// with a transit gateway route table, and that propagate to it. Only the gateway's owner can see them.
+	TransitAssociations = Topic[[]string]{Kind: "associations", Check: CheckRoutes}
 	TransitPropagations = Topic[[]string]{Kind: "propagations", Check: CheckRoutes}
 )
 

@@ -55,6 +55,12 @@ func TestTGWAssociationMismatch(t *testing.T) {
 				w.Equal("whether "+f.Address+" was checked", after.Coverage.Checked(f), f.Address == AssociationAddress)
 			}
 		}),
+		"without the permission": associated(func(w *World, tr Transit) {
+			tr.Attachment.Associate(nil)
+			before := w.Audit()
+			w.Deny("GetTransitGatewayRouteTableAssociations")
+			w.NoneEnded("denied", before, w.Expect())
+		}),
 		"with the routes check off": associated(func(w *World, tr Transit) {
 			tr.Attachment.Associate(nil)
 			before := w.Audit()

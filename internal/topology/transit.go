@@ -182,24 +182,28 @@ func (v *View) LiveTransitAssociation(record *inventory.TransitAssociation) Tran
 	if !table.Known() {
 		return TransitLink{Presence: table}
 	}
-	live, presence := Ask(v, under(check, inventory.TGWAttachments), owner, record.Attachment)
-	link := TransitLink{Presence: inventory.Absent, TableGone: table == inventory.Absent,
-		AttachmentGone: presence == inventory.Absent || live != nil && slices.Contains(endedAttachment, live.State)}
-	switch {
-	case record.Propagation && !link.TableGone:
-		// It is asked even if the attachment is gone, so that an audit without this permission never judges a propagation.
-		attachments, listed := Ask(v, inventory.TransitPropagations, owner, record.Table)
-		if !listed.Known() {
-			link.Presence = listed
-		} else if !link.AttachmentGone && slices.Contains(attachments, record.Attachment) {
-			link.Presence = inventory.Present
+	var attachments []string
+	if table == inventory.Present {
+		topic := inventory.TransitAssociations
+		if record.Propagation {
+			topic = inventory.TransitPropagations
 		}
+		var listed inventory.Presence
+		if attachments, listed = Ask(v, topic, owner, record.Table); !listed.Known() {
+			return TransitLink{Presence: listed}
+		}
+	}
+	if _, found := slices.BinarySearch(attachments, record.Attachment); found {
+		return TransitLink{Presence: inventory.Present}
+	}
+
+	link := TransitLink{Presence: inventory.Absent, TableGone: table == inventory.Absent}
+	switch live, presence := Ask(v, under(check, inventory.TGWAttachments), owner, record.Attachment); {
 	case !presence.Known():
 		link.Presence = presence
-	case link.AttachmentGone || record.Propagation:
-	case live.RouteTable == record.Table:
-		link.Presence = inventory.Present
-	default:
+	case live == nil || slices.Contains(endedAttachment, live.State):
+		link.AttachmentGone = true
+	case !record.Propagation && live.RouteTable != record.Table:
 		link.Instead = live.RouteTable
 	}
 	return link

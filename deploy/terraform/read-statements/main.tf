@@ -48,7 +48,7 @@ locals {
       "elasticloadbalancing:DescribeTargetGroupAttributes",
     ]
     dns      = ["route53:GetHostedZone", "route53:ListHostedZones", "route53:ListResourceRecordSets"]
-    routes   = ["ec2:DescribeRouteTables", "ec2:GetTransitGatewayRouteTablePropagations"]
+    routes   = ["ec2:DescribeRouteTables", "ec2:GetTransitGatewayRouteTableAssociations", "ec2:GetTransitGatewayRouteTablePropagations"]
     services = ["ec2:DescribeVpcEndpointServiceConfigurations"]
     firewall = ["ec2:DescribeSecurityGroups", "ec2:GetManagedPrefixListEntries"]
     changes  = ["cloudtrail:LookupEvents"]
