@@ -24,21 +24,21 @@ type content struct {
 	// modified is zero unless opening it told when it was written.
 	modified  time.Time
 	encrypted bool
-	// state is shared between audits and never changed. Its records are not in it, but packed.
-	state   *inventory.State
+	// state is nil if it could not be read. It is shared between audits and never changed.
+	state   *inventory.StateHeader
 	records inventory.Packed
 	err     error
 }
 
-// pack moves the state's records to their packed form.
-func (c *content) pack() {
-	if c.state != nil {
-		c.records, c.state.Records = inventory.Pack(&c.state.Records), inventory.Records{}
+// keep takes the outcome of decoding, in the form that needs least memory.
+func (c *content) keep(state *inventory.State, err error) {
+	if c.state, c.err = nil, err; state != nil {
+		c.state, c.records = new(state.StateHeader), inventory.Pack(&state.Records)
 	}
 }
 
 // noContent stands for a state that has not been written yet.
-var noContent = &content{state: &inventory.State{}}
+var noContent = &content{state: &inventory.StateHeader{}}
 
 // fetch opens, decrypts and decodes a candidate. It may take half of the time that
 // is left, so that one slow state does not keep the others from being audited.
@@ -59,7 +59,7 @@ func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
 				body, got.err = room.admit(body, size)
 			}
 			if body != nil {
-				got.state, got.err = decode(body, size, cand.claimed())
+				got.keep(decode(body, size, cand.claimed()))
 			}
 		})
 	}
@@ -87,9 +87,8 @@ func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
 		}
 		defer clear(plaintext)
 		got.encrypted = true
-		got.state, got.err = tfstate.Decode(bytes.NewReader(plaintext))
+		got.keep(tfstate.Decode(bytes.NewReader(plaintext)))
 	}
-	got.pack()
 	got.version, got.modified = opened.Version, opened.Modified
 	return got
 }

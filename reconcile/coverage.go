@@ -112,8 +112,10 @@ func newCoverage(facts *inventory.Facts, result *rules.Result, ignores *ignorer)
 			c.targets[groupTarget{g.ARN, t.ID}] = t.Registered() || len(t.Declarations) > 0
 		}
 	}
-	for _, s := range result.View.Sightings() {
-		c.addresses = append(c.addresses, EndpointAddress(s))
+	sightings := result.View.Sightings()
+	c.addresses = slices.Grow(c.addresses, len(sightings))
+	for _, s := range sightings {
+		c.addresses = append(c.addresses, EndpointAddress(*s))
 	}
 	return c
 }

@@ -47,9 +47,7 @@ func newPathSet(result *rules.Result) *pathSet {
 		}
 		s.breaks[f.Breaks.Stage] = f.Breaks
 	}
-	for _, built := range result.View.Paths() {
-		s.add(built)
-	}
+	result.View.EachPath(s.add)
 	for _, f := range result.Findings {
 		// A group that only a controller fills has a path while something is wrong with it.
 		if f.Group != nil && len(s.through[f.Group.ARN]) == 0 {

@@ -129,7 +129,7 @@ func (a *account) service(n int) []fakeaws.Resource {
 		endpoint.Record("aws_vpc_endpoint.api"), front.Record("aws_lb_target_group.api"), balancer.Record("aws_lb.main"),
 		a.zone.Alias(name+"."+a.zone.Name, balancer.DNSName).Record("aws_route53_record.main"),
 		a.table.Route(fmt.Sprintf("10.%d.%d.0/24", 100+n/256, n%256), a.gateway.ID).Record("aws_route.office"),
-		a.table.Route(fmt.Sprintf("198.18.%d.%d/32", n/256, n%256), a.nat.ID).Record("aws_route.partner"),
+		a.table.Route(fmt.Sprintf("198.%d.%d.0/24", 18+n/256, n%256), a.nat.ID).Record("aws_route.partner"),
 	}
 	for i, listener := range balancer.Listeners() {
 		resources = append(resources, listener.Record(fmt.Sprintf("aws_lb_listener.main[%d]", i)))

@@ -105,6 +105,11 @@ type Provider struct {
 // State is one decoded state.
 type State struct {
 	Records
+	StateHeader
+}
+
+// StateHeader is what is known of a state apart from its records.
+type StateHeader struct {
 	// Lineage is empty unless it has the form that Terraform generates, and so is safe to print.
 	Lineage string
 	// LineageHash stands for a lineage of any form, or is 0 if there is none.

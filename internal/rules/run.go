@@ -64,7 +64,7 @@ func Needs(facts *inventory.Facts) inventory.Needs {
 	r := Run(facts)
 	if len(r.Open) == 0 {
 		// Paths ask for little that rules do not, so they are not built in every round.
-		r.View.Paths()
+		r.View.EachPath(func(*topology.Path) {})
 	}
 	needs := inventory.Needs{Open: slices.Collect(maps.Keys(r.Open)), Seen: map[string]bool{}, States: map[string]bool{}}
 	var evidence []*topology.Evidence

@@ -36,7 +36,7 @@ type builder struct {
 
 func newBuilder() builder {
 	return builder{
-		state: &inventory.State{Providers: map[string]*inventory.Provider{}}, flat: new(flattener),
+		state: &inventory.State{StateHeader: inventory.StateHeader{Providers: map[string]*inventory.Provider{}}}, flat: new(flattener),
 		shared: map[string]string{}, scopes: map[placing]inventory.Scope{},
 		dependencies: map[string]*inventory.Dependencies{}, relativeDependencies: map[string]*inventory.Dependencies{},
 		dependencyOf: map[string]dependency{}, listedInstances: map[string]bool{}, ownRoutes: map[[2]string]bool{},
@@ -198,6 +198,7 @@ func (b *builder) finish() *inventory.State {
 		slices.SortFunc(p.Seen, inventory.Scope.Compare)
 	}
 	b.state.Filled = inventory.Sorted(b.state.Filled)
-	b.state.Managed = slices.Clone(inventory.Sorted(b.state.Managed))
+	// These outlive the audit, so they keep no spare capacity.
+	b.state.Managed, b.state.SecurityGroups = slices.Clone(inventory.Sorted(b.state.Managed)), slices.Clone(b.state.SecurityGroups)
 	return b.state
 }

@@ -165,12 +165,21 @@ func (v *View) vpcsOfOwnersIn(state string, addr netip.Addr) []string {
 	return byState[state]
 }
 
+// subnetsHeldBy returns the subnets that the holder of an address declares.
 func (v *View) subnetsHeldBy(o *inventory.Origin) []string {
 	if v.copies.subnetsHeld == nil {
 		v.copies.subnetsHeld = map[stateAddress][]string{}
+		held := v.copies.subnetsHeld
+		for i := range v.Refs {
+			if ref := &v.Refs[i]; ref.Form == inventory.FormAddress && !isAttachment(ref) {
+				held[addressOf(&ref.Origin)] = nil
+			}
+		}
 		for i := range v.Refs {
 			if ref := &v.Refs[i]; ref.Form == inventory.FormSubnet && ref.Role == inventory.Declared {
-				v.copies.subnetsHeld[addressOf(&ref.Origin)] = append(v.copies.subnetsHeld[addressOf(&ref.Origin)], ref.ID)
+				if subnets, wanted := held[addressOf(&ref.Origin)]; wanted {
+					held[addressOf(&ref.Origin)] = append(subnets, ref.ID)
+				}
 			}
 		}
 	}

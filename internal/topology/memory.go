@@ -94,27 +94,30 @@ func (v *View) LostDeclaredTargets(g *TargetGroup) []*inventory.Sighting {
 }
 
 // Sightings returns what this audit saw that a later one needs, sorted.
-func (v *View) Sightings() []inventory.Sighting {
-	seen := maps.Clone(v.seen)
+func (v *View) Sightings() []*inventory.Sighting {
+	seen := map[[2]string]*inventory.Sighting{}
+	for key, s := range v.seen {
+		seen[key] = &s
+	}
 	for _, g := range v.AuditedGroups() {
 		if g.Live == nil {
 			continue
 		}
 		for _, s := range v.LostDeclaredTargets(g) {
-			seen[[2]string{s.Group, s.Address}] = *s
+			seen[[2]string{s.Group, s.Address}] = s
 		}
 		for _, t := range g.Targets {
 			// Leaving out what was not traced keeps the earlier sighting.
 			if (len(t.Declarations) > 0 || t.Endpoint.ID != "") && (t.Verdict != NotTraced || g.Traced()) {
 				s := sighting(g.ARN, g.Scope, t.ID, t.Trace)
 				key := [2]string{s.Group, s.Address}
-				s.Declared = seen[key].Declared || t.Declared
+				s.Declared = seen[key] != nil && seen[key].Declared || t.Declared
 				s.Failing = t.Verdict == Sound && t.Failing() || t.FailedBefore
-				seen[key] = s
+				seen[key] = &s
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(seen), func(a, b inventory.Sighting) int {
+	return slices.SortedFunc(maps.Values(seen), func(a, b *inventory.Sighting) int {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Address, b.Address))
 	})
 }

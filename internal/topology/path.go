@@ -106,21 +106,33 @@ type Hop struct {
 	Broken         bool
 }
 
-// Paths returns every path in this run's scope, healthy or not. Call it once every group has been looked at.
-func (v *View) Paths() []*Path {
-	if v.paths == nil {
-		v.gather(func() {
-			v.paths = v.groupPaths()
-			records := v.recordsByDestination()
-			v.paths = append(v.paths, v.endpointPaths(v.paths, records)...)
-			for _, p := range v.paths {
-				v.addDNSNames(p, records)
-				v.addServices(p)
-			}
-			v.paths = append(v.paths, v.routePaths()...)
-		})
+// EachPath builds every path in this run's scope, healthy or not, and hands each to visit.
+// It keeps none, since a large estate has tens of thousands. Call it once every group has been looked at.
+func (v *View) EachPath(visit func(*Path)) {
+	// No finding rests on what paths ask.
+	scratch := &Evidence{}
+	hand := func(p *Path) {
+		visit(p)
+		scratch.Reset()
 	}
-	return v.paths
+	v.ledger.Track(scratch, func() {
+		records, fronted := v.recordsByDestination(), map[string]bool{}
+		finish := func(p *Path) {
+			v.addDNSNames(p, records)
+			v.addServices(p)
+			hand(p)
+		}
+		for _, g := range v.AuditedGroups() {
+			if v.OnPath(g) {
+				for _, endpoint := range g.Fronts {
+					fronted[endpoint.ID] = true
+				}
+				finish(v.GroupPath(g))
+			}
+		}
+		v.eachEndpointPath(fronted, records, finish)
+		v.eachRoutePath(hand)
+	})
 }
 
 // columns returns the runs of stages that share a kind.

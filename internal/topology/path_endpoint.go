@@ -8,23 +8,14 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// endpointPaths builds a path for each recorded interface endpoint that none of the groups' paths
-// leads to, or that DNS records lead to directly.
-func (v *View) endpointPaths(groupPaths []*Path, records map[string][]*DNSRecord) []*Path {
-	fronted := map[string]bool{}
-	for _, p := range groupPaths {
-		for _, endpoint := range p.Group.Fronts {
-			fronted[endpoint.ID] = true
-		}
-	}
-	var paths []*Path
+// eachEndpointPath builds a path for each recorded interface endpoint that no group's path leads to, or that DNS records lead to directly.
+func (v *View) eachEndpointPath(fronted map[string]bool, records map[string][]*DNSRecord, visit func(*Path)) {
 	for _, id := range slices.Sorted(maps.Keys(v.endpoints)) {
 		i := slices.IndexFunc(v.endpoints[id], func(e *inventory.Endpoint) bool { return !e.Deposed && e.Scope.Complete() && len(e.ENIs) > 0 })
 		if i >= 0 && (!fronted[id] || len(records[id]) > 0) && v.InScope(v.endpoints[id][i].Scope) {
-			paths = append(paths, v.endpointPath(Resource{id, v.endpoints[id][i].Scope}))
+			visit(v.endpointPath(Resource{id, v.endpoints[id][i].Scope}))
 		}
 	}
-	return paths
 }
 
 func (v *View) endpointPath(endpoint Resource) *Path {

@@ -8,17 +8,6 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// groupPaths builds a path for each group that has declared targets or fronts an endpoint.
-func (v *View) groupPaths() []*Path {
-	paths := []*Path{}
-	for _, g := range v.AuditedGroups() {
-		if v.OnPath(g) {
-			paths = append(paths, v.GroupPath(g))
-		}
-	}
-	return paths
-}
-
 // OnPath reports whether a group has a path. One that only a controller fills has none.
 func (v *View) OnPath(g *TargetGroup) bool {
 	return v.HasDeclaredTargets(g.ARN) || len(g.Fronts) > 0 || g.Live != nil && len(v.LostDeclaredTargets(g)) > 0

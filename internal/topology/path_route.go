@@ -10,9 +10,8 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// routePaths builds a path for each recorded VPC route.
-func (v *View) routePaths() []*Path {
-	var paths []*Path
+// eachRoutePath builds a path for each recorded VPC route.
+func (v *View) eachRoutePath(visit func(*Path)) {
 	onward := map[string][]Stage{}
 	for _, id := range slices.Sorted(maps.Keys(v.routes)) {
 		records := slices.DeleteFunc(slices.Clone(v.routes[id]), func(r *inventory.Route) bool { return !r.Scope.Complete() || v.Superseded(r) })
@@ -21,10 +20,9 @@ func (v *View) routePaths() []*Path {
 		}
 		// A table's copy of a route can outlive the route.
 		if r, known := v.LiveRoute(records[0]); !known || r.Live != nil || r.State == RouteGone {
-			paths = append(paths, v.routePath(r, known, originsOf(records), onward))
+			visit(v.routePath(r, known, originsOf(records), onward))
 		}
 	}
-	return paths
 }
 
 // routePath builds one path. onward keeps the stages of transit gateway routes, which many paths share.

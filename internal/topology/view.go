@@ -21,8 +21,7 @@ type View struct {
 	groups   map[string]*TargetGroup
 	networks map[string]*endpointAddresses
 	// seen holds the sightings that rules asked to keep, by holder and address.
-	seen  map[[2]string]inventory.Sighting
-	paths []*Path
+	seen map[[2]string]inventory.Sighting
 	// copies is built on first use.
 	copies *copyIndex
 }
