@@ -46,13 +46,17 @@ func tellIncidents(view *topology.View, paths *pathSet, findings []finding, root
 		planner.Roots = append(planner.Roots, fix.Root(root))
 	}
 	var draft Report
-	var needApply []fix.Incident
+	var outages, others []fix.Incident
 	for _, id := range ids {
 		in := byID[id]
 		told, toFix := in.tell(view), in.toFix()
 		told.Steps = reportedSteps(planner.Steps(toFix))
-		if slices.ContainsFunc(told.Steps, func(s Step) bool { return s.Kind == StepApply }) {
-			needApply = append(needApply, toFix)
+		switch {
+		case !slices.ContainsFunc(told.Steps, func(s Step) bool { return s.Kind == StepApply }):
+		case slices.ContainsFunc(in.findings, func(f finding) bool { return f.Severity == Critical }):
+			outages = append(outages, toFix)
+		default:
+			others = append(others, toFix)
 		}
 		draft.Incidents = append(draft.Incidents, told)
 		for _, f := range in.findings {
@@ -60,7 +64,7 @@ func tellIncidents(view *topology.View, paths *pathSet, findings []finding, root
 			draft.Findings = append(draft.Findings, f.Finding)
 		}
 	}
-	if len(needApply) > 1 {
+	if needApply := append(outages, others...); len(needApply) > 1 {
 		draft.Applies = reportedSteps(planner.Applies(needApply...))
 	}
 	draft.Findings = merge(draft.Findings)

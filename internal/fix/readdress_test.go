@@ -2,6 +2,7 @@ package fix_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -112,4 +113,23 @@ func TestOnePlanAndApplyForEachState(t *testing.T) {
 	}
 	// The second plan has a note for each subnet, beside the two that every plan has.
 	w.Equal("steps", steps, []string{"plan " + StateURL("vpc") + " 2", "apply " + StateURL("vpc") + " 0", "plan " + StateURL("app") + " 4", "apply " + StateURL("app") + " 0"})
+}
+
+func TestAppliesOfAnOutageComeFirst(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t)
+	l, spare := w.Link(), w.VPC.Subnet("10.0.20.0/24", "a")
+	w.Store("network", l.Upstream()...)
+	// For its own incident this state would come first, since it manages a subnet.
+	w.Store("edge", append(l.Downstream(), spare.Record("aws_subnet.spare"))...)
+	w.Store("batch", w.Anchor())
+	l.Endpoint.Move(w.A2, w.B2)
+	w.C.Delete()
+	spare.Delete()
+
+	var states []string
+	for _, step := range w.Audit().Applies {
+		states = append(states, step.State)
+	}
+	w.Equal("states", slices.Compact(states), []string{StateURL("network"), StateURL("edge"), StateURL("batch")})
 }

@@ -13,7 +13,6 @@ type stateWork struct {
 	state string
 	scope inventory.Scope
 	edits []string
-	order applyOrder
 	// refreshOnly keeps the apply from changing anything in AWS.
 	refreshOnly bool
 	// dead lists addresses that the plan must not register.
@@ -46,19 +45,50 @@ func (p Planner) orderOf(f Fault, state string) applyOrder {
 	return refersToIt
 }
 
-// Applies returns one plan and one apply for each state that the incidents need applied, the upstream states first.
+// Applies returns one plan and one apply for each state that the incidents need applied. They follow the
+// order of the incidents, except that a state comes after those that it builds on in any incident.
 func (p Planner) Applies(incidents ...Incident) []Step {
-	byState := map[string]*stateWork{}
+	byState, after := map[string]*stateWork{}, map[string][]string{}
+	var wanted []string
 	for _, in := range incidents {
 		p.addWork(byState, in)
+		states := p.statesInOrder(in)
+		for i := 1; i < len(states); i++ {
+			after[states[i]] = append(after[states[i]], states[i-1])
+		}
+		wanted = append(wanted, states...)
 	}
+
 	var steps []Step
-	for _, work := range slices.SortedFunc(maps.Values(byState), func(a, b *stateWork) int {
-		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.state, b.state))
-	}) {
+	var add func(state string)
+	add = func(state string) {
+		work := byState[state]
+		if work == nil {
+			return
+		}
+		delete(byState, state)
+		for _, earlier := range after[state] {
+			add(earlier)
+		}
 		steps = append(steps, p.terraformSteps(work)...)
 	}
+	for _, state := range wanted {
+		add(state)
+	}
 	return steps
+}
+
+// statesInOrder returns the states that an incident needs applied, the upstream ones first.
+func (p Planner) statesInOrder(in Incident) []string {
+	orders := map[string]applyOrder{}
+	for _, f := range in.Faults {
+		for _, state := range f.States {
+			if earliest, listed := orders[state]; f.Apply && (!listed || p.orderOf(f, state) < earliest) {
+				orders[state] = p.orderOf(f, state)
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Keys(orders), func(a, b string) int { return cmp.Or(cmp.Compare(orders[a], orders[b]), cmp.Compare(a, b)) })
 }
 
 // addWork adds what one incident needs. A state is only refreshed if that is enough for every incident.
@@ -84,10 +114,9 @@ func (p Planner) addWork(byState map[string]*stateWork, in Incident) {
 		for _, state := range f.States {
 			work := byState[state]
 			if work == nil {
-				work = &stateWork{state: state, scope: f.Scope, order: targetsIt, refreshOnly: true}
+				work = &stateWork{state: state, scope: f.Scope, refreshOnly: true}
 				byState[state] = work
 			}
-			work.order = min(work.order, p.orderOf(f, state))
 			needsChange[state] = needsChange[state] || !f.Refresh
 			edit := f.Edit
 			// A plan of this state would move the endpoint back, with nothing in it to warn that the targets die.
