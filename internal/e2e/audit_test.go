@@ -51,7 +51,8 @@ func TestMovedEndpointIsFoundPostedAndFixed(t *testing.T) {
 
 	endpoint, subnets := network.attributes("aws_vpc_endpoint", "id")[0], network.attributes("aws_subnet", "id")
 	network.moveEndpoint(endpoint, subnets[:2], subnets[2:])
-	moved := map[string]int{"endpoint-subnets-mismatch": 1, "endpoint-enis-mismatch": 1, "eni-dangling": 2, "target-dangling": 2, "endpoint-eni-unregistered": 2}
+	moved := map[string]int{"endpoint-subnets-mismatch": 1, "endpoint-enis-mismatch": 1, "eni-dangling": 2, "target-dangling": 2,
+		"endpoint-eni-unregistered": 2, "address-dangling": 2}
 	incident := onlyIncident(t, network.audit(moved, enidrift...))
 	network.audit(moved, enidrift...)
 	wantPosts(1, "0 of 2 targets")
@@ -95,7 +96,8 @@ resource "aws_lb_target_group_attachment" "api" { count = 0 }
 		t.Fatalf("terraform plan exited %d, so it has no blind spot:\n%s%s", r.code, r.stdout, r.stderr)
 	}
 	report := edge.audit(map[string]int{"endpoint-subnets-mismatch": 1, "endpoint-enis-mismatch": 1, "eni-dangling": 2,
-		"target-dangling": 1, "target-reassigned": 1, "endpoint-eni-unregistered": 2, "target-unmanaged": 1}, both...)
+		"target-dangling": 1, "target-reassigned": 1, "endpoint-eni-unregistered": 2, "target-unmanaged": 1,
+		"address-dangling": 1, "address-reassigned": 1}, both...)
 
 	// Only the copied addresses are edited. The endpoint's configuration is not, and the fix must not move it back.
 	var fresh []string
