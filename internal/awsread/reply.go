@@ -58,7 +58,9 @@ func checkReply(reply *smithyhttp.Response, service, operation string) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if xmlServices[service] && rootElement(head) != operation+"Response" || !bytes.Contains(head, []byte(requiredText[operation])) {
+	// moto ends some root elements with "Result", which names the call just as well.
+	root := rootElement(head)
+	if xmlServices[service] && root != operation+"Response" && root != operation+"Result" || !bytes.Contains(head, []byte(requiredText[operation])) {
 		return errForeignReply
 	}
 	reply.Body = struct {
