@@ -60,8 +60,7 @@ func outcome(a reconcile.Alert) text {
 	case a.Kind == reconcile.AlertNotAudited && len(a.GoneStates) == 0:
 		return own("No audit has been able to check it for 30 days. It may still be broken.")
 	case a.Kind == reconcile.AlertNotAudited:
-		why = join(" ", own("Terraform no longer records it: the state that did is gone"), parenthesised(firstNames(a.GoneStates)))
-		why = join("", why, own(". It may still be broken."))
+		why = join(" ", own("Its state is gone"), parenthesised(firstNames(a.GoneStates)), own("and no other records it. It may still be broken."))
 	case a.Fixed == 1:
 		why = labelled("Verified", own("1 finding was checked again, and is gone."))
 	case a.Fixed > 1:

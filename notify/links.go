@@ -31,7 +31,7 @@ var consolePages = map[string][2]string{
 	"i":          {"ec2", "InstanceDetails:instanceId="},
 }
 
-// consoleLinks links the incident's resource and the target groups involved.
+// consoleLinks links the incident's resource and the target groups involved, those of its worst paths first.
 func consoleLinks(a reconcile.Alert) []text {
 	var links []text
 	add := func(region, resource string) {
@@ -40,6 +40,13 @@ func consoleLinks(a reconcile.Alert) []text {
 		}
 	}
 	add(a.Incident.Region, a.Incident.Resource)
+	for _, p := range a.Incident.Paths[:min(len(a.Incident.Paths), maxLinks)] {
+		for _, stage := range p.Stages {
+			if stage.Kind == reconcile.StageTargetGroup {
+				add(p.Region, stage.ID)
+			}
+		}
+	}
 	for _, f := range a.Findings {
 		for _, resource := range append([]string{f.Resource}, f.Related...) {
 			if strings.HasPrefix(resource, "arn:") {
