@@ -179,13 +179,20 @@ func (d *Dispatcher) runOf(report *reconcile.Report, now time.Time) memory.Run {
 }
 
 func incidentsOf(report *reconcile.Report) []reconcile.Alert {
-	findings := map[string][]reconcile.Finding{}
+	counts := map[string]int{}
 	for _, f := range report.Findings {
-		findings[f.Incident] = append(findings[f.Incident], f)
+		counts[f.Incident]++
 	}
 	alerts := make([]reconcile.Alert, len(report.Incidents))
+	byID := map[string]*reconcile.Alert{}
 	for i, in := range report.Incidents {
-		alerts[i] = reconcile.Alert{Kind: reconcile.AlertNew, Incident: in, Findings: findings[in.ID]}
+		alerts[i] = reconcile.Alert{Kind: reconcile.AlertNew, Incident: in, Findings: make([]reconcile.Finding, 0, counts[in.ID])}
+		byID[in.ID] = &alerts[i]
+	}
+	for _, f := range report.Findings {
+		if a := byID[f.Incident]; a != nil {
+			a.Findings = append(a.Findings, f)
+		}
 	}
 	return alerts
 }

@@ -3,10 +3,12 @@ package memory
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/enidrift/enidrift/reconcile"
 )
@@ -22,8 +24,8 @@ type addressGroup struct {
 
 // storedEntries writes once the fields that all entries of a group have in common, and leaves out empty ones.
 type storedEntries struct {
-	Shared  json.RawMessage   `json:"shared"`
-	Entries []json.RawMessage `json:"entries"`
+	Shared  jsontext.Value   `json:"shared"`
+	Entries []jsontext.Value `json:"entries"`
 }
 
 type storedGroup struct {
@@ -31,69 +33,68 @@ type storedGroup struct {
 	storedEntries
 }
 
-func (g *addressGroup) MarshalJSON() (_ []byte, err error) {
+func (g *addressGroup) MarshalJSONTo(out *jsontext.Encoder) (err error) {
 	if g.stored.Entries == nil {
 		if g.stored, err = factor(g.Entries); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return json.Marshal(storedGroup{g.Checked, g.stored})
+	return json.MarshalEncode(out, storedGroup{g.Checked, g.stored})
 }
 
-func (g *addressGroup) UnmarshalJSON(data []byte) error {
+func (g *addressGroup) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	var group storedGroup
-	if err := decodeStrictly(data, &group); err != nil {
+	if err := json.UnmarshalDecode(in, &group); err != nil {
 		return err
 	}
 	var shared reconcile.EndpointAddress
-	if err := decodeStrictly(group.Shared, &shared); err != nil {
+	if err := json.Unmarshal(group.Shared, &shared, options); err != nil {
 		return err
 	}
-	*g = addressGroup{Checked: group.Checked, stored: group.storedEntries}
-	for _, own := range group.Entries {
-		entry := shared
-		if err := decodeStrictly(own, &entry); err != nil {
+	*g = addressGroup{Checked: group.Checked, stored: group.storedEntries, Entries: make([]reconcile.EndpointAddress, len(group.Entries))}
+	for i, own := range group.Entries {
+		g.Entries[i] = shared
+		if err := json.Unmarshal(own, &g.Entries[i], options); err != nil {
 			return err
 		}
-		g.Entries = append(g.Entries, entry)
 	}
 	return nil
 }
 
 func factor(entries []reconcile.EndpointAddress) (stored storedEntries, err error) {
-	data, err := json.Marshal(entries)
+	data, err := json.Marshal(entries, options)
 	if err != nil {
 		return stored, err
 	}
-	var objects []map[string]json.RawMessage
+	var objects []map[string]jsontext.Value
 	if err := json.Unmarshal(data, &objects); err != nil {
 		return stored, err
 	}
-	shared := map[string]json.RawMessage{}
+	shared := map[string]jsontext.Value{}
 	for i, fields := range objects {
-		maps.DeleteFunc(fields, func(_ string, value json.RawMessage) bool { return string(value) == `""` })
+		maps.DeleteFunc(fields, func(_ string, value jsontext.Value) bool { return string(value) == `""` })
 		if i == 0 {
 			maps.Copy(shared, fields)
 		}
-		maps.DeleteFunc(shared, func(name string, value json.RawMessage) bool { return !bytes.Equal(fields[name], value) })
+		maps.DeleteFunc(shared, func(name string, value jsontext.Value) bool { return !bytes.Equal(fields[name], value) })
 	}
 	for _, fields := range objects {
-		maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return shared[name] != nil })
-		own, err := json.Marshal(fields)
+		maps.DeleteFunc(fields, func(name string, _ jsontext.Value) bool { return shared[name] != nil })
+		own, err := json.Marshal(fields, options)
 		if err != nil {
 			return stored, err
 		}
 		stored.Entries = append(stored.Entries, own)
 	}
-	stored.Shared, err = json.Marshal(shared)
+	stored.Shared, err = json.Marshal(shared, options)
 	return stored, err
 }
 
 // Addresses returns every remembered address, sorted by Group and Address.
 func (m *Memory) Addresses() []reconcile.EndpointAddress {
 	var all []reconcile.EndpointAddress
-	for _, group := range m.TargetGroups.sortedKeys() {
-		all = append(all, m.TargetGroups[group].Entries...)
+	for _, group := range m.Owners.sortedKeys() {
+		all = append(all, m.Owners[group].Entries...)
 	}
 	return all
 }
@@ -110,12 +111,12 @@ func (m *Memory) RememberAddresses(coverage reconcile.Coverage, handed []reconci
 	}
 	listed := byGroup(coverage.Addresses())
 	for name := range listed {
-		if m.TargetGroups[name] == nil {
-			m.TargetGroups.put(name, &addressGroup{})
+		if m.Owners[name] == nil {
+			m.Owners.put(name, &addressGroup{})
 		}
-		touch(&m.TargetGroups[name].Checked, now)
+		touch(&m.Owners[name].Checked, now)
 	}
-	for name, g := range m.TargetGroups {
+	for name, g := range m.Owners {
 		fresh := listed[name]
 		entries := slices.Clone(fresh)
 		for _, old := range g.Entries {
@@ -125,7 +126,7 @@ func (m *Memory) RememberAddresses(coverage reconcile.Coverage, handed []reconci
 		}
 		slices.SortStableFunc(entries, byAddress)
 		if len(entries) == 0 {
-			delete(m.TargetGroups, name)
+			delete(m.Owners, name)
 		} else if !slices.Equal(entries, g.Entries) {
 			g.Entries, g.stored = entries, storedEntries{}
 		}

@@ -1,10 +1,12 @@
 package memory
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/enidrift/enidrift/reconcile"
 )
@@ -34,18 +36,18 @@ func namesCaller(c *reconcile.Change) bool { return c != nil && c.Call != "" }
 // soundTimes maps path IDs to times. It is stored the other way round, since one run sees most paths.
 type soundTimes map[string]time.Time
 
-func (s soundTimes) MarshalJSON() ([]byte, error) {
+func (s soundTimes) MarshalJSONTo(out *jsontext.Encoder) error {
 	paths := map[time.Time][]string{}
 	for _, id := range slices.Sorted(maps.Keys(s)) {
 		at := s[id].UTC()
 		paths[at] = append(paths[at], id)
 	}
-	return json.Marshal(paths)
+	return json.MarshalEncode(out, paths)
 }
 
-func (s *soundTimes) UnmarshalJSON(data []byte) error {
+func (s *soundTimes) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	var paths map[time.Time][]string
-	if err := json.Unmarshal(data, &paths); err != nil {
+	if err := json.UnmarshalDecode(in, &paths); err != nil {
 		return err
 	}
 	*s = soundTimes{}

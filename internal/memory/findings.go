@@ -2,10 +2,12 @@ package memory
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/enidrift/enidrift/reconcile"
 )
@@ -49,7 +51,7 @@ func compareFindings(a, b finding) int {
 	return cmp.Or(cmp.Compare(a.Fingerprint, b.Fingerprint), slices.Compare(a.States, b.States))
 }
 
-func (l findingList) MarshalJSON() ([]byte, error) {
+func (l findingList) MarshalJSONTo(out *jsontext.Encoder) error {
 	type key struct {
 		account, region, related, states, set string
 		raised                                int64
@@ -64,21 +66,25 @@ func (l findingList) MarshalJSON() ([]byte, error) {
 		g := &groups[position[k]]
 		g.Verdicts = append(g.Verdicts, f.verdict)
 	}
-	return json.Marshal(groups)
+	return json.MarshalEncode(out, groups)
 }
 
-func (l *findingList) UnmarshalJSON(data []byte) error {
+func (l *findingList) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	var groups []storedFindings
-	if err := decodeStrictly(data, &groups); err != nil {
+	if err := json.UnmarshalDecode(in, &groups); err != nil {
 		return err
 	}
-	*l = nil
+	total := 0
+	for _, g := range groups {
+		total += len(g.Verdicts)
+	}
+	*l = make(findingList, 0, total)
 	for _, g := range groups {
 		for _, v := range g.Verdicts {
 			*l = append(*l, finding{v, g.circumstances})
 		}
 	}
-	slices.SortStableFunc(*l, compareFindings)
+	slices.SortFunc(*l, compareFindings)
 	return nil
 }
 

@@ -2,10 +2,13 @@ package memory
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 const (
@@ -23,6 +26,10 @@ var (
 	errNull     = errors.New("a record is null")
 )
 
+// options give equal memories equal bytes, and refuse a field that would be dropped.
+var options = json.JoinOptions(json.Deterministic(true), json.RejectUnknownMembers(true),
+	jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+
 // decode reads stored data of any format up to the present one. Nil data means that nothing is stored.
 func decode(data []byte) (*Memory, error) {
 	if data == nil {
@@ -33,26 +40,28 @@ func decode(data []byte) (*Memory, error) {
 	}
 	// An editor may have added a byte order mark to a restored copy.
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	var head struct {
-		Version int     `json:"version"`
-		Lineage *string `json:"lineage"`
-	}
 	m := &Memory{}
-	err := json.Unmarshal(data, &head)
-	switch {
-	case len(data) == 0:
-		err = errors.New("it is empty")
-	case err != nil:
-	case head.Lineage != nil:
-		return nil, fmt.Errorf("%w (it looks like a Terraform state); choose another --memory", ErrDamaged)
-	case head.Version > version:
-		return nil, fmt.Errorf("%w (format version %d, and this one reads %d); upgrade enidrift, or choose another --memory", ErrNewer, head.Version, version)
-	case head.Version < 1:
-		err = errors.New("it has no format version")
-	case head.Version == 1:
-		err = m.decodeFormat1(data)
-	default:
-		err = decodeStrictly(data, m)
+	err := json.Unmarshal(data, m, options)
+	if err != nil || m.Version != version {
+		var head struct {
+			Version int     `json:"version"`
+			Lineage *string `json:"lineage"`
+		}
+		switch headErr := json.Unmarshal(data, &head); {
+		case len(data) == 0:
+			err = errors.New("it is empty")
+		case headErr != nil:
+			err = headErr
+		case head.Lineage != nil:
+			return nil, fmt.Errorf("%w (it looks like a Terraform state); choose another --memory", ErrDamaged)
+		case head.Version > version:
+			return nil, fmt.Errorf("%w (format version %d, and this one reads %d); upgrade enidrift, or choose another --memory", ErrNewer, head.Version, version)
+		case head.Version < 1:
+			err = errors.New("it has no format version")
+		case head.Version == 1:
+			m = &Memory{}
+			err = m.decodeFormat1(data)
+		}
 	}
 	if err == nil {
 		err = m.validate()
@@ -63,14 +72,8 @@ func decode(data []byte) (*Memory, error) {
 	return m, nil
 }
 
-func decodeStrictly(data []byte, into any) error {
-	strict := json.NewDecoder(bytes.NewReader(data))
-	strict.DisallowUnknownFields()
-	return strict.Decode(into)
-}
-
 func (m *Memory) validate() error {
-	if hasNull(m.Destinations) || hasNull(m.TargetGroups) || hasNull(m.Searches) {
+	if hasNull(m.Destinations) || hasNull(m.Owners) || hasNull(m.Searches) {
 		return errNull
 	}
 	for _, h := range m.Destinations {
@@ -96,13 +99,16 @@ func hasNull[V any](records table[*V]) bool {
 	return false
 }
 
-// encode gives equal memories equal bytes.
-func (m *Memory) encode() ([]byte, error) {
+// encode takes a guess at the size, which saves growing a large buffer.
+func (m *Memory) encode(guess int) ([]byte, error) {
 	m.Version = version
 	maps.DeleteFunc(m.Destinations, func(_ string, h *history) bool { return h.empty() })
-	data, err := json.Marshal(m)
-	if len(data) >= maxSize {
+	out := bytes.NewBuffer(make([]byte, 0, guess+guess/2))
+	if err := json.MarshalWrite(out, m, options); err != nil {
+		return nil, err
+	}
+	if out.Len() >= maxSize {
 		return nil, errTooLarge
 	}
-	return append(data, '\n'), err
+	return append(out.Bytes(), '\n'), nil
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -41,7 +43,7 @@ type incident1 struct {
 // last checked, so the 30 days of each begin with the next run.
 func (m *Memory) decodeFormat1(data []byte) error {
 	var old format1
-	if err := decodeStrictly(data, &old); err != nil {
+	if err := json.Unmarshal(data, &old, options); err != nil {
 		return err
 	}
 	if hasNull(old.Destinations) {
@@ -61,8 +63,8 @@ func (m *Memory) decodeFormat1(data []byte) error {
 			h.Incidents.put(id, h.migrate(in))
 		}
 	}
-	for arn, addresses := range byGroup(old.Addresses) {
-		m.TargetGroups.put(arn, &addressGroup{Entries: addresses})
+	for group, addresses := range byGroup(old.Addresses) {
+		m.Owners.put(group, &addressGroup{Entries: addresses})
 	}
 	return nil
 }

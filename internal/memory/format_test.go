@@ -28,7 +28,7 @@ func sample(t *testing.T, name string) (string, *Memory) {
 
 func indented(t *testing.T, m *Memory) string {
 	t.Helper()
-	data, err := m.encode()
+	data, err := m.encode(0)
 	must(t, err)
 	var out bytes.Buffer
 	must(t, json.Indent(&out, data, "", " "))
@@ -91,5 +91,24 @@ func TestWhatIsNotUnderstoodIsRefused(t *testing.T) {
 		if _, err := decode(append([]byte{}, data...)); !errors.Is(err, want) {
 			t.Errorf("%q: got %v, want %v", data, err, want)
 		}
+	}
+}
+
+func TestEveryFieldOfAnAddressIsStored(t *testing.T) {
+	var full reconcile.EndpointAddress
+	for field, value := range reflect.ValueOf(&full).Elem().Fields() {
+		if value.Kind() == reflect.Bool {
+			value.SetBool(true)
+		} else {
+			value.SetString(field.Name)
+		}
+	}
+	want := []reconcile.EndpointAddress{{Group: full.Group}, full}
+	data, err := (&Memory{Owners: table[*addressGroup]{full.Group: {Entries: want}}}).encode(0)
+	must(t, err)
+	m, err := decode(data)
+	must(t, err)
+	if diff := cmp.Diff(want, m.Addresses()); diff != "" {
+		t.Errorf("(-stored +read):\n%s", diff)
 	}
 }

@@ -24,8 +24,8 @@ type Memory struct {
 	Version int `json:"version"`
 	// Destinations is indexed by Key.
 	Destinations table[*history] `json:"destinations,omitempty"`
-	// TargetGroups holds the remembered addresses by their group's ARN.
-	TargetGroups table[*addressGroup] `json:"addresses,omitempty"`
+	// Owners holds the remembered owners of addresses, by their Group.
+	Owners table[*addressGroup] `json:"addresses,omitempty"`
 	// Sound holds, by path ID, when each path was last seen with no incident on it.
 	Sound soundTimes `json:"sound,omitempty"`
 	// Searches holds, by incident ID, the CloudTrail searches for open incidents.

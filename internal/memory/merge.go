@@ -1,23 +1,24 @@
 package memory
 
 import (
-	"encoding/json"
 	"reflect"
+
+	"github.com/go-json-experiment/json"
 )
 
 // Clone returns a copy that shares nothing with m.
 func (m *Memory) Clone() *Memory {
 	clone := &Memory{}
 	// Every field is made to be stored, so neither step can fail.
-	data, _ := json.Marshal(m)
-	_ = json.Unmarshal(data, clone)
+	data, _ := json.Marshal(m, options)
+	_ = json.Unmarshal(data, clone, options)
 	return clone
 }
 
 // Merge adds to m, record by record, the changes that turned base into changed. It is for a
 // process that went on alerting while its store was failing. Where both changed a record, changed wins.
 func (m *Memory) Merge(base, changed *Memory) {
-	if len(m.Destinations)+len(m.TargetGroups) == 0 {
+	if len(m.Destinations)+len(m.Owners) == 0 {
 		// The damaged memory was deleted, and what the process knows is all there is.
 		base = &Memory{}
 	}
@@ -40,7 +41,7 @@ func (m *Memory) Merge(base, changed *Memory) {
 		h.Gaps = merged(h.Gaps, old.Gaps, ours.Gaps)
 		h.Failures = merged(h.Failures, old.Failures, ours.Failures)
 	}
-	m.TargetGroups = merged(m.TargetGroups, base.TargetGroups, changed.TargetGroups)
+	m.Owners = merged(m.Owners, base.Owners, changed.Owners)
 	m.Searches = merged(m.Searches, base.Searches, changed.Searches)
 	m.Sound = merged(m.Sound, base.Sound, changed.Sound)
 }

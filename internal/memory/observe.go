@@ -57,7 +57,7 @@ func (in *incident) statesOf(f finding) []string {
 
 // observe updates a record from a sighting. It returns what became of the findings that the run did not raise.
 func (in *incident) observe(s *sighting, m *matching, run Run) leftovers {
-	fresh := map[string]finding{}
+	fresh := make(map[string]finding, len(s.Findings))
 	var findings, absent, copies, lowered []finding
 	set := in.addStateSet(run.statesOf(s.Alert))
 	for _, f := range s.Findings {
@@ -86,7 +86,7 @@ func (in *incident) observe(s *sighting, m *matching, run Run) leftovers {
 	// A finding that no run can check would otherwise keep an incident that recurs from ever ending.
 	forgotten := func(f finding) bool { return !f.Raised.IsZero() && day(run.Now).Sub(f.Raised) > retention }
 	left.unknown, copies = slices.DeleteFunc(left.unknown, forgotten), slices.DeleteFunc(copies, forgotten)
-	standing := slices.AppendSeq(findings, maps.Values(fresh))
+	standing := slices.AppendSeq(slices.Grow(findings, len(fresh)), maps.Values(fresh))
 	in.setFindings(slices.Concat(standing, left.kept(), in.review(copies, run).unknown), run)
 	left.unknown = append(left.unknown, lowered...)
 	in.Title, in.Account, in.Region, in.Resource = s.Incident.Title, s.Incident.Account, s.Incident.Region, s.Incident.Resource
@@ -99,7 +99,7 @@ func (in *incident) observe(s *sighting, m *matching, run Run) leftovers {
 
 func (in *incident) setFindings(findings []finding, run Run) {
 	same := func(a, b finding) bool { return compareFindings(a, b) == 0 }
-	slices.SortStableFunc(findings, compareFindings)
+	slices.SortFunc(findings, compareFindings)
 	findings = slices.CompactFunc(findings, same)
 	if !slices.EqualFunc(in.Findings, findings, same) {
 		in.Changed = latest(in.Changed, run.Now)

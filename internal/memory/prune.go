@@ -20,7 +20,7 @@ func (m *Memory) Prune(now time.Time) {
 		maps.DeleteFunc(h.Gaps, func(_ string, g *gap) bool { return expired(&g.Checked, now) })
 		maps.DeleteFunc(h.Failures, func(_ string, f *failure) bool { return expired(&f.Checked, now) })
 	}
-	maps.DeleteFunc(m.TargetGroups, func(_ string, g *addressGroup) bool { return expired(&g.Checked, now) })
+	maps.DeleteFunc(m.Owners, func(_ string, g *addressGroup) bool { return expired(&g.Checked, now) })
 	maps.DeleteFunc(m.Searches, func(_ string, s *search) bool { return expired(&s.Checked, now) })
 	maps.DeleteFunc(m.Sound, func(_ string, at time.Time) bool { return now.Sub(at) > retention })
 }

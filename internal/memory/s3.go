@@ -87,7 +87,7 @@ func (o object) Check(ctx context.Context) error {
 	impossible := ""
 	if etag == "" {
 		impossible = `"00000000000000000000000000000000"`
-		data, _ = new(Memory).encode()
+		data, _ = new(Memory).encode(0)
 	}
 	// The body is what is stored, in case the server ignores the condition.
 	switch err := o.put(ctx, data, impossible); {

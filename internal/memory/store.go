@@ -27,7 +27,7 @@ func apply(data []byte, change func(*Memory)) ([]byte, error) {
 		return nil, err
 	}
 	change(m)
-	changed, err := m.encode()
+	changed, err := m.encode(len(data))
 	if err != nil || bytes.Equal(changed, data) {
 		return nil, err
 	}
