@@ -158,7 +158,7 @@ func (s hungStore) Update(ctx context.Context, _ func(*memory.Memory)) error {
 func TestStopIsNotKeptWaiting(t *testing.T) {
 	for name, work := range map[string]func(context.Context, *Dispatcher) error{
 		"fail": func(ctx context.Context, a *Dispatcher) error { return a.Fail(ctx, errors.New("no state"), time.Now()) },
-		"record": func(ctx context.Context, a *Dispatcher) error {
+		"record": func(ctx context.Context, _ *Dispatcher) error {
 			r := recorder{keeper: &keeper{store: hungStore{}, known: &memory.Memory{}}}
 			r.record(ctx, func(*memory.Memory) {})
 			return r.err

@@ -174,9 +174,9 @@ func TestOnlyInfoFindingsRemain(t *testing.T) {
 func TestFindingThatWasIgnoredEarlierIsNotCalledResolved(t *testing.T) {
 	r := botRig(t)
 	accepted := coverage{accepted: []string{"a"}}
-	r.run(reportOf("A a b"), "Title of A", "apply A")
-	r.run(with(accepted, reportOf("A b")))
-	r.run(with(accepted, reportOf()))
+	r.run(reportOf("A a b z?"), "Title of A", "apply A")
+	r.run(with(accepted, reportOf("A b z?")))
+	r.run(with(accepted, reportOf("A z?")))
 	r.shows("Now ignored")
 }
 

@@ -50,9 +50,9 @@ func (in *incident) decideEnd(id string, left leftovers, infoLeft bool, run Run)
 	a := in.brief(id, run)
 	a.Fixed = len(sorted(fingerprints(left.fixed)))
 	switch {
-	case len(left.ignored) > 0 && !infoLeft:
+	case len(left.ignored) > 0:
 		return in.ending(reconcile.AlertIgnored, a)
-	case len(left.notAudited) > 0 && !infoLeft:
+	case len(left.notAudited) > 0:
 		a.GoneStates = in.namesOf(left.notAudited)
 		return in.ending(reconcile.AlertNotAudited, a)
 	}
