@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"time"
 
@@ -53,6 +54,7 @@ func (c *cli) runDemo(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	result := reconcile.Audit(snapshot, reconcile.Options{Roots: demoRoots()})
+	findDemoChange(cmd.Context(), states, result)
 	options := c.reportOptions(cfg.Format)
 	// The demo's output is the same on every run.
 	options.Time = time.Time{}
@@ -70,4 +72,13 @@ func (c *cli) runDemo(cmd *cobra.Command, _ []string) error {
 	}
 	_, err = fmt.Fprintf(c.previewOutput(cfg.Format), "\n%s", &preview)
 	return err
+}
+
+// findDemoChange searches CloudTrail for the first incident alone, since the search is paced to one call a second.
+func findDemoChange(ctx context.Context, states *collector.Collector, result *reconcile.Report) {
+	states.FindChanges(ctx, result, map[string]time.Time{result.Incidents[0].ID: time.Now().Add(-time.Hour)})
+	if change := result.Incidents[0].Change; change != nil {
+		// The demo's output is the same on every run.
+		change.Time = time.Time{}
+	}
 }

@@ -23,17 +23,19 @@ func buildDemoEstate(cloud *fakeaws.Cloud) string {
 	e := demoEstate{bucket: cloud.Bucket(demoBucket, "eu-west-1"),
 		shared: cloud.Region(fakeaws.DefaultAccount, "us-east-1"), product: cloud.Region("222222222222", "eu-west-1")}
 	cloud.AddRole(e.product.Account, demoRole, "")
-	e.movedEndpoint()
+	balancer := e.movedEndpoint()
 	e.healthyPaths()
 	e.replacedSubnet()
-	e.lostRoute()
+	spoke, gateway := e.lostRoute()
 	e.takenAddress()
+	e.dnsName(balancer)
+	e.routeToGateway(spoke, gateway)
 	return "s3://" + demoBucket + "/"
 }
 
 func demoRoots() []reconcile.Root {
 	var roots []reconcile.Root
-	for _, name := range []string{"network", "edge", "batch", "transit", "brokers"} {
+	for _, name := range []string{"network", "edge", "batch", "transit", "brokers", "dns", "spoke"} {
 		roots = append(roots, reconcile.Root{State: "s3://" + demoBucket + "/" + name + ".tfstate", Dir: "infra/" + name})
 	}
 	return roots
@@ -43,8 +45,8 @@ func (e demoEstate) store(name string, resources ...fakeaws.Resource) {
 	e.bucket.Put(name+".tfstate", fakeaws.NewState(resources...).JSON())
 }
 
-// movedEndpoint is the blind spot: the targets are copied into a state whose plan shows no change.
-func (e demoEstate) movedEndpoint() {
+// movedEndpoint is an endpoint that moved after its addresses were copied into another state, whose plan shows no change.
+func (e demoEstate) movedEndpoint() *fakeaws.LoadBalancer {
 	vpc := e.shared.VPC("10.20.0.0/16")
 	var network []fakeaws.Resource
 	var subnets []*fakeaws.Subnet
@@ -54,9 +56,10 @@ func (e demoEstate) movedEndpoint() {
 	}
 	endpoint := vpc.Endpoint("execute-api", subnets[0], subnets[1])
 	group := vpc.TargetGroup("api", 443).Register(endpoint.IPs()...)
-	vpc.LoadBalancer("edge", subnets[0], subnets[1]).Forward(group)
+	balancer := vpc.LoadBalancer("edge", subnets[0], subnets[1])
+	balancer.Forward(group)
 
-	edge := []fakeaws.Resource{group.Record("aws_lb_target_group.api")}
+	edge := []fakeaws.Resource{balancer.Record("aws_lb.edge"), balancer.Listeners()[0].Record("aws_lb_listener.api"), group.Record("aws_lb_target_group.api")}
 	for i, eni := range endpoint.ENIs() {
 		network = append(network, eni.Record(fmt.Sprintf("data.aws_network_interface.api[%d]", i)))
 		edge = append(edge, group.RecordTarget(fmt.Sprintf("aws_lb_target_group_attachment.api[%d]", i), eni.IP))
@@ -65,6 +68,21 @@ func (e demoEstate) movedEndpoint() {
 	e.store("edge", edge...)
 
 	endpoint.Move(subnets[2], subnets[3])
+	e.shared.LogEvent(fakeaws.Event{Name: "ModifyVpcEndpoint", Identity: "arn:aws:sts::" + e.shared.Account + ":assumed-role/admin/example", Console: true,
+		Request: fmt.Sprintf(`{"VpcEndpointId": %q, "RemoveSubnetId": [%q, %q]}`, endpoint.ID, subnets[0].ID, subnets[1].ID)})
+	return balancer
+}
+
+// dnsName gives the moved endpoint's path the name that its users know, in a state of its own.
+func (e demoEstate) dnsName(balancer *fakeaws.LoadBalancer) {
+	zone := e.shared.HostedZone("corp.internal", balancer.VPC)
+	e.store("dns", zone.Record("aws_route53_zone.corp"), zone.Alias("api.corp.internal", balancer.DNSName).Record("aws_route53_record.api"))
+}
+
+// routeToGateway is a subnet's route that the deleted attachment turned into a blackhole.
+func (e demoEstate) routeToGateway(subnet *fakeaws.Subnet, gateway *fakeaws.TransitGateway) {
+	table := subnet.VPC.RouteTable(subnet)
+	e.store("spoke", table.Record("aws_route_table.private"), table.Route("10.0.0.0/8", gateway.ID).Record("aws_route.hub"))
 }
 
 // healthyPaths must stay quiet: an endpoint behind a load balancer, a gateway endpoint, and a group that ECS fills.
@@ -95,8 +113,8 @@ func (e demoEstate) replacedSubnet() {
 	vpc.Subnet("10.30.1.0/24", "a")
 }
 
-// lostRoute is a route whose attachment was deleted, in a table that is no longer the default which its lookup found.
-func (e demoEstate) lostRoute() {
+// lostRoute is a transit gateway route whose attachment was deleted, in a table that is no longer the default which its lookup found.
+func (e demoEstate) lostRoute() (*fakeaws.Subnet, *fakeaws.TransitGateway) {
 	subnet := e.shared.VPC("10.40.0.0/16").Subnet("10.40.1.0/24", "a")
 	gateway := e.shared.TransitGateway()
 	attachment := gateway.AttachVPC(subnet)
@@ -107,6 +125,7 @@ func (e demoEstate) lostRoute() {
 	attachment.Delete()
 	table := gateway.RouteTable()
 	gateway.SetDefaultTables(table, table)
+	return subnet, gateway
 }
 
 // takenAddress is an instance that was terminated, after which another ENI got its pinned address.

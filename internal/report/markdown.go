@@ -106,7 +106,7 @@ func markdownIncident(in present.Incident, plan bool) string {
 	facts := []string{labelled("- **Where:**", fields(present.Place("", in.Account, in.Region), code))}
 	paths, rest := capped(in.Paths, maxPaths, "path")
 	for _, path := range paths {
-		facts = append(facts, "- **Path:** "+code(path.Name)+" ("+prose(present.PathStatus(path))+")")
+		facts = append(facts, "- **Path:** "+prose(present.PathStatus(path))+": "+code(path.Name))
 	}
 	changed, lookup := in.Changed()
 	p.block(append(facts, labelled("-", rest), labelled("- **Impact:**", prose(in.Impact)), labelled("- **Cause:**", prose(in.Cause)),

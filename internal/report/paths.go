@@ -152,7 +152,7 @@ func (t *terminal) healthyPaths(paths []reconcile.Path) {
 }
 
 func (t *terminal) faultyPath(p reconcile.Path, titles map[string]string) {
-	t.line(bold, p.Name+" ("+present.PathStatus(p)+")")
+	t.line(bold, present.PathStatus(p)+": "+p.Name)
 	t.hang("  Where        ", bold, fields(present.Place("", p.Account, p.Region), Printable))
 	t.hang("  Impact       ", bold, p.Impact)
 	for _, id := range p.Incidents {

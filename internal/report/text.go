@@ -60,7 +60,7 @@ func (t *terminal) incident(in present.Incident, position string) {
 	t.hang("  Where   ", bold, fields(present.Place("", in.Account, in.Region), Printable))
 	paths, rest := capped(in.Paths, maxPaths, "path")
 	for _, p := range paths {
-		t.hang("  Path    ", bold, p.Name+" ("+present.PathStatus(p)+")")
+		t.hang("  Path    ", bold, present.PathStatus(p)+": "+p.Name)
 	}
 	t.note("          ", rest)
 	t.hang("  Impact  ", bold, in.Impact)
