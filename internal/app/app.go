@@ -71,6 +71,7 @@ const rootExamples = `  enidrift demo                                     try it
   enidrift --state s3://bucket/ --role-name enidrift --format json
   enidrift --config enidrift.yaml --schedule '*/15 * * * *' --listen :9090
   enidrift paths --state s3://bucket/               list every path, healthy or not
+  enidrift explain 10.1.0.7 --state s3://bucket/    say what an address is, and what holds it
   terraform show -json plan.out | enidrift plan -   check a plan before the apply`
 
 func (c *cli) rootCommand() *cobra.Command {
@@ -94,7 +95,7 @@ Exit codes: 0 clean, 1 could not run or deliver, 2 findings, 3 no findings but g
 		SuggestionsMinimumDistance: 2,
 	}
 	addFlags(root)
-	root.AddCommand(c.demoCommand(), c.pathsCommand(), c.planCommand(), c.doctorCommand(), c.rulesCommand(), c.iamCommand(), &cobra.Command{
+	root.AddCommand(c.demoCommand(), c.pathsCommand(), c.explainCommand(), c.planCommand(), c.doctorCommand(), c.rulesCommand(), c.iamCommand(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			_, err := fmt.Fprintln(c.Stdout, "enidrift", currentVersion())

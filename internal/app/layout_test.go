@@ -21,6 +21,7 @@ var mayImport = map[string][]string{
 	"internal/changes":    {"inventory", "awsread", "reconcile"},
 	"internal/source":     {"inventory", "awsread"},
 	"internal/iampolicy":  {"config", "inventory", "awsread", "source"},
+	"internal/explain":    {"inventory", "topology", "rules", "reconcile", "present"},
 	"internal/present":    {"reconcile"},
 	"internal/alerting":   {"config", "reconcile", "notify", "memory", "inventory"},
 	"reconcile":           {"inventory", "topology", "fix", "rules"},
@@ -39,7 +40,7 @@ var mayImport = map[string][]string{
 	"internal/fakeaws":    {},
 	"internal/bench":      {"fakeaws", "reconcile", "tfstate"},
 	"internal/app": {"config", "collector", "reconcile", "notify", "inventory", "tfstate", "awsread", "preflight",
-		"memory", "report", "metrics", "fakeaws", "alerting", "iampolicy", "source", "rules", "topology"},
+		"memory", "report", "metrics", "fakeaws", "alerting", "iampolicy", "source", "rules", "topology", "explain", "present"},
 }
 
 // pure lists the packages that do no I/O and read no clock.

@@ -28,6 +28,7 @@ type scenario struct {
 var scenarios = []scenario{
 	{"estate", (*bench).estate},
 	{"state", (*bench).largeState},
+	{"explain", (*bench).explain},
 	{"wide", (*bench).wide},
 	{"deep", (*bench).deep},
 	{"broken", (*bench).broken},

@@ -27,6 +27,9 @@ type Facts struct {
 
 	// InScope reports whether a scope is this run's to audit.
 	InScope func(Scope) bool
+	// Focus, unless nil, narrows the audit to the records that it accepts, each given with the ID that it is about.
+	// All other records still count as evidence.
+	Focus func(o *Origin, id string) bool
 	// Searched reports whether a name is that of a source that was listed in
 	// full and held states, or the name or place of a state that such a source would have found.
 	Searched func(name string) bool

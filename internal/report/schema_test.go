@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -65,6 +66,7 @@ func TestSchemaHasTheFieldsOfTheTypes(t *testing.T) {
 	}
 	compare(schemaOf(t, "report"), reflect.TypeFor[document]())
 	compare(schemaOf(t, "paths"), reflect.TypeFor[pathList]())
+	compare(schemaOf(t, "explain"), reflect.TypeFor[present.Explanation]())
 }
 
 func validate(t *testing.T, schema, output string) {

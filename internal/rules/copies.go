@@ -86,7 +86,7 @@ func unconfirmed(v Verdict) inventory.Unverified {
 // eachDNSRecord calls check for each record that is placed in this run's scope.
 func (p *Pass) eachDNSRecord(check func(*topology.DNSRecord)) {
 	for _, r := range p.PlacedRecords() {
-		if r.Home.Complete() {
+		if r.Home.Complete() || !p.InFocus(&r.Origin, r.Key) {
 			p.Check(inScopeOf(r.Origin, r.Home), r.Key, func() { check(r) })
 			continue
 		}

@@ -87,7 +87,7 @@ func (p *Pass) Check(o *inventory.Origin, id string, check func()) {
 
 func (p *Pass) auditable(o *inventory.Origin, id string) bool {
 	switch {
-	case o.Deposed:
+	case o.Deposed || !p.InFocus(o, id):
 	case (!o.Auditable() || p.Locked(id)) && !(p.rule.despiteLock && p.Overdue(o)):
 		p.Unchecked(id)
 	case !p.InScope(o.Scope):

@@ -109,7 +109,7 @@ func (v *View) indexServingBalancers() {
 func (v *View) recordsByDestination() map[string][]*DNSRecord {
 	records := map[string][]*DNSRecord{}
 	for _, r := range v.PlacedRecords() {
-		if r.Home.Complete() && v.InScope(r.Home) {
+		if r.Home.Complete() && v.InScope(r.Home) && v.InFocus(&r.Origin, r.Key) {
 			for _, d := range v.destinations(r) {
 				records[d.ID] = append(records[d.ID], r)
 			}

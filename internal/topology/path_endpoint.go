@@ -12,7 +12,7 @@ import (
 func (v *View) eachEndpointPath(fronted map[string]bool, records map[string][]*DNSRecord, visit func(*Path)) {
 	for _, id := range slices.Sorted(maps.Keys(v.endpoints)) {
 		i := slices.IndexFunc(v.endpoints[id], func(e *inventory.Endpoint) bool { return !e.Deposed && e.Scope.Complete() && len(e.ENIs) > 0 })
-		if i >= 0 && (!fronted[id] || len(records[id]) > 0) && v.InScope(v.endpoints[id][i].Scope) {
+		if i >= 0 && (!fronted[id] || len(records[id]) > 0) && v.InScope(v.endpoints[id][i].Scope) && v.InFocus(&v.endpoints[id][i].Origin, id) {
 			visit(v.endpointPath(Resource{id, v.endpoints[id][i].Scope}))
 		}
 	}

@@ -15,7 +15,7 @@ func (v *View) eachRoutePath(visit func(*Path)) {
 	onward := map[string][]Stage{}
 	for _, id := range slices.Sorted(maps.Keys(v.routes)) {
 		records := slices.DeleteFunc(slices.Clone(v.routes[id]), func(r *inventory.Route) bool { return !r.Scope.Complete() || v.Superseded(r) })
-		if len(records) == 0 || !v.InScope(records[0].Scope) {
+		if len(records) == 0 || !v.InScope(records[0].Scope) || !v.InFocus(&records[0].Origin, records[0].Table) {
 			continue
 		}
 		// A table's copy of a route can outlive the route.
