@@ -205,15 +205,19 @@ func (d *doctor) checkPermissions(subject string, checks inventory.Checks, faile
 	var gaps []inventory.Gap
 	denied := map[inventory.Check][]string{}
 	for _, probe := range failed {
-		if probe.Reason == inventory.GapAccessDenied && checks.Mode(probe.Check) == inventory.Auto {
+		switch auto := checks.Mode(probe.Check) == inventory.Auto; {
+		case auto && probe.Reason == inventory.GapAccessDenied:
 			denied[probe.Check] = append(denied[probe.Check], probe.Call)
-		} else {
+		case auto && probe.Check == inventory.CheckChanges:
+			// No failure of this check is a gap in an audit.
+			d.skip(subject, "the changes check will not run here: "+probe.Message)
+		default:
 			gaps = append(gaps, probe.Gap)
 		}
 	}
 	all := len(awsread.Actions(checks))
 	detail := fmt.Sprintf("reached, with all %d permissions", all)
-	if len(denied) > 0 {
+	if len(failed) > 0 {
 		detail = fmt.Sprintf("reached, with %d of %d permissions", all-len(failed), all)
 	}
 	d.checkGaps(subject, detail, gaps)

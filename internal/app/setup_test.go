@@ -112,6 +112,15 @@ func TestDoctorSkipsACheckThatIsNotPermitted(t *testing.T) {
 	}
 }
 
+func TestDoctorFailsForCloudTrailOnlyIfItIsRequired(t *testing.T) {
+	w := newWorld(t)
+	w.Inject(fakeaws.Fault{Kind: fakeaws.ServerError, Action: "LookupEvents", Code: "UnsupportedOperationException"})
+	auto, required := w.run("doctor").says("the changes check will not run here"), w.run("doctor", w.config("checks: {changes: required}"))
+	if auto.exit != exitClean || required.exit != exitFailed {
+		t.Errorf("exit %d under auto and %d under required, want 0 and 1", auto.exit, required.exit)
+	}
+}
+
 func TestDoctorCountsAMalformedIDAsPermissionGranted(t *testing.T) {
 	w := newWorld(t)
 	w.Inject(fakeaws.Fault{Kind: fakeaws.ServerError, Action: "SearchTransitGatewayRoutes", Code: "InvalidRouteTableId.Malformed"})

@@ -100,7 +100,8 @@ func (p *Pass) compareEndpointList(s endpointSettings, setting string, own, live
 	v := s.verdict(setting)
 	gained := len(inventory.Without(live, expected)) > 0
 	switch {
-	case len(origins) > 0, len(lostOwn) > 0 && len(associated) == 0:
+	case len(origins) > 0:
+	case len(associated) == 0 && slices.ContainsFunc(lostOwn, func(id string) bool { return !p.OnlyMirrors(s.record, id) }):
 	case gained:
 		v.Severity = p.infoIfPartial()
 	default:

@@ -56,6 +56,16 @@ func TestEndpointSettingsMismatch(t *testing.T) {
 			e.SetRouteTables(kept)
 			w.Expect(Info(rule, e.ID))
 		},
+		"a clean apply removed the only association": func(w *World) {
+			table := w.VPC.RouteTable()
+			e := w.VPC.GatewayEndpoint("s3").SetRouteTables(table)
+			record := e.Record(address)
+			e.SetRouteTables()
+			w.Store("network", table.Record("aws_route_table.a"), record.DependsOn("aws_vpc.a"))
+			w.Expect(Info(rule, e.ID))
+			w.Store("network", table.Record("aws_route_table.a"), record.DependsOn("aws_vpc.a", "aws_route_table.a"))
+			w.Expect(Warning(rule, e.ID))
+		},
 		"an association of an endpoint that no state manages": func(w *World) {
 			table := w.VPC.RouteTable()
 			e := w.VPC.GatewayEndpoint("s3").SetRouteTables(table, w.VPC.RouteTable())

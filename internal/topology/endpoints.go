@@ -123,3 +123,11 @@ func (v *View) LagsBehindAssociations(live *inventory.LiveEndpoint) bool {
 	associated := v.AssociatedSubnets(live)
 	return len(associated) > 0 && len(inventory.Without(associated, live.Subnets)) == 0
 }
+
+// OnlyMirrors reports whether an endpoint's record is known to have copied a route table from AWS:
+// its own state manages the table, and the endpoint does not depend on it.
+func (ix *Index) OnlyMirrors(e *inventory.Endpoint, table string) bool {
+	return e.Dependencies != nil && slices.ContainsFunc(ix.tables[table], func(t *inventory.RouteTable) bool {
+		return t.State == e.State && !t.Data && t.ResourceType() == "aws_route_table" && !e.DependsOn(&t.Origin)
+	})
+}
