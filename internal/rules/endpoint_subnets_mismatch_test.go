@@ -8,6 +8,17 @@ import (
 
 func TestEndpointSubnetsMismatch(t *testing.T) {
 	Cases{
+		"a clean apply removed the last association": func(w *World) {
+			e := w.VPC.Endpoint("sqs", w.A)
+			record, enis := e.Record("aws_vpc_endpoint.api"), ENIIDs(e)
+			e.Move()
+			w.Store("network", record.DependsOn("aws_vpc.main"))
+			w.Expect(Info("endpoint-subnets-mismatch", e.ID), Info("endpoint-enis-mismatch", e.ID), Info("eni-dangling", enis...))
+			for _, source := range []string{"aws_subnet.a", "data.aws_subnets.private", "data.terraform_remote_state.network"} {
+				w.Store("network", record.DependsOn("aws_vpc.main", source))
+				w.Expect(Warning("endpoint-subnets-mismatch", e.ID), Warning("endpoint-enis-mismatch", e.ID), Warning("eni-dangling", enis...))
+			}
+		},
 		"a subnet was added": func(w *World) {
 			e := w.VPC.Endpoint("sqs", w.A)
 			w.Store("network", e.Record("aws_vpc_endpoint.sqs"))

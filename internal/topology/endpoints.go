@@ -3,6 +3,7 @@ package topology
 import (
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -121,7 +122,25 @@ func (v *View) addAddresses(n *endpointAddresses, endpoint Endpoint) {
 // association had added. Terraform does not refresh them when it changes an association.
 func (v *View) LagsBehindAssociations(live *inventory.LiveEndpoint) bool {
 	associated := v.AssociatedSubnets(live)
-	return len(associated) > 0 && len(inventory.Without(associated, live.Subnets)) == 0
+	return len(inventory.Without(associated, live.Subnets)) == 0 &&
+		(len(associated) > 0 || slices.ContainsFunc(v.endpoints[live.ID], declaresNoSubnets))
+}
+
+// declaresNoSubnets reports whether an endpoint's subnets can only have come from associations, even if none is left.
+// Its state manages its VPC, so they would not be literals, and it depends on nothing that could supply one.
+func declaresNoSubnets(e *inventory.Endpoint) bool {
+	if e.Data || e.Dependencies == nil || e.Dependencies.Relative || e.MayCopyAddress() {
+		return false
+	}
+	managesVPC := false
+	for _, block := range e.Dependencies.Blocks {
+		kind := inventory.TypeOfBlock(block)
+		if strings.Contains(kind, "subnet") {
+			return false
+		}
+		managesVPC = managesVPC || kind == "aws_vpc" && !strings.Contains(block, "data.aws_vpc.")
+	}
+	return managesVPC
 }
 
 // OnlyMirrors reports whether an endpoint's record is known to have copied a route table from AWS:

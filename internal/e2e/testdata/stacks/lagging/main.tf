@@ -1,6 +1,9 @@
 # Attributes that mirror other resources, and lookups, lag behind a clean apply.
 # Step 1 replaces or removes some of what they name, and step 2 removes the rest.
-variable "step" { default = 0 }
+variable "step" {
+  type    = number
+  default = 0
+}
 
 locals {
   kept = var.step < 2 ? 1 : 0
