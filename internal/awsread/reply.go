@@ -58,9 +58,15 @@ func checkReply(reply *smithyhttp.Response, service, operation string) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	// moto ends some root elements with "Result", which names the call just as well.
 	root := rootElement(head)
-	if xmlServices[service] && root != operation+"Response" && root != operation+"Result" || !bytes.Contains(head, []byte(requiredText[operation])) {
+	if service == "EC2" && root == operation+"Result" {
+		// moto names a few replies this way. They are recognisably the call's, but the SDK reads only AWS's name.
+		whole, err := io.ReadAll(body)
+		if err != nil {
+			return err
+		}
+		body.Reset(bytes.NewReader(bytes.ReplaceAll(whole, []byte(root), []byte(operation+"Response"))))
+	} else if xmlServices[service] && root != operation+"Response" || !bytes.Contains(head, []byte(requiredText[operation])) {
 		return errForeignReply
 	}
 	reply.Body = struct {
