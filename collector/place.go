@@ -65,7 +65,7 @@ func (p *placer) placeAll(records iter.Seq[inventory.Record]) {
 			}
 			o.Scope = p.complete(o, o.Scope.Or(p.owners[links.ID]).Or(p.ownerOf(links.SameScope...)).Or(p.regionOf(links.SameRegion...)))
 			if links.Required {
-				p.placed(o)
+				p.requireScope(o)
 			}
 			if _, known := p.owners[links.ID]; o.Scope.Complete() && links.ID != "" && (!known || !o.Data && selfPlaced) {
 				p.owners[links.ID] = o.Scope
@@ -135,15 +135,14 @@ func (p *placer) placeLookup(l *inventory.SubnetLookup) {
 		l.Alternative = owner.Account
 	}
 	l.Scope = p.complete(&l.Origin, owner.As(p.asker(&l.Origin)))
-	p.placed(&l.Origin)
+	p.requireScope(&l.Origin)
 }
 
-// placed reports whether a record has a scope, and notes it if it should have.
-func (p *placer) placed(o *inventory.Origin) bool {
+// requireScope notes a record that the audit would check, but that has no account or no region.
+func (p *placer) requireScope(o *inventory.Origin) {
 	if !o.Scope.Complete() && !o.Deposed && !o.Locked && p.permits(o.Scope) {
 		p.unplaced[o.State] = append(p.unplaced[o.State], o.Address)
 	}
-	return o.Scope.Complete()
 }
 
 func (p *placer) reportUnplaced() {

@@ -6,18 +6,18 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// placeRefs finds a home for each referenced ID. All references to an ID share
-// it, so that its fingerprint does not depend on which state holds it.
+// placeRefs says where to look for each referenced ID. All references to an ID
+// share that, so that its fingerprint does not depend on which state holds it.
 func (p *placer) placeRefs() {
 	f := p.facts
 	for _, e := range f.Endpoints {
-		p.adopt(e.Scope, slices.Concat(e.ENIs, e.Subnets)...)
+		p.placeWithOwner(e.Scope, slices.Concat(e.ENIs, e.Subnets)...)
 	}
 	for _, i := range f.Instances {
-		p.adopt(i.Scope, i.ENI)
+		p.placeWithOwner(i.Scope, i.ENI)
 	}
 	for _, a := range f.SubnetAssociations {
-		p.adopt(a.Scope, a.Subnet)
+		p.placeWithOwner(a.Scope, a.Subnet)
 	}
 
 	byID := map[string][]*inventory.Ref{}
@@ -41,7 +41,7 @@ func (p *placer) placeRefs() {
 				ref.Scope.Account = ""
 			}
 			if ref.Form == inventory.FormENI || ref.Form == inventory.FormSubnet || ref.Form == inventory.FormTargetGroup {
-				p.placed(&ref.Origin)
+				p.requireScope(&ref.Origin)
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func (p *placer) homeOf(id string, refs []*inventory.Ref) inventory.Home {
 		return p.recordedHome(owner, refs)
 	}
 	if form == inventory.FormENI || form == inventory.FormSubnet {
-		return p.looseHome(refs)
+		return p.unrecordedHome(refs)
 	}
 	var scopes []inventory.Scope
 	for _, ref := range refs {
@@ -69,7 +69,7 @@ func (p *placer) homeOf(id string, refs []*inventory.Ref) inventory.Home {
 		slices.SortFunc(scopes, inventory.Scope.Compare)
 		return inventory.Home{Scope: scopes[0], Candidates: scopes}
 	}
-	home := p.looseHome(refs)
+	home := p.unrecordedHome(refs)
 	home.Foreign = true
 	return home
 }
@@ -108,8 +108,8 @@ func (p *placer) placeNames() {
 	}
 }
 
-// adopt gives IDs that have no record of their own the scope of a record that owns them.
-func (p *placer) adopt(scope inventory.Scope, ids ...string) {
+// placeWithOwner gives IDs that have no record of their own the scope of a record that owns them.
+func (p *placer) placeWithOwner(scope inventory.Scope, ids ...string) {
 	for _, id := range ids {
 		if _, known := p.owners[id]; !known && id != "" && scope.Complete() {
 			p.owners[id] = scope
@@ -133,12 +133,12 @@ func (p *placer) recordedHome(owner inventory.Scope, refs []*inventory.Ref) inve
 	return inventory.Home{Scope: owner, Candidates: inventory.AppendNew(candidates, owner)}
 }
 
-// looseHome places an ID that no state records in the scopes of the resources, and then of the states, that hold it.
-func (p *placer) looseHome(refs []*inventory.Ref) inventory.Home {
-	native := slices.DeleteFunc(slices.Clone(refs), func(r *inventory.Ref) bool { return r.Kind == inventory.Imported || r.Kind == inventory.Unused })
-	home := inventory.Home{Guessed: len(native) == 0}
+// unrecordedHome places an ID that no state records in the scopes of the resources, and then of the states, that hold it.
+func (p *placer) unrecordedHome(refs []*inventory.Ref) inventory.Home {
+	direct := slices.DeleteFunc(slices.Clone(refs), func(r *inventory.Ref) bool { return r.Kind == inventory.Imported || r.Kind == inventory.Unused })
+	home := inventory.Home{Guessed: len(direct) == 0}
 	if !home.Guessed {
-		refs = native
+		refs = direct
 	}
 
 	var own, others []inventory.Scope
