@@ -12,7 +12,9 @@ import (
 )
 
 func main() {
-	if os.Getenv("GOGC") == "" {
+	// A plan check is all CPU and runs in no pod, so it keeps Go's own pace of collection.
+	checksPlan := len(os.Args) > 1 && os.Args[1] == "plan"
+	if os.Getenv("GOGC") == "" && !checksPlan {
 		tuneGC(0)
 	}
 	// A closed pipe on standard output would otherwise kill the run before it posts. Now the write fails instead.

@@ -78,7 +78,8 @@ func (b *bench) checkPlan(ctx context.Context, shape planShape, layout planLayou
 	byCPU := map[time.Duration]usage{}
 	var times []time.Duration
 	for range runs {
-		used, stdout, err := b.measure(ctx, b.env, b.binary, "plan", file, "--format", "json", "--fail-on", "never")
+		// An empty environment, unlike a nil one, leaves out the caller's Go settings.
+		used, stdout, err := b.measure(ctx, append([]string{}, b.env...), b.binary, "plan", file, "--format", "json", "--fail-on", "never")
 		if err != nil {
 			return usage{}, err
 		}

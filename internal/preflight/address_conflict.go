@@ -54,9 +54,9 @@ func (m *model) claims() [][]claim {
 
 // addressesAfter returns the private addresses that an instance is known to have after the apply.
 func (m *model) addressesAfter(in *instance) []inventory.SubnetAddress {
-	values := &in.after
+	values := in.after
 	if in.action == tfstate.Forget {
-		values = &in.before
+		values = in.before
 	} else if in.Type == endpointType {
 		mv := m.moveOf(in)
 		stay := filter(in.before.SubnetAddresses, func(a inventory.SubnetAddress) bool { return mv.subnets[a.Subnet] == kept })

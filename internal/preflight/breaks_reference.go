@@ -32,9 +32,9 @@ func checkBreaksReference(m *model) []problem {
 // destroyed returns what goes with the resources that the plan destroys or replaces.
 func (m *model) destroyed() atRisk {
 	going := filter(m.instances, func(in *instance) bool { return !in.Data && in.action.Deletes() })
-	for _, c := range m.plan.Changes {
-		if c.Deposed && c.Action == tfstate.Delete {
-			going = append(going, &instance{Address: c.Address, block: &block{}, action: c.Action, before: c.Before, deposed: true})
+	for i := range m.plan.Changes {
+		if c := &m.plan.Changes[i]; c.Deposed && c.Action == tfstate.Delete {
+			going = append(going, &instance{Address: c.Address, block: &block{}, action: c.Action, before: &c.Before, after: &c.After, deposed: true})
 		}
 	}
 	risk := newAtRisk()

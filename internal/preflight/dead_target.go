@@ -57,7 +57,7 @@ func (m *model) noteLosses(id, vpc string, once []inventory.SubnetAddress, areas
 			l, vpc, areas = m.lossOf(e), now.VPC, append(areas, areasOf(e)...)
 		}
 	case drift != nil && drift.Action == tfstate.Delete:
-		l = loss{root: m.subjectOf(&instance{Address: drift.Address, before: drift.Before}), name: drift.Address.String(), gone: true}
+		l = loss{root: m.subjectOf(&instance{Address: drift.Address, before: &drift.Before}), name: drift.Address.String(), gone: true}
 	default:
 		return false
 	}

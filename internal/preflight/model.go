@@ -47,7 +47,7 @@ type instance struct {
 	// planned is false for a lookup that was read while planning, and for what
 	// an errored or targeted plan did not reach. Their after is their before.
 	planned       bool
-	before, after tfstate.Values
+	before, after *tfstate.Values
 	// change is nil unless planned is set.
 	change *tfstate.Change
 	// dependencies lists the blocks that the state says it depends on.
@@ -167,17 +167,18 @@ func (m *model) join() {
 			return m.instances[len(m.instances)-1]
 		})
 	}
-	for i, c := range m.plan.Changes {
-		if !c.Deposed {
+	for i := range m.plan.Changes {
+		if c := &m.plan.Changes[i]; !c.Deposed {
 			in := at(c.Address)
-			in.action, in.planned, in.before, in.after, in.change = c.Action, true, c.Before, c.After, &m.plan.Changes[i]
+			in.action, in.planned, in.before, in.after, in.change = c.Action, true, &c.Before, &c.After, c
 		}
 	}
-	for _, prior := range m.plan.Prior {
+	for i := range m.plan.Prior {
+		prior := &m.plan.Prior[i]
 		in := at(prior.Address)
 		in.dependencies = prior.DependsOn
 		if !in.planned {
-			in.before, in.after = prior.Values, prior.Values
+			in.before, in.after = &prior.Values, &prior.Values
 		}
 	}
 }

@@ -116,7 +116,7 @@ func oneOf(candidates ...*instance) *instance {
 		return candidates[0]
 	}
 	sample := candidates[0]
-	standIn := &instance{Address: sample.Address, block: sample.block, action: sample.action, planned: true}
+	standIn := &instance{Address: sample.Address, block: sample.block, action: sample.action, planned: true, before: new(tfstate.Values), after: new(tfstate.Values)}
 	standIn.Key = ""
 	var names []string
 	for _, same := range groupBy(candidates, func(in *instance) string { return in.block.Address }) {

@@ -107,7 +107,7 @@ func (m *model) registeredAgain(t targetChange, old []*instance) []*instance {
 		target string
 		port   int
 	}
-	port := func(v tfstate.Values) int {
+	port := func(v *tfstate.Values) int {
 		if group := m.byID[t.arn]; group != nil {
 			return cmp.Or(v.Port, group.before.Port)
 		}
