@@ -33,6 +33,7 @@ func TestOnlyTheCallsOwnReplyProvesAbsence(t *testing.T) {
 		"<DescribeSubnetsResponse><subnetSet/></DescribeSubnetsResponse>":                               0,
 		"<Response><Errors><Error><Code>InternalError</Code></Error></Errors></Response>":               0,
 		"<DescribeVpcsResponse><requestId>1</requestId><vpcSet>":                                        0,
+		"<DescribeVpcsResult><vpcSet/></DescribeVpcsResult>":                                            1,
 		"<DescribeVpcsResponse><requestId>1</requestId>":                                                0,
 		"<?xml version=\"1.0\"?>\n<DescribeVpcsResponse xmlns=\"x\"><vpcSet/></DescribeVpcsResponse>\n": 1,
 	} {
