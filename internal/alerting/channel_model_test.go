@@ -48,7 +48,7 @@ func isDigest(m fakeaws.Message) bool {
 	return regexp.MustCompile(`^\S+ (\d+ incidents:|Still open, of)`).MatchString(m.Text)
 }
 
-// subject is what a reader takes a message to be about: the IDs of an incident, its findings and its paths.
+// subject is what a reader takes a message to be about: the IDs of an incident, its findings and its paths. One that it may be about is false.
 type subject map[string]bool
 
 // audited indexes the incidents of a report that are due a message.
@@ -84,7 +84,7 @@ func faultsIn(truth *reconcile.Report) subject {
 }
 
 func (s subject) overlaps(other subject) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(s)), func(id string) bool { return other[id] })
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s)), func(id string) bool { _, shared := other[id]; return shared })
 }
 
 // reader follows one channel.
@@ -127,8 +127,8 @@ func (r *reader) end(key string, s statement, due audited, truth func() subject)
 	if s.state != "Resolved" || len(was) == 0 {
 		return nil
 	}
-	for id := range was {
-		elsewhere := false
+	for id, certain := range was {
+		elsewhere := !certain
 		for title, other := range due {
 			elsewhere = elsewhere || other[id] && title != s.title
 		}
@@ -238,9 +238,12 @@ func (r *reader) readPosts(due audited, truth func() subject, delivered, complet
 				delete(r.about, old)
 			}
 			if r.about[old] == nil && !complete && (was.overlaps(now) || title == old) {
-				// What the run could not check is still the message's.
-				fresh[title] = maps.Clone(now)
-				maps.Copy(fresh[title], was)
+				// What the run could not check is still some message's, though after a split the reader cannot tell whose.
+				fresh[title] = subject{}
+				for id := range was {
+					fresh[title][id] = false
+				}
+				maps.Copy(fresh[title], now)
 			}
 		}
 	}
