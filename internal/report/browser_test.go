@@ -187,6 +187,9 @@ func TestInBrowser(t *testing.T) {
 				b.resize(s)
 				where := name + "-" + s.name
 				b.expect(where+" scrolls sideways", "document.documentElement.scrollWidth > innerWidth", "false")
+				if name == "demo" {
+					b.expect(where+" cuts a path off", `[...document.querySelectorAll(".diagram")].some(e => e.scrollWidth > e.clientWidth + 1)`, "false")
+				}
 				b.expect(where+" has faint text", faintText, "")
 				b.expect(where+" is dark", `parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 50`, fmt.Sprint(s.scheme == "dark"))
 				if *screenshots != "" {
@@ -233,7 +236,7 @@ func TestInBrowser(t *testing.T) {
 	})
 
 	step("the picture for the README", func() {
-		b.open(demo, screen{"", "light", 1280, 860})
+		b.open(demo, screen{"", "light", 1280, 850})
 		b.expect("the first incident", `document.querySelector("h3").textContent.includes("moved to other subnets")`, "true")
 		if *readmePicture != "" {
 			b.screenshot(*readmePicture)

@@ -32,12 +32,16 @@ type cell struct {
 // diagram lays a path out from left to right.
 func diagram(p reconcile.Path) []column {
 	var all []column
-	for _, stages := range runs(p.Stages, func(s reconcile.Stage) reconcile.StageKind { return s.Kind }) {
+	for _, stages := range runs(p.Stages, columnOf) {
 		var previous []cell
 		if len(all) > 0 {
 			previous = all[len(all)-1].Cells
 		}
-		c := column{Label: present.StageLabel(stages[0].Kind), Cells: besideTheirSources(stages, previous)}
+		kind := stages[0].Kind
+		if slices.ContainsFunc(stages, func(s reconcile.Stage) bool { return s.Kind != kind }) {
+			kind = columnOf(stages[0])
+		}
+		c := column{Label: present.StageLabel(kind), Cells: besideTheirSources(stages, previous)}
 		if c.Cells == nil {
 			c.Cells = worstFew(stages)
 		}
@@ -45,6 +49,14 @@ func diagram(p reconcile.Path) []column {
 		all = append(all, c)
 	}
 	return all
+}
+
+// columnOf puts endpoints beside the other owners of ENIs, since they are alternatives.
+func columnOf(s reconcile.Stage) reconcile.StageKind {
+	if s.Kind == reconcile.StageEndpoint {
+		return reconcile.StageOwner
+	}
+	return s.Kind
 }
 
 // worstFew keeps the order of stages. If there are too many, those that are ok are the first to go.

@@ -127,3 +127,11 @@ func TestADiagramKeepsBrokenStagesAndCountsTheRest(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAnEndpointAndAnotherOwnerShareAColumn(t *testing.T) {
+	columns := diagram(reconcile.Path{Stages: []reconcile.Stage{{Kind: reconcile.StageENI, ID: "a"}, {Kind: reconcile.StageENI, ID: "b"},
+		{Kind: reconcile.StageEndpoint, ID: "vpce", After: "b"}, {Kind: reconcile.StageOwner, ID: "database", After: "a"}}})
+	if len(columns) != 2 || columns[1].Label != "owner" || columns[1].Cells[0].ID != "database" {
+		t.Errorf("%+v", columns)
+	}
+}
