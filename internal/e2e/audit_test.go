@@ -44,6 +44,7 @@ func TestMovedEndpointIsFoundPostedAndFixed(t *testing.T) {
 	}
 
 	network.audit(nil, enidrift...)
+	network.wantViews(enidrift, "ok", "The ENI belongs to endpoint")
 	wantPosts(0, "")
 	if r := network.exec("env", append(enidrift, "doctor")...); r.code != 0 {
 		t.Errorf("doctor exited %d:\n%s%s", r.code, r.stdout, r.stderr)
@@ -55,6 +56,7 @@ func TestMovedEndpointIsFoundPostedAndFixed(t *testing.T) {
 		"endpoint-eni-unregistered": 2, "address-dangling": 2}
 	incident := onlyIncident(t, network.audit(moved, enidrift...))
 	network.audit(moved, enidrift...)
+	network.wantViews(enidrift, "broken", "No ENI has it", "gives it to endpoint "+endpoint, incident.Title)
 	wantPosts(1, "0 of 2 targets")
 
 	// The one edit that the fix asks for.
