@@ -69,7 +69,7 @@ func TestDocsShowTheDemosRealOutput(t *testing.T) {
 	if start < 0 || findings < start || fix < findings || second < fix {
 		t.Fatalf("the demo's output has another shape:\n%s", text)
 	}
-	checkGenerated(t, "README.md", "demo", "```text\n"+text[start:findings]+"  […]\n\n"+text[fix:second]+"```\n")
+	checkGenerated(t, "docs/report.md", "demo", "```text\n"+text[start:findings]+"  […]\n\n"+text[fix:second]+"```\n")
 }
 
 func TestDocsNameEachKeyAndGapReason(t *testing.T) {
