@@ -153,10 +153,16 @@ func TestExplainReadsNoMoreOfALargerEstate(t *testing.T) {
 // The demo's estate has every kind of path, broken and not.
 func TestExplainAgreesWithAWholeAudit(t *testing.T) {
 	w := newWorld(t)
-	estate := []string{"--state", buildDemoEstate(w.Cloud), "--role-name", demoRole, "--api-budget", "1"}
+	w.wantExplainToAgree("--state", buildDemoEstate(w.Cloud), "--role-name", demoRole)
+}
+
+// wantExplainToAgree asks about each stage of each path, and requires the very path that a whole audit gives.
+func (w *world) wantExplainToAgree(estate ...string) {
+	t := w.t
+	t.Helper()
 	paths := decoded[struct{ Paths []reconcile.Path }](w, append(estate, "paths")...).Paths
 	if len(paths) < 2 {
-		t.Fatalf("the demo has these paths: %v", paths)
+		t.Fatalf("the estate has these paths: %v", paths)
 	}
 	// These stages have no ID of their own in AWS.
 	unnamed := []reconcile.StageKind{reconcile.StageRoute, reconcile.StageTransitRoute, reconcile.StageTransitAssociation}
@@ -166,7 +172,7 @@ func TestExplainAgreesWithAWholeAudit(t *testing.T) {
 			if stage.Kind == reconcile.StageDNSName {
 				query = stage.Name
 			}
-			if slices.Contains(unnamed, stage.Kind) || stage.Kind == reconcile.StageEndpointService && !strings.Contains(query, "vpce-svc-") {
+			if slices.Contains(unnamed, stage.Kind) {
 				continue
 			}
 			var got []reconcile.Path
@@ -229,14 +235,15 @@ func TestExplainEachKind(t *testing.T) {
 	balancer := p.vpc.ApplicationLoadBalancer("web", p.subnets[:2]...)
 	listener := balancer.Listen(80, servers)
 	rule, zone, table, nat := listener.Rule(7, servers), w.home.HostedZone("corp.internal", p.vpc), p.vpc.RouteTable(p.subnets[0]), p.vpc.NextHop("nat")
-	alias, service := zone.Alias("web.corp.internal", balancer.DNSName), w.home.EndpointService(p.vpc.LoadBalancer("provider", p.subnets[0]))
+	provider := p.vpc.LoadBalancer("provider", p.subnets[0])
+	alias, service := zone.Alias("web.corp.internal", balancer.DNSName), w.home.EndpointService(provider)
 	consumer, firewall := p.vpc.Endpoint(service.Name, p.subnets[2]), p.vpc.SecurityGroup("db")
 	allowed := fakeaws.TCP(5432, instance.IP+"/32")
 	w.bucket.Put("a", fakeaws.NewState(p.vpc.Record("aws_vpc.main"), instance.Record("aws_instance.web"), servers.Record("aws_lb_target_group.web"),
 		servers.RecordTarget("aws_lb_target_group_attachment.web", instance.ID), balancer.Record("aws_lb.web"), listener.Record("aws_lb_listener.web"),
 		rule.Record("aws_lb_listener_rule.web"), zone.Record("aws_route53_zone.corp"), alias.Record("aws_route53_record.web"),
 		table.Record("aws_route_table.private"), table.Route("0.0.0.0/0", nat.ID).Record("aws_route.out"),
-		service.Record("aws_vpc_endpoint_service.own"), consumer.Record("aws_vpc_endpoint.own"),
+		provider.Record("aws_lb.provider"), service.Record("aws_vpc_endpoint_service.own"), consumer.Record("aws_vpc_endpoint.own"),
 		zone.RecordSet("own.corp.internal", "A", consumer.IPs()...).Record("aws_route53_record.own"),
 		firewall.SetIngress(allowed).RecordRule("aws_vpc_security_group_ingress_rule.web", allowed)).JSON())
 
@@ -269,11 +276,14 @@ func TestExplainEachKind(t *testing.T) {
 	check(nat.ID, "unknown", 1, "aws_route.out", "does not read")
 	check(p.vpc.ID, "present", 0, "aws_vpc.main", "10.1.0.0/16")
 	check(firewall.ID, "present", 0, "aws_vpc_security_group_ingress_rule.web", "exists")
+	w.wantExplainToAgree()
 
+	service.Delete()
 	alias.Delete()
 	listener.Delete()
 	instance.Terminate()
 	check("web.corp.internal", "absent", 1, "aws_route53_record.web", "no record of this name")
 	check(listener.ARN, "absent", 1, "aws_lb_listener.web", "does not have it")
 	check(instance.ID, "absent", 1, "aws_instance.web", "does not have it")
+	w.wantExplainToAgree()
 }

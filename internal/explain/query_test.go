@@ -8,7 +8,7 @@ import (
 func TestParseAcceptsWhatPeoplePaste(t *testing.T) {
 	const group = "arn:aws:elasticloadbalancing:eu-west-1:111111111111:targetgroup/Api/0123456789abcdef"
 	for text, want := range map[string]string{
-		"10.1.0.7": "10.1.0.7", ` "10.1.0.7",`: "10.1.0.7", "10.1.0.7/32": "10.1.0.7", "10.1.0.7:443": "10.1.0.7", "::ffff:10.1.0.7": "10.1.0.7",
+		"10.1.0.7": "10.1.0.7", `"10.1.0.7" ,`: "10.1.0.7", "10.1.0.7/32": "10.1.0.7", "10.1.0.7:443": "10.1.0.7", "::ffff:10.1.0.7": "10.1.0.7",
 		"FD00:0::7": "fd00::7", "[fd00::7]:443": "fd00::7", "ENI-0123ABCD": "eni-0123abcd", group: group,
 		"arn:aws:ec2:eu-west-1:111111111111:vpc-endpoint/vpce-0123abcd":  "vpce-0123abcd",
 		"vpce-0123abcd-x1y2z3.execute-api.eu-west-1.vpce.amazonaws.com.": "vpce-0123abcd",
