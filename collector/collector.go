@@ -70,6 +70,8 @@ type Options struct {
 	LockMaxAge time.Duration
 	// ConfirmAfter, unless 0, is how long to wait before reading again what findings rest on.
 	ConfirmAfter time.Duration
+	// Once says that there will be no second audit, so that the states need not be kept for one.
+	Once bool
 	// Progress, if not nil, is told how far a stage has come. Calls do not overlap.
 	Progress func(stage string, done, total int)
 }
@@ -154,6 +156,9 @@ func (c *Collector) Collect(ctx context.Context, remembered ...reconcile.Endpoin
 		return reconcile.Snapshot{}, err
 	}
 	run.watchNext(needs)
+	if c.opts.Once {
+		c.cache = nil
+	}
 	return run.snapshot(), nil
 }
 

@@ -12,9 +12,9 @@ const (
 	// smallHeap is how far a heap may grow in any case, since collecting a tiny one saves nothing.
 	smallHeap = 16 << 20
 	// largeHeap leaves room within the chart's default memory limit of 512 MiB.
-	largeHeap = 340 << 20
+	largeHeap = 440 << 20
 	// These are values of GOGC. At maxPercent, the runtime first collects at smallHeap.
-	minPercent, usualPercent, maxPercent = 10, 50, 400
+	minPercent, usualPercent, maxPercent = 10, 40, 400
 )
 
 // gcPercent returns the GOGC for a heap of which this many bytes are live.
