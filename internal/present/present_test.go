@@ -66,7 +66,7 @@ func TestAnAlertKeepsTheStepsThatAReportShares(t *testing.T) {
 		{Number: 2, Summary: "Plan and apply, with the steps at the end of this report.", Notes: []string{"State a", "State b"}}})
 }
 
-func TestACleanHeadlineSaysWhatItCannotVouchFor(t *testing.T) {
+func TestACleanHeadlineSaysWhatWasNotChecked(t *testing.T) {
 	down := []reconcile.Path{{Status: reconcile.StatusBroken, InUse: true}}
 	for want, r := range map[string]reconcile.Report{
 		"No drift found": {Paths: []reconcile.Path{{Status: reconcile.StatusOK, InUse: true}}},
