@@ -1,17 +1,19 @@
 package reconcile
 
+import "github.com/enidrift/enidrift/internal/topology"
+
 // Status says whether a path, or one stage of it, carries traffic.
 type Status string
 
 // The statuses of paths and stages.
 const (
 	// StatusOK means that nothing which was checked stops traffic.
-	StatusOK Status = "ok"
+	StatusOK = Status(topology.OK)
 	// StatusDegraded means that some traffic fails, or that it flows only through a failover.
-	StatusDegraded Status = "degraded"
-	StatusBroken   Status = "broken"
+	StatusDegraded = Status(topology.Degraded)
+	StatusBroken   = Status(topology.Broken)
 	// StatusUnknown means that it could not be checked.
-	StatusUnknown Status = "unknown"
+	StatusUnknown = Status(topology.Unknown)
 )
 
 // PathKind says what a path is built around.
@@ -20,9 +22,9 @@ type PathKind string
 // There is one path for each target group that has declared targets or fronts an
 // endpoint, each interface endpoint that no group fronts, and each recorded route.
 const (
-	PathTargetGroup PathKind = "target-group"
-	PathEndpoint    PathKind = "endpoint"
-	PathRoute       PathKind = "route"
+	PathTargetGroup = PathKind(topology.PathTargetGroup)
+	PathEndpoint    = PathKind(topology.PathEndpoint)
+	PathRoute       = PathKind(topology.PathRoute)
 )
 
 // StageKind says what sort of thing a stage is.
@@ -30,29 +32,29 @@ type StageKind string
 
 // The stages of a path through a target group or to an endpoint, in the order of a request.
 const (
-	StageDNSName      StageKind = "dns-name"
-	StageLoadBalancer StageKind = "load-balancer"
-	StageListener     StageKind = "listener"
-	StageTargetGroup  StageKind = "target-group"
-	StageTarget       StageKind = "target"
-	StageAddress      StageKind = "address"
-	StageENI          StageKind = "eni"
-	StageEndpoint     StageKind = "endpoint"
+	StageDNSName      = StageKind(topology.StageDNSName)
+	StageLoadBalancer = StageKind(topology.StageLoadBalancer)
+	StageListener     = StageKind(topology.StageListener)
+	StageTargetGroup  = StageKind(topology.StageTargetGroup)
+	StageTarget       = StageKind(topology.StageTarget)
+	StageAddress      = StageKind(topology.StageAddress)
+	StageENI          = StageKind(topology.StageENI)
+	StageEndpoint     = StageKind(topology.StageEndpoint)
 	// StageOwner is what an ENI belongs to, if that is no endpoint: a database, an instance and so on.
-	StageOwner            StageKind = "owner"
-	StageEndpointService  StageKind = "endpoint-service"
-	StageProviderBalancer StageKind = "provider-load-balancer"
+	StageOwner            = StageKind(topology.StageOwner)
+	StageEndpointService  = StageKind(topology.StageEndpointService)
+	StageProviderBalancer = StageKind(topology.StageProviderBalancer)
 )
 
 // The stages of a path along a route, in the order of a packet.
 const (
-	StageSubnet             StageKind = "subnet"
-	StageRouteTable         StageKind = "route-table"
-	StageRoute              StageKind = "route"
-	StageNextHop            StageKind = "next-hop"
-	StageTransitAttachment  StageKind = "transit-gateway-attachment"
-	StageTransitAssociation StageKind = "transit-gateway-association"
-	StageTransitRoute       StageKind = "transit-gateway-route"
+	StageSubnet             = StageKind(topology.StageSubnet)
+	StageRouteTable         = StageKind(topology.StageRouteTable)
+	StageRoute              = StageKind(topology.StageRoute)
+	StageNextHop            = StageKind(topology.StageNextHop)
+	StageTransitAttachment  = StageKind(topology.StageTransitAttachment)
+	StageTransitAssociation = StageKind(topology.StageTransitAssociation)
+	StageTransitRoute       = StageKind(topology.StageTransitRoute)
 )
 
 // Path is what a request passes through. Healthy paths are built too.

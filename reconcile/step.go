@@ -13,12 +13,12 @@ type StepKind string
 // The kinds of step.
 const (
 	// StepInspect changes nothing.
-	StepInspect StepKind = "inspect"
+	StepInspect = StepKind(fix.Inspect)
 	// StepAWS changes something through the AWS CLI.
-	StepAWS StepKind = "aws"
+	StepAWS = StepKind(fix.AWS)
 	// StepPlan saves a Terraform plan, and StepApply applies it.
-	StepPlan  StepKind = "plan"
-	StepApply StepKind = "apply"
+	StepPlan  = StepKind(fix.Plan)
+	StepApply = StepKind(fix.Apply)
 	// StepEdit changes Terraform's configuration or enidrift's.
 	StepEdit StepKind = "edit"
 )
