@@ -11,13 +11,17 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/enidrift/enidrift/internal/awsread"
 )
 
-// organisationBucket is named in the stacks' remote state lookups.
-const organisationBucket = "acme-tfstate"
+const (
+	// organisationBucket is named in the stacks' remote state lookups.
+	organisationBucket = "acme-tfstate"
+	databaseAddress    = "10.2.0.50"
+)
 
 // organisation is the estate of testdata/stacks/organisation, in four states:
 //
@@ -30,6 +34,7 @@ type organisation struct {
 	*stack
 	ec2 *ec2.Client
 	elb *elb.Client
+	dns *route53.Client
 	s3  *s3.Client
 }
 
@@ -61,7 +66,7 @@ func must[T any](out T, err error) func(*testing.T) T {
 func buildOrganisation(t *testing.T) organisation {
 	config := *awsread.Loopback(motoURL(t))
 	o := organisation{stack: &stack{t: t, dir: t.TempDir(), command: "terraform"}, ec2: ec2.NewFromConfig(config), elb: elb.NewFromConfig(config),
-		s3: s3.NewFromConfig(config, func(o *s3.Options) { o.UsePathStyle = true })}
+		dns: route53.NewFromConfig(config), s3: s3.NewFromConfig(config, func(o *s3.Options) { o.UsePathStyle = true })}
 	o.copy("stacks/organisation")
 	must(o.s3.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: aws.String(organisationBucket)}))(t)
 
@@ -71,10 +76,8 @@ func buildOrganisation(t *testing.T) organisation {
 	})
 	o.together(map[string]func(organisation){
 		"apply provider": func(o organisation) {
-			const address = "10.2.0.50"
-			must(o.ec2.CreateNetworkInterface(o.t.Context(), &ec2.CreateNetworkInterfaceInput{SubnetId: aws.String(o.subnet("data", "a")),
-				PrivateIpAddress: aws.String(address), Description: aws.String("RDSNetworkInterface")}))(o.t)
-			o.write("provider/terraform.tfvars", fmt.Sprintf("db_ip = %q\n", address))
+			o.createDatabaseENI()
+			o.write("provider/terraform.tfvars", fmt.Sprintf("db_ip = %q\n", databaseAddress))
 			o.apply("provider")
 		},
 		"apply endpoints and edge": func(o organisation) {
@@ -84,6 +87,12 @@ func buildOrganisation(t *testing.T) organisation {
 		},
 	})
 	return o
+}
+
+// createDatabaseENI stands in for RDS, whose ENIs no state records.
+func (o organisation) createDatabaseENI() {
+	must(o.ec2.CreateNetworkInterface(o.t.Context(), &ec2.CreateNetworkInterfaceInput{SubnetId: aws.String(o.subnet("data", "a")),
+		PrivateIpAddress: aws.String(databaseAddress), Description: aws.String("RDSNetworkInterface")}))(o.t)
 }
 
 // together runs steps side by side, and ends the test if one fails.
