@@ -104,7 +104,12 @@ func (in *incident) impact() string {
 	if others > 0 {
 		impacts = append(impacts, fmt.Sprintf("Other paths that are broken or degraded: %d.", others))
 	}
-	return strings.Join(impacts, " ")
+	// Paths that break at the same stage start with the same sentence.
+	var sentences []string
+	for _, impact := range impacts {
+		sentences = inventory.AppendNew(sentences, strings.SplitAfter(impact+" ", ". ")...)
+	}
+	return strings.TrimSpace(strings.Join(sentences, ""))
 }
 
 // hops gives the addresses of the incident's paths. A registered target that no state declares is at fault only if a finding says so.

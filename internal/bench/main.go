@@ -8,6 +8,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -89,16 +90,17 @@ func run(ctx context.Context) (err error) {
 	fmt.Printf("%s, %s/%s, %d CPUs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, s := range chosen {
 		b.begin(s.name)
-		if err := s.run(b, ctx); err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
+		// One scenario that fails does not cost the figures of the others.
+		if failure := s.run(b, ctx); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", s.name, failure))
+		} else if *page != "" {
+			err = errors.Join(err, b.update(*page))
 		}
-		if *page != "" {
-			if err := b.update(*page); err != nil {
-				return err
-			}
+		if ctx.Err() != nil {
+			break
 		}
 	}
-	return nil
+	return err
 }
 
 // choose returns the scenarios with these names, or the quick ones if there is none.

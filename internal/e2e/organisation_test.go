@@ -106,6 +106,9 @@ func (o organisation) wantIncident(f fault, report, earlier reconcile.Report) re
 	if story := in.Title + in.Cause + in.Impact; !strings.Contains(story, f.names) {
 		o.t.Errorf("the incident does not name %s", f.names)
 	}
+	if sentences := strings.Split(in.Impact, ". "); len(slices.Compact(slices.Sorted(slices.Values(sentences)))) < len(sentences) {
+		o.t.Errorf("the impact repeats itself: %s", in.Impact)
+	}
 	return in
 }
 
