@@ -56,6 +56,15 @@ func skippedChecks(facts *inventory.Facts, result *rules.Result) []SkippedCheck 
 // notVerified lists each thing once, with every place that holds it.
 func notVerified(facts *inventory.Facts, result *rules.Result) []Unverified {
 	entries := slices.AppendSeq(slices.Clone(facts.NotVerified), maps.Keys(result.NotVerified))
+	// An account that is already a gap need not be listed again for each optional check that could not reach it.
+	unreachable := map[string]bool{}
+	for gap := range result.Gaps {
+		if gap.Reason == inventory.GapAccountUnreachable && gap.Account != "" {
+			unreachable[gap.Account] = true
+		}
+	}
+	entries = slices.DeleteFunc(entries, func(u inventory.Unverified) bool { return unreachable[u.Resource] })
+
 	var all []Unverified
 	position := map[inventory.Unverified]int{}
 	for _, u := range entries {

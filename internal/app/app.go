@@ -78,13 +78,15 @@ func (c *cli) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "enidrift",
 		Short: "Audit Terraform state against live AWS",
-		Long: `enidrift compares the VPC endpoints, ENIs, subnets and load balancer targets in
-Terraform state with live AWS, and tells Slack which path is broken and how to mend it.
+		Long: `enidrift compares Terraform state with live AWS along each private network path: DNS records,
+load balancers and their targets, ENIs, VPC endpoints, subnets and routes. It tells Slack which
+path is broken and how to fix it, and changes nothing in the accounts that it audits.
 
 Set SLACK_WEBHOOK_URL, or SLACK_BOT_TOKEN and --slack-channel, to post to Slack. Each flag
 has a variable, such as ENIDRIFT_FAIL_ON. Flags beat variables, which beat the config file.
 
-Exit codes: 0 clean, 1 could not run or deliver, 2 findings, 3 no findings but gaps.`,
+Exit codes: 0 no drift found, 1 could not run or deliver, 2 drift found,
+3 no drift found, but something could not be read.`,
 		Example:       rootExamples,
 		Version:       currentVersion(),
 		Args:          noStrayArguments,

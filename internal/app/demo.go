@@ -34,6 +34,7 @@ the report and the Slack message. Your own AWS, Slack and enidrift settings are 
 func (c *cli) runDemo(cmd *cobra.Command, _ []string) error {
 	cfg := config.Default()
 	cfg.Format = cmd.Flags().Lookup("format").Value.String()
+	cfg.Normalize()
 	if err := cfg.Validate(); err != nil {
 		return err
 	}

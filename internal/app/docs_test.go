@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -115,6 +116,16 @@ func TestDocsExamplesAreValidConfigurations(t *testing.T) {
 	}
 }
 
+// anchors returns the fragments that GitHub makes of a page's headings.
+func anchors(page string) []string {
+	var all []string
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		words := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		all = append(all, "#"+strings.ReplaceAll(words, " ", "-"))
+	}
+	return all
+}
+
 func TestDocsLinkToWhatExists(t *testing.T) {
 	pages, _ := filepath.Glob(root + "docs/*.md")
 	readme := readFile(t, root+"README.md")
@@ -124,9 +135,15 @@ func TestDocsLinkToWhatExists(t *testing.T) {
 		}
 	}
 	for _, page := range append(pages, root+"README.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`).FindAllStringSubmatch(readFile(t, page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+		for _, link := range regexp.MustCompile(`\]\(([^)#:]*)(#[^)]*)?\)`).FindAllStringSubmatch(readFile(t, page), -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if link[2] != "" && !slices.Contains(anchors(readFile(t, target)), link[2]) {
+				t.Errorf("%s: %s has no heading %s", page, target, link[2])
 			}
 		}
 	}

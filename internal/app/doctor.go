@@ -42,6 +42,7 @@ It posts nothing and changes nothing. It exits 1 if a check fails.`,
 		},
 	}
 	addFlags(cmd)
+	hideFlags(cmd, reportFlags...)
 	return cmd
 }
 

@@ -39,8 +39,7 @@ It exits 0, or 3 if something could not be read.`,
 		RunE: c.runExplain,
 	}
 	addViewFlags(cmd, explainFormats)
-	cmd.Flags().Lookup("shard").Hidden, cmd.Flags().Lookup("confirm-after").Hidden = true, true
-	cmd.Flags().Lookup("fail-on").Hidden = true
+	hideFlags(cmd, "shard", "confirm-after", "fail-on")
 	return cmd
 }
 

@@ -76,6 +76,16 @@ func addFlags(cmd *cobra.Command, names ...string) {
 	})
 }
 
+// reportFlags have no effect on a command that prints no report.
+var reportFlags = []string{"format", "fail-on"}
+
+// hideFlags leaves flags out of a command's help. The command still accepts them, so that an audit's command line can be reused.
+func hideFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
+}
+
 func variableOf(flag string) string {
 	return "ENIDRIFT_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }

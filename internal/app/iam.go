@@ -42,5 +42,7 @@ func (c *cli) iamCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&podIdentity, "pod-identity", false, "add what EKS Pod Identity needs to assume other roles")
 	addFlags(cmd)
+	hideFlags(cmd, reportFlags...)
+	hideFlags(cmd, deliveryFlags...)
 	return cmd
 }

@@ -50,9 +50,7 @@ var deliveryFlags = []string{"once", "schedule", "slack-channel", "dry-run", "li
 // can be reused, and leaves those without effect out of its help.
 func addViewFlags(cmd *cobra.Command, formats []string) {
 	addFlags(cmd)
-	for _, name := range deliveryFlags {
-		cmd.Flags().Lookup(name).Hidden = true
-	}
+	hideFlags(cmd, deliveryFlags...)
 	cmd.Flags().Lookup("format").Usage = "output `format`: " + strings.Join(formats, ", ")
 	cmd.Flags().Lookup("memory").Usage = "read who had each address before from the alert memory at this `location`"
 }

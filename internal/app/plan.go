@@ -28,8 +28,9 @@ func (c *cli) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan FILE|-",
 		Short: "Check a Terraform plan before the apply",
-		Long: `Check the output of "terraform show -json PLAN" for changes that break a PrivateLink path
-or fail in the apply. It needs no credentials, unless --state names a bucket.`,
+		Long: `Check the output of "terraform show -json PLAN" for changes that break a private network path
+or fail in the apply. Give other states with --state to see what the plan would break in them.
+It needs no credentials, except to read those states.`,
 		Example: `  terraform plan -out=plan.out; terraform show -json plan.out | enidrift plan -
   enidrift plan plan.json --state s3://bucket/prefix/ --format markdown`,
 		Args: func(_ *cobra.Command, args []string) error {

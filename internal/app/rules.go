@@ -73,7 +73,7 @@ func (c *cli) rulesCommand() *cobra.Command {
 				}
 				rules = slices.DeleteFunc(rules, func(r reconcile.Rule) bool { return r.ID != args[0] })
 			}
-			switch format {
+			switch strings.ToLower(format) {
 			case "json":
 				return c.writeJSON(rules)
 			case "text":

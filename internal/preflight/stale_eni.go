@@ -121,7 +121,7 @@ func (m *model) staleInPlan(mv *move, holders []held, exact bool) problem {
 	copies := resources(convert(filter(holders, func(h held) bool { return !rewritten(h) }), func(h held) *instance { return h.in }))
 	switch target := first(users, func(in *instance) bool { return in.kind() == attachmentType }); {
 	case slices.ContainsFunc(users, func(in *instance) bool { return in.action == tfstate.Read }):
-		p.impact = "The apply fails at that lookup, after the endpoint has changed."
+		p.impact = "The apply changes the endpoint, and then fails when it looks up a deleted ENI."
 	case target != nil:
 		p.impact = "Targets stay registered at addresses that no longer answer, and the apply does not notice."
 		p.chain = append(p.chain, target.Resource())

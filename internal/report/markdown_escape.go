@@ -33,7 +33,9 @@ func prose(s string) string {
 		done := 0
 		for _, word := range live.FindAllStringIndex(part, -1) {
 			text(part[done:word[0]])
-			pending, done = pending+part[word[0]:word[1]], word[1]
+			// A comma after the word belongs to the sentence, and must not be copied with an ARN.
+			span := strings.TrimRight(part[word[0]:word[1]], ",")
+			pending, done = pending+span, word[0]+len(span)
 		}
 		text(part[done:])
 	}
