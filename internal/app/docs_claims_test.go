@@ -45,3 +45,8 @@ func TestDocsAnUnreachableAccountIsOneGap(t *testing.T) {
 		t.Errorf("want the account listed as not verified, got %+v", listed)
 	}
 }
+
+func TestDocsAPlansImpactReadsWithoutItsCause(t *testing.T) {
+	newWorld(t).run("plan", root+"internal/preflight/testdata/move-subnets-aws5.json", "--format", "markdown").
+		says("**Impact:** The apply changes the endpoint, and then fails when it looks up a deleted ENI.")
+}
