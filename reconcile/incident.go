@@ -64,7 +64,7 @@ func tellIncidents(view *topology.View, paths *pathSet, findings []finding, root
 			draft.Findings = append(draft.Findings, f.Finding)
 		}
 	}
-	if needApply := append(outages, others...); len(needApply) > 1 {
+	if needApply := slices.Concat(outages, others); len(needApply) > 1 {
 		draft.Applies = reportedSteps(planner.Applies(needApply...))
 	}
 	draft.Findings = merge(draft.Findings)

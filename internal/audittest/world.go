@@ -195,7 +195,12 @@ func finding(severity reconcile.Severity) func(rule string, resources ...string)
 	}
 }
 
-var Critical, Warning, Info = finding(reconcile.Critical), finding(reconcile.Warning), finding(reconcile.Info)
+// These give the Outcome of a rule that fires with this severity for each of the resources.
+var (
+	Critical = finding(reconcile.Critical)
+	Warning  = finding(reconcile.Warning)
+	Info     = finding(reconcile.Info)
+)
 
 func Gap(reason string) Outcome { return Outcome{"gap " + reason} }
 

@@ -110,7 +110,7 @@ resource "aws_lb_target_group_attachment" "api" { count = 0 }
 	}
 	copyAddresses("[" + strings.Join(fresh, ", ") + "]")
 	edge.paste(report.Incidents[0])
-	remembering := append(both, "--memory", edge.path("memory.json"))
+	remembering := slices.Concat(both, []string{"--memory", edge.path("memory.json")})
 	edge.audit(nil, remembering...)
 
 	// A clean apply replaces the endpoint, and its state forgets the old one.

@@ -88,7 +88,7 @@ func (p *Pass) Check(o *inventory.Origin, id string, check func()) {
 func (p *Pass) auditable(o *inventory.Origin, id string) bool {
 	switch {
 	case o.Deposed || !p.InFocus(o, id):
-	case (!o.Auditable() || p.Locked(id)) && !(p.rule.despiteLock && p.Overdue(o)):
+	case (!o.Auditable() || p.Locked(id)) && (!p.rule.despiteLock || !p.Overdue(o)):
 		p.Unchecked(id)
 	case !p.InScope(o.Scope):
 		p.out.Excluded[id], p.out.ExcludedScopes[o.Scope] = true, true

@@ -83,7 +83,7 @@ func (v *View) TraceAddress(c Copy, addr netip.Addr) Trace {
 		v.Gap(inventory.Gap{Reason: inventory.GapUnplaced, Account: held.Scope.Account, Region: held.Scope.Region, Message: "The config maps addresses in " + c.Name +
 			" to " + vpc.ID + ", but this account and region have no such VPC with those addresses. Correct that entry under networks."})
 		return Trace{Addr: addr, Outside: true}
-	case !mapped && c.Working && t.Endpoint.ID == "" && !(t.Was != nil && v.dependsOn(c, t.Was, addr)):
+	case !mapped && c.Working && t.Endpoint.ID == "" && (t.Was == nil || !v.dependsOn(c, t.Was, addr)):
 		// Something answers at the address, so it is in another network with the same range.
 		return Trace{Addr: addr, Verdict: Unverified, Outside: true}
 	}
@@ -127,7 +127,8 @@ func (v *View) displacedOwner(c Copy, t Trace, remembered *Owner, recorded []*Ow
 		}
 	} else if i := slices.IndexFunc(recorded, func(o *Owner) bool {
 		// An address that an endpoint gave up cleanly is often handed to the next one.
-		return !v.succeeds(o, t.Now) && !(o.Weak && t.Now.Record != nil && t.Now.Kind == inventory.OwnerEndpoint)
+		handedOn := o.Weak && t.Now.Record != nil && t.Now.Kind == inventory.OwnerEndpoint
+		return !handedOn && !v.succeeds(o, t.Now)
 	}); i >= 0 {
 		displaced = recorded[i]
 	}
