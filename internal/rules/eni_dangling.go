@@ -25,6 +25,8 @@ func checkENIDangling(p *Pass) {
 			Message: fmt.Sprintf("ENI %s is recorded, but AWS no longer has it.", id)}
 		if _, ok := p.EndpointOfENI(id); ok {
 			v.Title = fmt.Sprintf("Endpoint %s no longer has ENI %s", v.Cause.ID, id)
+		} else if owner := p.ServiceOfENI(id); owner != nil {
+			v.Title = fmt.Sprintf("An ENI of %s is gone", owner)
 		} else if v.Cause.ID != "" {
 			v.Title = fmt.Sprintf("The ENI of instance %s is gone", v.Cause.ID)
 		}

@@ -20,6 +20,7 @@ var targetUnmanaged = Rule{
 func checkTargetUnmanaged(p *Pass) {
 	p.eachRegistration(func(g *topology.TargetGroup) {
 		replaced := replacedByHand(g)
+		old := outdatedTarget(g, replaced)
 		for _, t := range g.Targets {
 			if t.Declared || !t.Registered() || len(g.Declarations) == 0 || g.Locked || !p.NotControllerManaged(g) {
 				continue
@@ -28,6 +29,10 @@ func checkTargetUnmanaged(p *Pass) {
 			v.Severity, v.Expected, v.Actual = p.infoIfPartial(), "not registered", "registered"
 			v.Title = fmt.Sprintf("Target group %s has targets that no state declares", g.Name)
 			v.Message = fmt.Sprintf("Target %s is registered in %s, but no state declares it.", t, g.Name)
+			if old != nil && t.State == "healthy" && t.Endpoint.ID == "" {
+				// It was likely registered to take that one's place, so both are one incident.
+				p.Optionally(func() { v.Cause = p.TargetCause(g, old) })
+			}
 			switch {
 			case p.Partial():
 				v.Advice = "A state that could not be read may declare " + fix.Word(t.String()) + ", so close that gap first"
@@ -43,4 +48,14 @@ func checkTargetUnmanaged(p *Pass) {
 			p.Report(v)
 		}
 	})
+}
+
+// outdatedTarget returns the first declared target that leads to nothing or to the wrong thing, or that was replaced by hand.
+func outdatedTarget(g *topology.TargetGroup, replaced bool) *topology.Target {
+	for _, t := range g.Targets {
+		if len(t.Declarations) > 0 && (t.Misdirected() || replaced && !t.Registered()) {
+			return t
+		}
+	}
+	return nil
 }

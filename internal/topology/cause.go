@@ -28,7 +28,7 @@ func (v *View) AttachmentCause(id string) Resource {
 	return Resource{}
 }
 
-// ENICause returns the endpoint or instance that an ENI is part of, or the zero Resource.
+// ENICause returns the endpoint, instance or AWS service that an ENI is part of, or the zero Resource.
 func (v *View) ENICause(id string) Resource {
 	if endpoint, ok := v.endpointOfENI[id]; ok {
 		return endpoint.Resource
@@ -36,7 +36,27 @@ func (v *View) ENICause(id string) Resource {
 	if instance := v.instanceOfENI[id]; instance != nil && instance.Scope.Complete() {
 		return Resource{instance.ID, instance.Scope}
 	}
+	if owner := v.ServiceOfENI(id); owner != nil {
+		return v.serviceCause(owner)
+	}
 	return Resource{}
+}
+
+// serviceCause names an owner as the rules about the owner itself do, so that all its ENIs join their incident.
+func (v *View) serviceCause(o *Owner) Resource {
+	if b := v.recordedBalancer(o); b != nil {
+		return Resource{b.ARN, b.Scope}
+	}
+	return Resource{o.ID, o.Scope}
+}
+
+// recordedBalancer returns the record of an owner that is a load balancer, or nil.
+func (v *View) recordedBalancer(o *Owner) *inventory.LoadBalancer {
+	if o.Kind != inventory.OwnerBalancer || o.ID == "" {
+		return nil
+	}
+	v.copyIndex()
+	return v.balancersByName().byOwnerID[o.ID]
 }
 
 // OwnerCause returns the cause for an address that its owner has lost. It is the zero Resource for an
@@ -46,7 +66,9 @@ func (v *View) OwnerCause(was *Owner) Resource {
 	case was == nil:
 	case was.Endpoint().ID != "":
 		return was.Endpoint().Resource
-	case was.Record == nil && was.State == "" && len(v.refs[was.ENI]) == 0:
+	case was.Record == nil && was.State == "" && len(v.refs[was.ENI]) == 0 && v.recordedBalancer(was) == nil:
+	case was.isNamedService():
+		return v.serviceCause(was)
 	case was.Kind == inventory.OwnerInstance && v.enis[was.ENI] == nil && was.Type != "aws_network_interface":
 		return Resource{was.ID, was.Scope}
 	case was.ENI != "":

@@ -40,6 +40,7 @@ type Index struct {
 	subnets       map[string]*inventory.Subnet
 	instances     map[string]*inventory.Instance
 	instanceOfENI map[string]*inventory.Instance
+	serviceOfENI  map[string]*Owner
 	enisOfSubnet  map[string][]string
 	groupRecords  map[string][]*inventory.TargetGroup
 	declared      map[string][]*inventory.Target
@@ -130,6 +131,7 @@ func NewIndex(f *inventory.Facts) *Index {
 		enisOfSubnet: map[string][]string{}, filled: map[string]bool{}, transitOwners: map[string]inventory.Scope{},
 		gatewayOfTable: map[string]string{}, endpointsOfSubnet: map[string][]Resource{}, locked: map[string]bool{},
 		endpointIPs: map[netip.Addr]bool{}, describedEndpoints: map[string]inventory.Scope{}, managed: map[stateResource]bool{},
+		serviceOfENI: map[string]*Owner{},
 	}
 	for i := range f.Subnets {
 		s := &f.Subnets[i]

@@ -65,6 +65,14 @@ func (o *Owner) is(other *Owner) bool {
 // selfManaged reports whether users, and not an AWS service, assign the owner's addresses.
 func (o *Owner) selfManaged() bool { return o.Kind == "" || o.Kind == inventory.OwnerInstance }
 
+// isNamedService reports whether the owner is one particular load balancer, broker, NAT gateway or the like.
+func (o *Owner) isNamedService() bool {
+	return o.ID != "" && !o.selfManaged() && o.Kind != inventory.OwnerEndpoint
+}
+
+// ServiceOfENI returns the load balancer, broker, NAT gateway or the like that an ENI is recorded with, or nil.
+func (ix *Index) ServiceOfENI(id string) *Owner { return ix.serviceOfENI[id] }
+
 // addOwner notes that a record gives an owner some addresses.
 func (ix *Index) addOwner(owner *Owner, addrs ...netip.Addr) {
 	record := owner.Record
@@ -78,6 +86,9 @@ func (ix *Index) addOwner(owner *Owner, addrs ...netip.Addr) {
 	}
 	if !record.Data {
 		owner.State, owner.Type = record.State, record.ResourceType()
+	}
+	if known := ix.serviceOfENI[owner.ENI]; owner.ENI != "" && owner.isNamedService() && (known == nil || compareOwners(owner, known) < 0) {
+		ix.serviceOfENI[owner.ENI] = owner
 	}
 	for _, addr := range addrs {
 		if addr.IsValid() {

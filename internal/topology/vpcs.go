@@ -72,6 +72,14 @@ func (x *vpcIndex) addContents(ix *Index) {
 	for _, r := range ix.Instances {
 		x.vpcOf[r.ID] = x.vpcOf[r.Subnet]
 	}
+	for _, owners := range ix.ownersByIP {
+		for _, o := range owners {
+			if o.isNamedService() {
+				// Names repeat between VPCs, and the choice must not depend on the order of a map.
+				x.vpcOf[o.ID] = max(x.vpcOf[o.ID], o.VPC)
+			}
+		}
+	}
 	for _, r := range ix.TargetGroups {
 		x.vpcOf[r.ARN] = r.VPC
 	}
