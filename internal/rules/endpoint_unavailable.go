@@ -10,7 +10,7 @@ import (
 var endpointUnavailable = Rule{
 	ID:       "endpoint-unavailable",
 	Severity: Critical,
-	Fires:    "An endpoint is failed, rejected or expired. It is a warning while acceptance is pending, unless a group that is in use fronts it.",
+	Fires:    "An endpoint is failed, rejected or expired. It is a warning while acceptance is pending, unless a group that is in use, a DNS record or a route that a subnet uses leads to it.",
 	Quiet:    "An endpoint that is `pending`.",
 	Fix:      "Ask the service's owner to accept the connection. An endpoint that has failed or expired must be replaced.",
 	Impact:   "Clients of this endpoint cannot reach its service.",

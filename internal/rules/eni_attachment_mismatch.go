@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -12,15 +13,19 @@ import (
 var eniAttachmentMismatch = Rule{
 	ID:       "eni-attachment-mismatch",
 	Severity: Warning,
-	Fires:    "An attachment recorded on an ENI or by `aws_network_interface_attachment` is gone, or has another instance or device index. It is info for a lookup, and for an ENI's own note of its attachment while it is still attached somewhere.",
-	Quiet:    "A live attachment that some state declares.",
-	Fix:      "Apply the state to attach the ENI as declared. If the change was meant, put it in the configuration first.",
-	Impact:   "Traffic to the ENI's addresses does not reach the recorded instance and device.",
-	check:    checkENIAttachmentMismatch,
+	Fires: "An attachment recorded on an ENI or by `aws_network_interface_attachment` is gone, or has another instance or device index. It is info for a lookup, and for an ENI's own note of its attachment while it is still attached somewhere. " +
+		"It is critical if the ENI is detached, and is a declared target of a group in use whose targets all fail their checks.",
+	Quiet:  "A live attachment that some state declares.",
+	Fix:    "Apply the state to attach the ENI as declared. If the change was meant, put it in the configuration first.",
+	Impact: "Traffic to the ENI's addresses does not reach the recorded instance and device.",
+	check:  checkENIAttachmentMismatch,
 }
 
 func checkENIAttachmentMismatch(p *Pass) {
 	byENI := topology.GroupBy(p.ENIAttachments, func(r *inventory.ENIAttachment) string { return r.ENI })
+	targets := sync.OnceValue(func() map[string][]*inventory.Target {
+		return topology.GroupBy(p.Targets, func(t *inventory.Target) string { return t.ID })
+	})
 	for i := range p.ENIAttachments {
 		record := &p.ENIAttachments[i]
 		if record.Source == inventory.OnInstance {
@@ -42,6 +47,10 @@ func checkENIAttachmentMismatch(p *Pass) {
 				Expected: expected, Actual: actual, Remedy: fix.UndoUnlessEdited(&record.Origin)}
 			if record.Data || record.Source == inventory.OnENI && live.Instance != "" {
 				v.Severity, v.Remedy = Info, fix.Refresh()
+			} else if live.Instance == "" {
+				if v.Group = p.groupDownBehind(live, targets()); v.Group != nil {
+					v.Severity = Critical
+				}
 			}
 			// Terminating an instance detaches its other ENIs.
 			if _, presence := topology.Ask(p.View, inventory.Instances, record.Scope, record.Instance); presence == inventory.Absent {
@@ -50,6 +59,32 @@ func checkENIAttachmentMismatch(p *Pass) {
 			p.Report(v)
 		})
 	}
+}
+
+// groupDownBehind returns a group in use that declares an address of an ENI and has no target that passes its checks, or nil.
+func (p *Pass) groupDownBehind(eni *inventory.LiveENI, targetsByID map[string][]*inventory.Target) (down *topology.TargetGroup) {
+	p.Optionally(func() {
+		for _, addr := range slices.Concat(eni.IPv4, eni.IPv6) {
+			for _, declared := range targetsByID[addr.String()] {
+				if down != nil || !declared.Auditable() || !p.InScope(inventory.ScopeOfARN(declared.Group)) {
+					continue
+				}
+				g := p.TargetGroup(declared.Group)
+				onENI := func(t *topology.Target) bool { return t.Failing() && t.ENI != nil && t.ENI.ID == eni.ID }
+				if g.AllFailing() > 0 && slices.ContainsFunc(g.Targets, onENI) && p.InUse(g) {
+					down = g
+				}
+			}
+		}
+	})
+	return down
+}
+
+// lostItsInstance reports whether a target's ENI is detached although a state manages an attachment of it.
+func (p *Pass) lostItsInstance(t *topology.Target) bool {
+	return t.ENI != nil && t.ENI.Instance == "" && t.Now.Kind == "" && slices.ContainsFunc(p.ENIAttachments, func(a inventory.ENIAttachment) bool {
+		return a.ENI == t.ENI.ID && a.Instance != "" && !a.Data && a.Source != inventory.OnInstance && a.Auditable()
+	})
 }
 
 func attachedAs(record *inventory.ENIAttachment, live *inventory.LiveENI) bool {

@@ -29,6 +29,16 @@ func TestENIAttachmentMismatch(t *testing.T) {
 			w.Store("network", eni.Attach(w.A.Instance(), 1).Record(onENI))
 			w.Expect(Warning("eni-attachment-mismatch", eni.ID))
 		},
+		"detaching a group's last healthy target is critical": func(w *World) {
+			eni, other := w.A.ENI().Attach(w.A.Instance(), 1), w.B.ENI()
+			group := w.Web(eni.IP, other.IP)
+			w.Store("app", append(Declare(group, eni.IP, other.IP), eni.RecordAttachment(onAttachment))...)
+			eni.Detach()
+			group.SetHealth("unhealthy", eni.IP)
+			w.Expect(Warning("eni-attachment-mismatch", eni.ID))
+			group.SetHealth("unhealthy")
+			w.Equal("paths", len(w.Incident(w.Expect(Critical("eni-attachment-mismatch", eni.ID))).Paths), 1)
+		},
 		"no attachment is recorded": func(w *World) {
 			eni := w.A.ENI()
 			w.Store("network", eni.Record(onENI))

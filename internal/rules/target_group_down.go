@@ -44,11 +44,11 @@ func checkTargetGroupDown(p *Pass) {
 			t := g.Targets[moved]
 			v.Message = fmt.Sprintf("Every target of %s fails its health check. %s is an address of %s, which AWS can move to another address, as it does in a failover.", g.Name, t.ID, t.Now)
 			v.Advice = "See why the checks fail. If the name of the service resolves to another address now, register that one and declare it"
-		case g.FailsOpen() && g.Traced():
+		case g.FailsOpen() && g.Traced() && !slices.ContainsFunc(g.Targets, p.lostItsInstance):
 			v.Severity = Info
 			v.Message = fmt.Sprintf("Every target of %s fails its health check, and nothing that was checked explains it.", g.Name)
 		default:
-			// Its targets are dead or reassigned, which other rules report, or could not be followed.
+			// Its targets are dead, reassigned or detached, which other rules report, or could not be followed.
 			return
 		}
 		p.nameOverdueLock(g, &v)

@@ -14,7 +14,8 @@ var targetGroupEmpty = Rule{
 	Severity: Critical,
 	Fires: "An ip group has no targets while an endpoint in its VPC and state has stale ENIs, as after an apply that failed on the old ENI IDs. " +
 		"With alert memory, it also fires for a group in use that had declared targets and has had none of any kind since.",
-	Quiet:  "Groups that a controller or CodeDeploy fills, groups that no listener sends traffic to, and groups that never had a declared target.",
+	Quiet: "Groups that a controller or CodeDeploy fills, and groups whose listeners give them a weight of 0. " +
+		"Unless an endpoint has stale ENIs, also groups with no listener and groups that never had a declared target.",
 	Fix:    "Declare the targets again and apply. If the group was emptied on purpose, accept the finding with an ignore rule.",
 	Impact: "The group carries no traffic.",
 	check:  checkTargetGroupEmpty,
@@ -30,6 +31,10 @@ func checkTargetGroupEmpty(p *Pass) {
 
 		endpoints := p.EndpointsOfVPC(g.Live.VPC)
 		if i := slices.IndexFunc(endpoints, func(e topology.Endpoint) bool { return g.Live.Type == "ip" && p.hasStaleENIs(e, g) }); i >= 0 {
+			if len(g.Live.Balancers) > 0 && !p.InUse(g) {
+				// The idle half of a blue/green pair is empty by design.
+				return
+			}
 			v.Cause, v.Expected = endpoints[i].Resource, "the addresses of "+endpoints[i].ID
 			v.Message = fmt.Sprintf("Target group %s has no targets, and its state has stale ENIs for endpoint %s: an apply probably failed after it deregistered them.", g.Name, endpoints[i].ID)
 		} else if lost := p.LostDeclaredTargets(g); len(lost) > 0 && p.InUse(g) {

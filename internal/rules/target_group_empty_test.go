@@ -36,6 +36,14 @@ func TestTargetGroupEmpty(t *testing.T) {
 			e.Delete()
 			w.Incident(w.Expect(Critical("endpoint-missing", e.ID), Warning("eni-dangling", enis...), Critical("target-group-empty", group.ID)))
 		},
+		"the idle half of a blue/green pair": func(w *World) {
+			blue, green := w.VPC.TargetGroup("blue", 80).Register(w.A.ENI().IP), w.VPC.TargetGroup("green", 80)
+			listener := w.VPC.LoadBalancer("web", w.A).Listen(80).Weigh(fakeaws.Weighted{Group: blue, Weight: 100}, fakeaws.Weighted{Group: green})
+			stale := beside(w, Declare(green)...)
+			w.Expect(stale)
+			listener.Forward(green)
+			w.Expect(stale, Critical("target-group-empty", green.ID))
+		},
 		"in another state": func(w *World) {
 			w.Store("edge", Declare(w.Web())...)
 			w.Expect(beside(w))

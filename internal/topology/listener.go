@@ -189,8 +189,36 @@ func (v *View) InUse(g *TargetGroup) bool {
 	return len(weights) == 0 || slices.Max(weights) > 0
 }
 
-// EndpointInUse reports whether a group that is in use fronts an endpoint through declared targets.
+// EndpointInUse reports whether a path that is in use leads to an endpoint.
 func (v *View) EndpointInUse(endpoint Resource, live *inventory.LiveEndpoint) bool {
+	// What an optional check cannot read must not keep the caller's finding from being resolved.
+	var used bool
+	v.Optionally(func() { used = v.routedTo(endpoint) || v.namedInDNS(endpoint) })
+	return used || v.frontedInUse(endpoint, live)
+}
+
+func (v *View) routedTo(endpoint Resource) bool {
+	return slices.ContainsFunc(v.RoutesToHop(endpoint.ID), func(record *inventory.Route) bool {
+		if !record.Scope.Complete() {
+			return false
+		}
+		r, _ := v.LiveRoute(record)
+		if r.Live == nil || r.Live.NextHop != endpoint.ID {
+			return false
+		}
+		_, inUse := v.UsersOf(r)
+		return inUse
+	})
+}
+
+func (v *View) namedInDNS(endpoint Resource) bool {
+	return slices.ContainsFunc(v.PlacedRecords(), func(r *DNSRecord) bool {
+		return r.Home == endpoint.Scope && slices.Contains(v.destinations(r), endpoint) && !v.FailsOver(r)
+	})
+}
+
+// frontedInUse reports whether a group that is in use fronts an endpoint through declared targets.
+func (v *View) frontedInUse(endpoint Resource, live *inventory.LiveEndpoint) bool {
 	for _, id := range live.ENIs {
 		eni, _ := v.EndpointENI(endpoint, id)
 		for _, t := range v.Targets {
