@@ -66,6 +66,20 @@ func TestAddressDangling(t *testing.T) {
 			n.refresh(w)
 			w.Incident(w.Expect(Critical(rule, n.IPs...)))
 		},
+		"a state that holds nothing but the record": func(w *World) {
+			n := newNamed(w)
+			w.Store("dns", n.zone.RecordSet("api", "A", n.IPs...).Record("aws_route53_record.api"))
+			w.Equal("stages", dnsStages(w.Quiet()), []string{"api.corp.internal ok on ok"})
+			n.Endpoint.Move(w.A2, w.B2)
+			w.Incident(w.Expect(n.Stale(), Critical(rule, n.IPs...)))
+			n.refresh(w)
+			whole := w.Expect(Critical(rule, n.IPs...))
+			var parts []reconcile.Finding
+			for w.Collect.Shards, w.Collect.Shard = 3, 0; w.Collect.Shard < 3; w.Collect.Shard++ {
+				parts = append(parts, w.Audit().Findings...)
+			}
+			w.Equal("findings of the shards", parts, whole.Findings)
+		},
 		"one of two addresses degrades the path": func(w *World) {
 			n := newNamed(w)
 			n.storeDNS(w, n.zone.RecordSet("api", "A", n.IPs...))

@@ -3,6 +3,7 @@ package topology
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -123,8 +124,13 @@ func (v *View) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHost
 }
 
 // liveZoneVPCs returns the VPCs in which a record's zone answers. One that no state places is taken to be the zone's account's.
-func (v *View) liveZoneVPCs(r *DNSRecord) (vpcs []Resource, known bool) {
-	zone, scope, presence := v.findZone(r, inventory.Scope{})
+func (v *View) liveZoneVPCs(r *DNSRecord, addr netip.Addr) (vpcs []Resource, known bool) {
+	var near inventory.Scope
+	if v.Home(r.HostedZone).Scope.Region == "" {
+		// A state that holds nothing but DNS records names no account or region.
+		near = v.likelyScopeOf(addr)
+	}
+	zone, scope, presence := v.findZone(r, near)
 	if zone == nil || !zone.Private {
 		return nil, presence.Known()
 	}
@@ -133,6 +139,18 @@ func (v *View) liveZoneVPCs(r *DNSRecord) (vpcs []Resource, known bool) {
 		vpcs = append(vpcs, Resource{vpc.ID, cmp.Or(v.vpcs().owners[vpc.ID], inventory.Scope{Account: scope.Account, Region: inventory.RegionOf(vpc.Region)})})
 	}
 	return vpcs, presence.Known()
+}
+
+// likelyScopeOf returns the scope of an address's first recorded owner, or else of the first recorded VPC
+// that contains it. Failing those, it gives only a recorded region, which is enough to reach Route 53.
+func (v *View) likelyScopeOf(addr netip.Addr) inventory.Scope {
+	if owners := v.ownersByIP[addr]; len(owners) > 0 {
+		return owners[0].Scope
+	}
+	if vpcs := v.VPCsContaining(addr); len(vpcs) > 0 {
+		return vpcs[0].Scope
+	}
+	return inventory.Scope{Region: v.vpcs().anyRegion}
 }
 
 // LiveRecord returns the record set that Route 53 has under a record's name, type and set identifier.

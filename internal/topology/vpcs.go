@@ -18,6 +18,8 @@ type vpcIndex struct {
 	byRange map[netip.Prefix][]string
 	// vpcOf gives the VPC of each recorded resource that can be the cause of an incident.
 	vpcOf map[string]string
+	// anyRegion is the last, by name, of the regions of the recorded VPCs.
+	anyRegion string
 }
 
 // vpcs builds the index on first use, since a healthy estate rarely needs it.
@@ -31,7 +33,7 @@ func (ix *Index) vpcs() *vpcIndex {
 		if vpc == "" || o.Deposed || !o.Scope.Complete() {
 			return
 		}
-		x.owners[vpc] = cmp.Or(x.owners[vpc], o.Scope)
+		x.owners[vpc], x.anyRegion = cmp.Or(x.owners[vpc], o.Scope), max(x.anyRegion, o.Scope.Region)
 		for _, cidr := range ranges {
 			if listed := x.byRange[cidr]; len(listed) == 0 || listed[len(listed)-1] != vpc {
 				x.byRange[cidr] = append(listed, vpc)
