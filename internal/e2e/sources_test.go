@@ -127,7 +127,7 @@ func TestTerraformAndEnidriftReadTheSameRemoteState(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := plainStack(t, "env", "terraform {\n"+c.block+"\n}\n")
-			variables := append(c.variables, "SSL_CERT_FILE="+local.path("ca.pem"))
+			variables := append(slices.Clone(c.variables), "SSL_CERT_FILE="+local.path("ca.pem"))
 			s.run(slices.Concat(variables, []string{"terraform", "init"})...)
 			pulled := s.run(slices.Concat(variables, []string{"terraform", "state", "pull"})...)
 
