@@ -10,6 +10,27 @@ import (
 func TestDNSAliasDangling(t *testing.T) {
 	const rule, name = "dns-alias-dangling", "api.corp.internal"
 	Cases{
+		"an endpoint was replaced, and no state records the zone": func(w *World) {
+			n := newNamed(w)
+			w.Store("dns", n.zone.Alias("api", n.Endpoint.DNSName).Record("aws_route53_record.api"))
+			w.Quiet()
+			n.Endpoint.Delete()
+			fresh := w.VPC.Endpoint(n.Endpoint.Service[strings.LastIndex(n.Endpoint.Service, ".")+1:], w.A)
+			w.Store("network", fresh.Record("aws_vpc_endpoint.api"))
+			fixMentions(w, w.Incident(w.Expect(Critical(rule, "api.corp.internal"))), fresh.DNSName)
+
+			n.zone.SetVPCs(NewNetwork(w.Home, "10.7").VPC)
+			w.Equal("not verified", notVerifiedResources(w.Quiet()), []string{"api.corp.internal"})
+		},
+		"a load balancer was replaced, and no state records the zone": func(w *World) {
+			old := w.VPC.LoadBalancer("edge", w.A)
+			w.Store("dns", w.Home.HostedZone("corp.internal", w.VPC).Alias("api", old.DNSName).Record("aws_route53_record.api"))
+			old.Delete()
+			w.Store("edge", w.VPC.LoadBalancer("edge", w.A).Record("aws_lb.edge"))
+			w.Expect(Critical(rule, "api.corp.internal"))
+			w.Deny("GetHostedZone")
+			w.Quiet()
+		},
 		"a recorded endpoint is gone": func(w *World) {
 			n := newNamed(w)
 			n.storeDNS(w, n.zone.Alias("api", n.Endpoint.DNSName))

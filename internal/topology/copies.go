@@ -45,6 +45,8 @@ type copyIndex struct {
 	// zoneVPCs holds the recorded VPCs of each private zone, and publicZones the zones that have none.
 	zoneVPCs    map[string][]string
 	publicZones map[string]bool
+	// domainScopes holds the answers of scopeOfDomain.
+	domainScopes map[string]inventory.Scope
 
 	// The rest is built on first use.
 	targetsByID  map[string][]*inventory.Target
@@ -63,7 +65,7 @@ func (v *View) copyIndex() *copyIndex {
 	if v.copies != nil {
 		return v.copies
 	}
-	v.copies = &copyIndex{}
+	v.copies = &copyIndex{domainScopes: map[string]inventory.Scope{}}
 	holders := v.indexDNS()
 	holder := func(o *inventory.Origin, h AddressCopy) *AddressCopy {
 		if holders[addressOf(o)] == nil && !o.Deposed {

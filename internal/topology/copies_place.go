@@ -95,7 +95,7 @@ func (v *View) ownVPCs(c *AddressCopy) (containing []Resource, known bool) {
 	}
 
 	if known = true; c.Record != nil && !v.copies.publicZones[c.Record.HostedZone] {
-		vpcs, known = v.liveZoneVPCs(c.Record, c.Addr)
+		vpcs, known = v.liveZoneVPCs(c.Record, func() inventory.Scope { return v.likelyScopeOf(c.Addr) })
 	}
 	for _, vpc := range vpcs {
 		var live *inventory.LiveVPC

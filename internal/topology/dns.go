@@ -23,6 +23,8 @@ type DNSRecord struct {
 
 	copies []*AddressCopy
 	named  NamedResource
+	// placed is the evidence for named, if AWS had to be asked where the zone answers.
+	placed *Evidence
 }
 
 // PlacedRecords returns every recorded record set, without deposed ones.
@@ -124,11 +126,11 @@ func (v *View) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHost
 }
 
 // liveZoneVPCs returns the VPCs in which a record's zone answers. One that no state places is taken to be the zone's account's.
-func (v *View) liveZoneVPCs(r *DNSRecord, addr netip.Addr) (vpcs []Resource, known bool) {
+func (v *View) liveZoneVPCs(r *DNSRecord, likely func() inventory.Scope) (vpcs []Resource, known bool) {
 	var near inventory.Scope
 	if v.Home(r.HostedZone).Scope.Region == "" {
 		// A state that holds nothing but DNS records names no account or region.
-		near = v.likelyScopeOf(addr)
+		near = likely()
 	}
 	zone, scope, presence := v.findZone(r, near)
 	if zone == nil || !zone.Private {
@@ -139,6 +141,24 @@ func (v *View) liveZoneVPCs(r *DNSRecord, addr netip.Addr) (vpcs []Resource, kno
 		vpcs = append(vpcs, Resource{vpc.ID, cmp.Or(v.vpcs().owners[vpc.ID], inventory.Scope{Account: scope.Account, Region: inventory.RegionOf(vpc.Region)})})
 	}
 	return vpcs, presence.Known()
+}
+
+// vpcsOfZone returns the IDs of the VPCs in which a record's zone answers, sorted. It asks AWS
+// only if no state says, as when the zone is looked up by name. likely is where the record may lead.
+func (v *View) vpcsOfZone(r *DNSRecord, likely inventory.Scope) []string {
+	ids := v.copies.zoneVPCs[r.HostedZone]
+	if len(ids) > 0 || v.copies.publicZones[r.HostedZone] || !likely.Complete() {
+		return ids
+	}
+	r.placed = v.gather(func() {
+		v.onBehalfOf(inventory.CheckDNS, func() {
+			vpcs, _ := v.liveZoneVPCs(r, func() inventory.Scope { return likely })
+			for _, vpc := range vpcs {
+				ids = append(ids, vpc.ID)
+			}
+		})
+	})
+	return inventory.Sorted(ids)
 }
 
 // likelyScopeOf returns the scope of an address's first recorded owner, or else of the first recorded VPC

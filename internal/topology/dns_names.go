@@ -78,9 +78,11 @@ func (v *View) placeBalancerName(r *DNSRecord, name inventory.BalancerDNSName) N
 	n := NamedResource{Resource: Resource{Scope: inventory.Scope{Account: r.Scope.Account, Region: name.Region}}, Description: "load balancer " + name.Name,
 		classic: slices.ContainsFunc(v.refs[name.Host], func(ref *inventory.Ref) bool { return ref.ResourceType() == "aws_elb" })}
 	// Names repeat between accounts, so a namesake counts as its replacement only if it is where the zone answers.
-	namesakes := slices.DeleteFunc(slices.Clone(x.byName[[2]string{name.Name, name.Region}]), func(b *inventory.LoadBalancer) bool {
-		return !v.answersIn(r, b.VPC)
-	})
+	namesakes := slices.Clone(x.byName[[2]string{name.Name, name.Region}])
+	if len(namesakes) > 0 {
+		vpcs := v.vpcsOfZone(r, slices.MinFunc(namesakes, func(a, b *inventory.LoadBalancer) int { return a.Scope.Compare(b.Scope) }).Scope)
+		namesakes = slices.DeleteFunc(namesakes, func(b *inventory.LoadBalancer) bool { return !slices.Contains(vpcs, b.VPC) })
+	}
 	if len(namesakes) > 0 && !slices.ContainsFunc(namesakes, func(b *inventory.LoadBalancer) bool { return b.ARN != namesakes[0].ARN }) {
 		b := namesakes[0]
 		n.Scope, n.Successor, n.SuccessorName, n.certain = b.Scope, Resource{b.ARN, b.Scope}, b.DNSName, !v.Partial()
@@ -97,7 +99,7 @@ func (v *View) placeEndpointName(r *DNSRecord) NamedResource {
 		return n
 	}
 	_, domain, _ := strings.Cut(r.GeneratedName, ".")
-	for _, vpc := range v.copies.zoneVPCs[r.HostedZone] {
+	for _, vpc := range v.vpcsOfZone(r, v.scopeOfDomain(domain)) {
 		for _, candidate := range v.endpointsOfVPC[vpc] {
 			for _, e := range v.endpoints[candidate.ID] {
 				if name, same := nameInDomain(e, domain); same && e.ID != id && n.Successor.ID == "" {
@@ -110,6 +112,23 @@ func (v *View) placeEndpointName(r *DNSRecord) NamedResource {
 		n.Scope, n.certain = known.Scope, true
 	}
 	return n
+}
+
+// scopeOfDomain returns the first scope that has a recorded endpoint with names in a domain, or the zero Scope.
+func (v *View) scopeOfDomain(domain string) inventory.Scope {
+	scope, found := v.copies.domainScopes[domain]
+	if found {
+		return scope
+	}
+	for i := range v.Endpoints {
+		if e := &v.Endpoints[i]; e.Scope.Complete() && (!scope.Complete() || e.Scope.Compare(scope) < 0) {
+			if _, same := nameInDomain(e, domain); same {
+				scope = e.Scope
+			}
+		}
+	}
+	v.copies.domainScopes[domain] = scope
+	return scope
 }
 
 // nameInDomain reports whether an endpoint's generated names lie in a domain,
@@ -134,6 +153,9 @@ func (v *View) Named(r *DNSRecord) NamedResource {
 	if n.Presence = inventory.Unknown; v.facts.Checks.Mode(inventory.CheckDNS) == inventory.Off {
 		v.ledger.current.Skipped = true
 		return n
+	}
+	if r.placed != nil && !n.certain {
+		v.rely(r.placed)
 	}
 	if n.Scope.Complete() && !n.classic {
 		v.onBehalfOf(inventory.CheckDNS, func() { v.lookUpName(r, &n) })
