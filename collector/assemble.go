@@ -12,6 +12,8 @@ import (
 
 // assemble joins the listing's states into facts.
 func (c *collection) assemble() {
+	// The records of the earlier facts can be freed while the new ones are built.
+	c.facts = nil
 	l := c.states
 	states := slices.DeleteFunc(l.sorted(), (*candidate).isPlaceholder)
 	c.copies = findCopies(states)

@@ -134,8 +134,9 @@ func (c *Collector) Watch(states ...string) {
 // there are no credentials, a limit is passed, or the context is cancelled.
 func (c *Collector) Collect(ctx context.Context, remembered ...reconcile.EndpointAddress) (reconcile.Snapshot, error) {
 	run := c.start()
-	for _, address := range remembered {
-		run.remembered = append(run.remembered, inventory.Sighting(address))
+	run.remembered = make([]inventory.Sighting, len(remembered))
+	for i, address := range remembered {
+		run.remembered[i] = inventory.Sighting(address)
 	}
 	if err := run.readStates(ctx); err != nil {
 		return reconcile.Snapshot{}, err
@@ -225,7 +226,7 @@ func (c *collection) answer(ctx context.Context) inventory.Needs {
 			if c.permits(q.Scope) {
 				return false
 			}
-			c.live[q] = inventory.Answer{Presence: inventory.Unknown}
+			c.live.Put(q, inventory.Answer{Presence: inventory.Unknown})
 			return true
 		})
 		c.opts.Progress("Reading AWS", answered, answered+len(questions))
@@ -237,7 +238,7 @@ func (c *collection) answer(ctx context.Context) inventory.Needs {
 // askAgain forgets the answers that findings rest on, and gets new ones.
 func (c *collection) askAgain(ctx context.Context, needs inventory.Needs) inventory.Needs {
 	for _, q := range needs.Evidence {
-		delete(c.live, q)
+		c.live.Forget(q)
 	}
 	return c.answer(ctx)
 }

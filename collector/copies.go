@@ -40,7 +40,7 @@ func findCopies(states []*candidate) map[string]*candidate {
 
 func findCopiesIn(family []*candidate, copies map[string]*candidate) {
 	slices.SortFunc(family, newestFirst)
-	holders := map[uint64][]int{}
+	holders := map[uint32][]int{}
 	for i, s := range family {
 		for _, id := range s.state.Managed {
 			holders[id] = append(holders[id], i)

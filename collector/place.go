@@ -21,8 +21,8 @@ type placer struct {
 	unplaced map[string][]string
 	// scopesOfState caches the result of scopesOf.
 	scopesOfState map[string][]inventory.Scope
-	// routeScopes holds the scope of each route by state and address, once holderScope needs it.
-	routeScopes map[[2]string]inventory.Scope
+	// routeScopes holds the scope of each route, once holderScope needs it.
+	routeScopes map[instance]inventory.Scope
 }
 
 func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope) bool) {

@@ -101,11 +101,12 @@ func (p *placer) placeHostedZones() {
 			}
 		}
 		home.Scope = cmp.Or(home.Candidates...).Or(inventory.Scope{Region: region})
-		f.Homes[zone] = home
+		f.Homes.Set(zone, home)
 	}
 	for zone, account := range certain {
-		scope := inventory.Scope{Account: account, Region: f.Homes[zone].Scope.Region}
-		f.Homes[zone] = inventory.Home{Scope: scope, Candidates: []inventory.Scope{scope}}
+		guessed, _ := f.Homes.Of(zone)
+		scope := guessed.Scope.As(account)
+		f.Homes.Set(zone, inventory.Home{Scope: scope, Candidates: []inventory.Scope{scope}})
 	}
 }
 

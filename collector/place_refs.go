@@ -22,30 +22,59 @@ func (p *placer) placeRefs() {
 
 	byID := map[string][]*inventory.Ref{}
 	for i := range f.Refs {
-		switch ref := &f.Refs[i]; ref.Form {
-		case inventory.FormAddress, inventory.FormEndpointDNS, inventory.FormBalancerDNS, inventory.FormServiceName:
-			// These keep the scope of their holder.
-			ref.Scope = p.complete(&ref.Origin, ref.Scope)
-		default:
+		if ref := &f.Refs[i]; !staysWithHolder(ref.Form) {
 			byID[ref.ID] = append(byID[ref.ID], ref)
 		}
 	}
-	f.Homes = make(map[string]inventory.Home, len(byID))
 	for id, refs := range byID {
-		home := p.homeOf(id, refs)
-		f.Homes[id] = home
-		for _, ref := range refs {
-			if home.Scope.Complete() {
-				ref.Scope = home.Scope
-			} else {
-				ref.Scope.Account = ""
-			}
-			if ref.Form == inventory.FormENI || ref.Form == inventory.FormSubnet || ref.Form == inventory.FormTargetGroup {
-				p.requireScope(&ref.Origin)
-			}
+		f.Homes.Set(id, p.homeOf(id, refs))
+	}
+
+	origins := recordOrigins(f)
+	for i := range f.Refs {
+		ref := &f.Refs[i]
+		placed := *ref.Origin
+		switch home, _ := f.Homes.Of(ref.ID); {
+		case staysWithHolder(ref.Form):
+			placed.Scope = p.complete(ref.Origin, ref.Scope)
+		case home.Scope.Complete():
+			placed.Scope = home.Scope
+		default:
+			placed.Scope.Account = ""
+		}
+		if holder := (instance{ref.State, ref.Address}); origins[holder] != nil && *origins[holder] == placed {
+			ref.Origin = origins[holder]
+		} else {
+			ref.Origin = new(placed)
+			origins[holder] = ref.Origin
+		}
+		if ref.Form == inventory.FormENI || ref.Form == inventory.FormSubnet || ref.Form == inventory.FormTargetGroup {
+			p.requireScope(ref.Origin)
 		}
 	}
 	p.placeNames()
+}
+
+// staysWithHolder reports whether a reference of this form has the scope of its holder, and not of what it names.
+func staysWithHolder(form inventory.Form) bool {
+	return form == inventory.FormAddress || form == inventory.FormEndpointDNS || form == inventory.FormBalancerDNS || form == inventory.FormServiceName
+}
+
+// instance names one resource instance or output.
+type instance struct{ state, address string }
+
+// recordOrigins returns the origin of each instance that has a record, for its references to share. The records must have been placed.
+func recordOrigins(f *inventory.Facts) map[instance]*inventory.Origin {
+	origins := map[instance]*inventory.Origin{}
+	for records := range f.Kinds() {
+		for record := range records {
+			if _, isRef := record.(*inventory.Ref); isRef {
+				break
+			}
+			origins[instance{record.Where().State, record.Where().Address}] = record.Where()
+		}
+	}
+	return origins
 }
 
 func (p *placer) homeOf(id string, refs []*inventory.Ref) inventory.Home {
@@ -77,12 +106,12 @@ func (p *placer) homeOf(id string, refs []*inventory.Ref) inventory.Home {
 // holderScope returns the scope of the resource that holds a reference. A route's may be known only from its table.
 func (p *placer) holderScope(ref *inventory.Ref) inventory.Scope {
 	if p.routeScopes == nil {
-		p.routeScopes = map[[2]string]inventory.Scope{}
+		p.routeScopes = map[instance]inventory.Scope{}
 		for _, route := range p.facts.Routes {
-			p.routeScopes[[2]string{route.State, route.Address}] = route.Scope
+			p.routeScopes[instance{route.State, route.Address}] = route.Scope
 		}
 	}
-	return p.complete(&ref.Origin, ref.Scope.Or(p.routeScopes[[2]string{ref.State, ref.Address}]))
+	return p.complete(ref.Origin, ref.Scope.Or(p.routeScopes[instance{ref.State, ref.Address}]))
 }
 
 // placeNames gives each generated name the home of what it names, if a state shows that.
@@ -102,9 +131,9 @@ func (p *placer) placeNames() {
 		if named == ref.ID {
 			continue
 		}
-		home, known := f.Homes[named]
+		home, known := f.Homes.Of(named)
 		home.Foreign = home.Foreign || !known
-		f.Homes[ref.ID] = home
+		f.Homes.Set(ref.ID, home)
 	}
 }
 
@@ -125,7 +154,7 @@ func (p *placer) recordedHome(owner inventory.Scope, refs []*inventory.Ref) inve
 	if !slices.ContainsFunc(refs, func(r *inventory.Ref) bool { return r.Kind == inventory.Owned && !r.Data }) {
 		for _, ref := range refs {
 			if ref.Kind == inventory.Owned {
-				candidates = inventory.AppendNew(candidates, owner.As(p.asker(&ref.Origin)))
+				candidates = inventory.AppendNew(candidates, owner.As(p.asker(ref.Origin)))
 			}
 		}
 		slices.SortFunc(candidates, inventory.Scope.Compare)
@@ -143,7 +172,7 @@ func (p *placer) unrecordedHome(refs []*inventory.Ref) inventory.Home {
 
 	var own, others []inventory.Scope
 	for _, ref := range refs {
-		if scope := p.complete(&ref.Origin, ref.Scope); scope.Complete() && ref.Provider != "" {
+		if scope := p.complete(ref.Origin, ref.Scope); scope.Complete() && ref.Provider != "" {
 			own = inventory.AppendNew(own, scope)
 		}
 		others = inventory.AppendNew(others, p.scopesOf(ref.State)...)

@@ -17,6 +17,11 @@ func placedFacts(w *World) *inventory.Facts {
 	return inventory.Open(snapshot)
 }
 
+func homeOf(w *World, id string) inventory.Home {
+	home, _ := placedFacts(w).Homes.Of(id)
+	return home
+}
+
 func TestPlacement(t *testing.T) {
 	home, other := inventory.Scope{Account: HomeAccount, Region: HomeRegion}, inventory.Scope{Account: OtherAccount, Region: HomeRegion}
 	const endpoint = "vpce-0000000a"
@@ -25,18 +30,17 @@ func TestPlacement(t *testing.T) {
 			table := NewNetwork(w.Other(), "10.7").VPC.RouteTable()
 			w.Store("tables", table.Record("aws_route_table.t"))
 			w.Store("routes", table.Route("0.0.0.0/0", endpoint).Record("aws_route.r").Provider5())
-			w.Equal("home", placedFacts(w).Homes[endpoint], inventory.Home{Scope: other, Candidates: []inventory.Scope{other}})
+			w.Equal("home", homeOf(w, endpoint), inventory.Home{Scope: other, Candidates: []inventory.Scope{other}})
 		},
 		"a policy does not place its endpoint": func(w *World) {
 			w.Store("app", w.Anchor(), Holding("aws_api_gateway_rest_api.api", "policy", `{"Condition": {"aws:SourceVpce": "`+endpoint+`"}}`))
-			w.Equal("foreign", placedFacts(w).Homes[endpoint].Foreign, true)
+			w.Equal("foreign", homeOf(w, endpoint).Foreign, true)
 		},
 		"a generated name shares the home of what it names": func(w *World) {
 			l := NewNetwork(w.Other(), "10.7").Link()
 			w.Store("owner", l.Endpoint.Record("aws_vpc_endpoint.e"), l.Balancer.Record("aws_lb.b"))
 			w.Store("user", w.Anchor(), fakeaws.Output("names", []string{l.Endpoint.DNSName, l.Balancer.DNSName}))
-			homes := placedFacts(w).Homes
-			w.Equal("scopes", []inventory.Scope{homes[l.Endpoint.DNSName].Scope, homes[l.Balancer.DNSName].Scope}, []inventory.Scope{other, other})
+			w.Equal("scopes", []inventory.Scope{homeOf(w, l.Endpoint.DNSName).Scope, homeOf(w, l.Balancer.DNSName).Scope}, []inventory.Scope{other, other})
 		},
 		"what only the optional checks read is no gap if it cannot be placed": func(w *World) {
 			w.Store("loose", w.VPC.RouteTable().Route("0.0.0.0/0", "nat-1").Record("aws_route.r").Provider5(),
@@ -48,9 +52,9 @@ func TestPlacement(t *testing.T) {
 			zone := w.Home.HostedZone("corp.internal", theirs)
 			w.Store("vpc", theirs.Record("aws_vpc.v"))
 			w.Store("dns", zone.Record("aws_route53_zone.z"), w.Anchor())
-			w.Equal("certain", placedFacts(w).Homes[zone.ID], inventory.Home{Scope: home, Candidates: []inventory.Scope{home}})
+			w.Equal("certain", homeOf(w, zone.ID), inventory.Home{Scope: home, Candidates: []inventory.Scope{home}})
 			w.Store("dns", zone.Record("aws_route53_zone.z").Alias("dns"), w.Anchor())
-			w.Equal("guessed", placedFacts(w).Homes[zone.ID], inventory.Home{Scope: home, Candidates: []inventory.Scope{home, other}, Guessed: true})
+			w.Equal("guessed", homeOf(w, zone.ID), inventory.Home{Scope: home, Candidates: []inventory.Scope{home, other}, Guessed: true})
 		},
 		"a rule takes its VPC from its group, and a broker from its subnet": func(w *World) {
 			group := w.VPC.SecurityGroup("g")

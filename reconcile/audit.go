@@ -36,7 +36,7 @@ func Audit(snapshot Snapshot, opts Options) *Report {
 	facts := inventory.Open(snapshot)
 	result := rules.Run(facts)
 	holdUnconfirmed(result, facts.FirstSeen)
-	paths := newPathSet(result)
+	paths := newPathSet(result, opts.WantsStages)
 
 	ignores := newIgnorer(opts)
 	ignores.complete = !facts.Narrowed

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -96,7 +97,7 @@ func newCoverage(facts *inventory.Facts, result *rules.Result, ignores *ignorer)
 	for id := range uncheckedResources(result) {
 		c.unchecked[rules.Subject{ID: id}] = true
 	}
-	for q, answer := range facts.Live {
+	for q, answer := range facts.Live.All() {
 		if answer.Presence.Known() {
 			c.reached[q.Scope], c.reached[inventory.Scope{Account: q.Scope.Account}] = true, true
 			c.answered[Gap{Account: q.Scope.Account, Region: q.Scope.Region, Call: answer.Call}] = true
@@ -112,12 +113,24 @@ func newCoverage(facts *inventory.Facts, result *rules.Result, ignores *ignorer)
 			c.targets[groupTarget{g.ARN, t.ID}] = t.Registered() || len(t.Declarations) > 0
 		}
 	}
-	sightings := result.View.Sightings()
-	c.addresses = slices.Grow(c.addresses, len(sightings))
-	for _, s := range sightings {
-		c.addresses = append(c.addresses, EndpointAddress(*s))
-	}
+	c.addresses = endpointAddresses(result.View.Sightings())
 	return c
+}
+
+// endpointAddresses sorts sightings. It counts them first, since this is when an audit holds the most memory.
+func endpointAddresses(sightings iter.Seq[inventory.Sighting]) (addresses []EndpointAddress) {
+	n := 0
+	for range sightings {
+		n++
+	}
+	addresses = slices.Grow(addresses, n)
+	for s := range sightings {
+		addresses = append(addresses, EndpointAddress(s))
+	}
+	slices.SortFunc(addresses, func(a, b EndpointAddress) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Address, b.Address))
+	})
+	return addresses
 }
 
 func gapIdentity(g Gap) Gap {

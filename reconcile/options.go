@@ -9,6 +9,9 @@ type Options struct {
 	Ignores []Ignore
 	// Roots says how states are applied. The first match wins.
 	Roots []Root
+	// WantsStages, unless nil, is asked about each path that is OK and has no finding. If it
+	// says no, that path is listed without its stages, which saves memory in a large audit.
+	WantsStages func(pathID string) bool
 }
 
 // Ignore accepts the findings, or if Gap is set the gaps, that match all its

@@ -15,6 +15,8 @@ type pathSet struct {
 	// through lists paths by the ID of a stage. It has a key for each ID that a finding names, and no other.
 	through map[string][]*auditedPath
 	breaks  map[string]rules.Break
+	// wantsStages is that of the Options.
+	wantsStages func(string) bool
 }
 
 // auditedPath is a path as it is reported. Most are healthy, so it keeps little else.
@@ -39,8 +41,8 @@ func stagesOf(f *rules.Finding) []string {
 }
 
 // newPathSet builds the paths, and marks the stages that findings say are broken.
-func newPathSet(result *rules.Result) *pathSet {
-	s := &pathSet{through: map[string][]*auditedPath{}, breaks: map[string]rules.Break{}}
+func newPathSet(result *rules.Result, wantsStages func(string) bool) *pathSet {
+	s := &pathSet{through: map[string][]*auditedPath{}, breaks: map[string]rules.Break{}, wantsStages: wantsStages}
 	for _, f := range result.Findings {
 		for _, id := range stagesOf(f) {
 			s.through[id] = nil
@@ -61,7 +63,7 @@ func newPathSet(result *rules.Result) *pathSet {
 }
 
 func (s *pathSet) add(built *topology.Path) {
-	p := &auditedPath{Resource: built.Resource}
+	p, hasFinding := &auditedPath{Resource: built.Resource}, false
 	for _, stage := range built.Stages {
 		listed, named := s.through[stage.ID]
 		switch {
@@ -71,13 +73,16 @@ func (s *pathSet) add(built *topology.Path) {
 		case built.Kind == topology.PathRoute && stage.Status == topology.OK:
 			// Many routes share a subnet, a table or a gateway, so a finding lies only on those that it harms.
 		default:
-			s.through[stage.ID], p.Group, p.Hops = append(listed, p), built.Group, built.Hops
+			s.through[stage.ID], p.Group, p.Hops, hasFinding = append(listed, p), built.Group, built.Hops, true
 			if b, found := s.breaks[stage.ID]; found {
 				built.Break(b.Stage, b.Detail, b.Impact)
 			}
 		}
 	}
 	p.report = reportedPath(built)
+	if hasFinding || p.report.Status != StatusOK || s.wantsStages == nil || s.wantsStages(p.report.ID) {
+		p.report.Stages = reportedStages(built)
+	}
 	s.all = append(s.all, p)
 }
 
@@ -117,15 +122,20 @@ func comparePaths(a, b *auditedPath) int {
 	return cmp.Or(cmp.Compare(rank(b), rank(a)), a.Scope.Compare(b.Scope), cmp.Compare(a.report.Name, b.report.Name), cmp.Compare(a.ID, b.ID))
 }
 
+// reportedPath leaves out the stages.
 func reportedPath(p *topology.Path) Path {
 	status, _ := p.Fault()
-	path := Path{ID: inventory.Fingerprint("path", p.Scope, p.ID), Kind: PathKind(p.Kind), Name: p.Name(), Status: Status(status),
-		InUse: p.InUse, Impact: p.Impact(), Account: p.Scope.Account, Region: p.Scope.Region, Stages: make([]Stage, len(p.Stages))}
+	return Path{ID: inventory.Fingerprint("path", p.Scope, p.ID), Kind: PathKind(p.Kind), Name: p.Name(), Status: Status(status),
+		InUse: p.InUse, Impact: p.Impact(), Account: p.Scope.Account, Region: p.Scope.Region, Stages: []Stage{}}
+}
+
+func reportedStages(p *topology.Path) []Stage {
+	stages := make([]Stage, len(p.Stages))
 	for i, s := range p.Stages {
-		path.Stages[i] = Stage{Kind: StageKind(s.Kind), ID: s.ID, Name: s.Name, Status: Status(s.Status), Detail: s.Detail,
+		stages[i] = Stage{Kind: StageKind(s.Kind), ID: s.ID, Name: s.Name, Status: Status(s.Status), Detail: s.Detail,
 			After: s.After, Locations: locationsOf(s.Origins)}
 	}
-	return path
+	return stages
 }
 
 func reportedPaths(paths []*auditedPath) []Path {

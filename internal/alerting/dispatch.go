@@ -81,7 +81,7 @@ func runName(cfg config.Config) string {
 }
 
 // Addresses reads the memory, and returns the remembered addresses for the audit that is about to run.
-// If it cannot read them, that audit resolves none of the stored incidents.
+// The caller must not change them. If it cannot read them, that audit resolves none of the stored incidents.
 func (d *Dispatcher) Addresses(ctx context.Context) []reconcile.EndpointAddress {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -90,7 +90,7 @@ func (d *Dispatcher) Addresses(ctx context.Context) []reconcile.EndpointAddress 
 		d.log.Warn("auditing without the stored addresses", "error", err)
 	}
 	d.handed, d.unread, d.searched = d.keeper.known.Addresses(), err != nil, nil
-	return slices.Clone(d.handed)
+	return d.handed
 }
 
 // OpenStates names the states behind the incidents that were open when Addresses was called.
@@ -98,6 +98,13 @@ func (d *Dispatcher) OpenStates() []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.keeper.known.OpenStates()
+}
+
+// FollowedPaths returns the IDs of those incidents' paths, which the message that ends one describes.
+func (d *Dispatcher) FollowedPaths() map[string]bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.keeper.known.FollowedPaths()
 }
 
 // ChangesToLookUp returns, by incident ID, from when CloudTrail should be searched for the cause of each incident

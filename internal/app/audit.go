@@ -65,7 +65,7 @@ func (c *cli) previewOutput(format string) io.Writer {
 // With an error, there is a report if only its delivery failed.
 func (a *auditor) run(ctx context.Context) (*reconcile.Report, error) {
 	start := time.Now()
-	result, err := a.audit(ctx, start)
+	result, err := a.audit(ctx, start, a.cfg.Format == "html" || a.cfg.ServeReport)
 	if ctx.Err() != nil {
 		return nil, errInterrupted
 	}
@@ -91,10 +91,13 @@ func (a *auditor) run(ctx context.Context) (*reconcile.Report, error) {
 }
 
 // audit collects and judges. Neither a panic nor a read that ignores its deadline gets past it.
-func (a *auditor) audit(ctx context.Context, now time.Time) (*reconcile.Report, error) {
+// showsPaths says whether the report will be shown with its healthy paths.
+func (a *auditor) audit(ctx context.Context, now time.Time, showsPaths bool) (*reconcile.Report, error) {
 	defer a.progress.clear()
 	remembered := a.alerts.Addresses(ctx)
 	a.collector.Watch(a.alerts.OpenStates()...)
+	options, followed := reconcileOptions(a.cfg, now), a.alerts.FollowedPaths()
+	options.WantsStages = func(path string) bool { return showsPaths || followed[path] }
 	bounded, cancel := context.WithTimeout(ctx, a.cfg.Timeout)
 	defer cancel()
 
@@ -109,7 +112,7 @@ func (a *auditor) audit(ctx context.Context, now time.Time) (*reconcile.Report, 
 		defer a.recoverTo(&o.err)
 		snapshot, err := c.Collect(bounded, remembered...)
 		if o.err = err; err == nil {
-			o.report = reconcile.Audit(snapshot, reconcileOptions(a.cfg, now))
+			o.report = reconcile.Audit(snapshot, options)
 		}
 	}(a.collector)
 

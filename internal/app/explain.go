@@ -90,7 +90,7 @@ func (a *auditor) explain(ctx context.Context, query explain.Query) (*present.Ex
 	session := awsread.New(options.AWS).Session()
 	result := explain.Explain(query, facts, reconcileOptions(a.cfg, time.Now()), func(questions []inventory.Question) {
 		questions = slices.DeleteFunc(questions, func(q inventory.Question) bool {
-			facts.Live[q] = inventory.Answer{Presence: inventory.Unknown}
+			facts.Live.Put(q, inventory.Answer{Presence: inventory.Unknown})
 			return !facts.InScope(q.Scope)
 		})
 		session.Answer(ctx, questions, facts.Live, func(done int) { a.progress.show("Reading AWS", done, len(questions)) })

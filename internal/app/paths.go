@@ -35,7 +35,7 @@ func (c *cli) listPaths(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := viewer.audit(cmd.Context(), time.Now())
+	result, err := viewer.audit(cmd.Context(), time.Now(), true)
 	if err != nil {
 		return err
 	}

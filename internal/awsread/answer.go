@@ -59,7 +59,7 @@ func (s *Session) Answer(ctx context.Context, questions []inventory.Question, li
 	record := func(q inventory.Question, a inventory.Answer) {
 		mu.Lock()
 		defer mu.Unlock()
-		live[q] = a
+		live.Put(q, a)
 		done++
 		progress(done)
 	}

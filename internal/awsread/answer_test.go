@@ -44,7 +44,7 @@ func (r *rig) ask(kind inventory.Kind, within string, keys ...string) []inventor
 	r.reader.Session().Answer(r.t.Context(), questions, live, func(int) {})
 	var all []inventory.Answer
 	for _, q := range questions {
-		all = append(all, live[q])
+		all = append(all, live.Get(q))
 	}
 	return all
 }

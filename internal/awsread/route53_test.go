@@ -87,7 +87,7 @@ func TestRegionsAndShardsShareRoute53(t *testing.T) {
 	questions := []inventory.Question{{Kind: inventory.HostedZones.Kind, Scope: home, Key: zone.ID}, {Kind: inventory.HostedZones.Kind, Scope: west, Key: zone.ID}}
 	live := inventory.Live{}
 	r.reader.Session().Answer(t.Context(), questions, live, func(int) {})
-	r.want([]inventory.Answer{live[questions[0]], live[questions[1]]}, 2, 0, 0)
+	r.want([]inventory.Answer{live.Get(questions[0]), live.Get(questions[1])}, 2, 0, 0)
 	r.wantCalls("ListHostedZones", 1)
 
 	shard := New(Options{})

@@ -32,7 +32,7 @@ func (s *search) findAddress(addr netip.Addr) {
 	}
 	meant := s.vpcsOfCopies(addr)
 	for _, ref := range s.RefsTo(addr.String()) {
-		vpc, placed := meant[location(&ref.Origin)]
+		vpc, placed := meant[location(ref.Origin)]
 		switch {
 		case placed:
 		case len(ownersVPCs[ref.State]) == 1:
@@ -191,7 +191,7 @@ func (s *search) vpcsOfCopies(addr netip.Addr) map[reconcile.Location]string {
 	}
 	for _, c := range s.AddressCopies() {
 		if c.Addr == addr && c.VPC.ID != "" {
-			meant[location(&c.Ref.Origin)] = c.VPC.ID
+			meant[location(c.Ref.Origin)] = c.VPC.ID
 		}
 	}
 	return meant

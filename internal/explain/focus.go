@@ -91,7 +91,7 @@ func (s *search) addRecords(f focus) {
 			return o.VPC == c.VPC.ID && o.Kind != inventory.OwnerBalancer
 		})
 		if mayBeBalancer && c.Record != nil || s.nearAddresses[addressInVPC{c.VPC.ID, c.Addr}] {
-			f.places[location(&c.Ref.Origin)] = true
+			f.places[location(c.Ref.Origin)] = true
 		}
 	}
 }

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"net/netip"
+	"sync"
 	"time"
 )
 
@@ -10,7 +11,7 @@ type Facts struct {
 	// Records holds every state's records, placed.
 	Records
 	// Homes places the IDs that Refs hold.
-	Homes map[string]Home
+	Homes Homes
 	Live  Live
 	// Caller is the account of the caller's own credentials. It is read only if a hosted zone may have to be looked for there.
 	Caller string
@@ -44,6 +45,9 @@ type Facts struct {
 	Hints
 
 	StatesExcluded, PassedOver, APICalls int
+
+	indexRefs sync.Once
+	refIndex  RefIndex
 }
 
 // Source is a place where states were looked for.

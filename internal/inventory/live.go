@@ -68,6 +68,12 @@ type Question struct {
 	Key    string
 }
 
+// Series returns the question without its key, which is what it has in common with many others.
+func (q Question) Series() Question {
+	q.Key = ""
+	return q
+}
+
 // Answer is AWS's reply to a Question. The zero Answer is Unasked.
 type Answer struct {
 	Presence Presence
@@ -86,9 +92,6 @@ func (Topic[V]) Value(a Answer) V {
 	value, _ := a.value.(V)
 	return value
 }
-
-// Live holds all that AWS has been asked in one audit.
-type Live map[Question]Answer
 
 // SearchKey turns filters into the key of a question, whatever their order.
 func SearchKey(filters []Filter) string {

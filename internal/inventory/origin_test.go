@@ -46,6 +46,7 @@ func TestJoinStampsEveryKindOfRecord(t *testing.T) {
 	for field, list := range reflect.ValueOf(&part).Elem().Fields() {
 		list.Set(reflect.MakeSlice(field.Type, 1, 1))
 	}
+	part.Refs[0].Origin = &Origin{}
 	names := []string{"first", "second"}
 	all := Join([]Packed{Pack(&part), Pack(&part)}, func(i int, o *Origin) { o.State = names[i] })
 	kinds := 0

@@ -69,7 +69,10 @@ func Join(parts []Packed, stamp func(part int, o *Origin)) Records {
 // Unpack returns a copy of the records that were packed.
 func (p Packed) Unpack() *Records { return new(Join([]Packed{p}, func(int, *Origin) {})) }
 
-var dependenciesType = reflect.TypeFor[*Dependencies]()
+var dependenciesType, originType = reflect.TypeFor[*Dependencies](), reflect.TypeFor[*Origin]()
+
+// A pointer that is not nil is followed by its value, unless it is the last Origin again.
+const valueFollows, sameOrigin = 1, 2
 
 // isOpaque reports whether a struct is an address or a prefix, which have a binary form of their own.
 func isOpaque(v reflect.Value) bool { return v.NumField() > 0 && !v.Field(0).CanSet() }
@@ -81,6 +84,7 @@ type packer struct {
 	stringIndex     map[string]int
 	dependencies    []*Dependencies
 	dependencyIndex map[*Dependencies]int
+	origin          *Origin
 }
 
 func (p *packer) number(n int) { p.code = binary.AppendUvarint(p.code, uint64(n)) } //nolint:gosec // A negative number wraps, and wraps back.
@@ -118,8 +122,13 @@ func (p *packer) value(v reflect.Value) {
 		p.elements(v)
 	case v.Type() == dependenciesType:
 		p.number(indexIn(&p.dependencies, p.dependencyIndex, v.Interface().(*Dependencies)))
+	case v.Type() == originType && v.Interface() == p.origin:
+		p.number(sameOrigin)
 	case kind == reflect.Pointer:
-		p.number(1)
+		if origin, ok := v.Interface().(*Origin); ok {
+			p.origin = origin
+		}
+		p.number(valueFollows)
 		p.value(v.Elem())
 	default:
 		panic("inventory: records cannot hold a " + v.Type().String())
@@ -140,6 +149,7 @@ type unpacker struct {
 	Packed
 	strings []string
 	lengths []int
+	origin  *Origin
 }
 
 // open starts on a part, and returns the length of each of its lists.
@@ -194,8 +204,13 @@ func (u *unpacker) value(v reflect.Value) {
 		}
 	case v.Type() == dependenciesType:
 		v.Set(reflect.ValueOf(u.dependencies[n-1]))
+	case n == sameOrigin:
+		v.Set(reflect.ValueOf(u.origin))
 	default:
 		v.Set(reflect.New(v.Type().Elem()))
 		u.value(v.Elem())
+		if origin, ok := v.Interface().(*Origin); ok {
+			u.origin = origin
+		}
 	}
 }

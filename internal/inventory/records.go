@@ -117,8 +117,8 @@ type StateHeader struct {
 	Serial      int64
 	Providers   map[string]*Provider
 	// Managed holds a hash of the type and the ARN or ID of each managed instance, sorted and without repeats.
-	// The hashes can be compared only within one process.
-	Managed []uint64
+	// The hashes can be compared only within one process. They are for counting what two states share, so a rare collision does no harm.
+	Managed []uint32
 	// SecurityGroups is only used to place FirewallRules. A state can hold very many, so they are not records.
 	SecurityGroups []GroupInVPC
 }

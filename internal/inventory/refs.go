@@ -3,7 +3,9 @@ package inventory
 // Ref is one entry in the index of references: an ID, ARN, address or generated
 // DNS name that a resource or output holds. A holder has one Ref for each value.
 type Ref struct {
-	Origin
+	// Origin is shared with the holder's other references and its record, since most records
+	// are references. To place one reference elsewhere, give it another Origin.
+	*Origin
 	// ID is the value as Classify returns it.
 	ID string
 	// Attribute is the top-level attribute that holds it. It is empty for an output.
@@ -96,19 +98,3 @@ const (
 	// Unused is an output of a remote state that nothing else in this state holds.
 	Unused
 )
-
-// Home says where something that states refer to lives. Facts.Homes has one for
-// the value of each Ref but an address, which only a VPC can place, and for each hosted zone.
-type Home struct {
-	// Scope is the owner's, as far as it is known.
-	Scope Scope
-	// Candidates lists the scopes in which to look, likeliest first. The ID is
-	// gone only if it is in none of them.
-	Candidates []Scope
-	// Guessed is set if the ID came from a remote state and nothing says where
-	// it lives: finding it is proof, but missing it is not.
-	Guessed bool
-	// Foreign is set if no state records it and it may well be another party's,
-	// as an endpoint in a bucket policy may. Missing it proves nothing, and is no gap.
-	Foreign bool
-}

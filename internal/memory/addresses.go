@@ -92,11 +92,11 @@ func factor(entries []reconcile.EndpointAddress) (stored storedEntries, err erro
 
 // Addresses returns every remembered address, sorted by Group and Address.
 func (m *Memory) Addresses() []reconcile.EndpointAddress {
-	var all []reconcile.EndpointAddress
+	var groups [][]reconcile.EndpointAddress
 	for _, group := range m.Owners.sortedKeys() {
-		all = append(all, m.Owners[group].Entries...)
+		groups = append(groups, m.Owners[group].Entries)
 	}
-	return all
+	return slices.Concat(groups...)
 }
 
 // RememberAddresses keeps the addresses that a run lists, in place of any with the same Group and

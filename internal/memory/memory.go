@@ -183,6 +183,19 @@ func (m *Memory) OpenStates() []string {
 	return states.sortedKeys()
 }
 
+// FollowedPaths returns the IDs of the paths of the incidents that any destination has open.
+func (m *Memory) FollowedPaths() map[string]bool {
+	paths := map[string]bool{}
+	for _, h := range m.Destinations {
+		for _, in := range h.Incidents {
+			for id := range in.Paths {
+				paths[id] = true
+			}
+		}
+	}
+	return paths
+}
+
 func (in *incident) announced() bool { return !in.Told.At.IsZero() }
 
 // heardEnd reports whether the destination has heard, or may have heard, that the drift is over.

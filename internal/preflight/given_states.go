@@ -89,7 +89,7 @@ func (m *model) findOwnRecords() {
 	// An ENI can be the own of two resources, so its record stands for it.
 	for _, ref := range g.Refs {
 		if ref.Role == inventory.Own && ref.Form != inventory.FormENI {
-			note(ref.Origin, ref.ID)
+			note(*ref.Origin, ref.ID)
 		}
 	}
 	for _, e := range g.Endpoints {

@@ -56,7 +56,7 @@ func (m *model) holdersOf(wanted func(key string) bool) []holder {
 
 	var others []holder
 	for i := range m.given.Refs {
-		if ref := &m.given.Refs[i]; wanted(keyOf(ref.Form, ref.ID)) && m.given.foreign(ref.Origin) && m.declaredInState(ref) {
+		if ref := &m.given.Refs[i]; wanted(keyOf(ref.Form, ref.ID)) && m.given.foreign(*ref.Origin) && m.declaredInState(ref) {
 			others = append(others, m.holderInState(ref))
 		}
 	}
@@ -133,7 +133,7 @@ func (m *model) holderInPlan(in *instance, value string) holder {
 }
 
 func (m *model) holderInState(ref *inventory.Ref) holder {
-	at, containers := locationOf(ref.Origin), m.containers()
+	at, containers := locationOf(*ref.Origin), m.containers()
 	return holder{value: ref.ID, key: keyOf(ref.Form, ref.ID), at: at, lookup: ref.Data, imported: ref.Kind == inventory.Imported,
 		vpcs: containers.vpcs[containers.of[at]], region: inventory.ScopeOfARN(containers.of[at]).Region}
 }

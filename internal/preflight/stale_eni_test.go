@@ -103,11 +103,11 @@ func TestStaleENIInOtherStates(t *testing.T) {
 	broken := []string{"stale-eni aws_x.edge in edge.tfstate"}
 	target := func(s *sample, id string) {
 		s.states.Targets = append(s.states.Targets, inventory.Target{Origin: edge, Group: group, ID: id})
-		s.states.Refs = append(s.states.Refs, inventory.Ref{Origin: edge, ID: id, Form: inventory.FormAddress})
+		s.states.Refs = append(s.states.Refs, inventory.Ref{Origin: &edge, ID: id, Form: inventory.FormAddress})
 	}
 	holds := func(role inventory.Role, kind inventory.RefKind) func(*sample) {
 		return func(s *sample) {
-			s.states.Refs = []inventory.Ref{{Origin: edge, ID: s.change(api).Before.ENIs[0], Form: inventory.FormENI, Role: role, Kind: kind}}
+			s.states.Refs = []inventory.Ref{{Origin: &edge, ID: s.change(api).Before.ENIs[0], Form: inventory.FormENI, Role: role, Kind: kind}}
 		}
 	}
 	twin := func(s *sample, state string) {

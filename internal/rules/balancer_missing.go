@@ -18,7 +18,7 @@ var balancerMissing = Rule{
 }
 
 func checkBalancerMissing(p *Pass) {
-	for arn, refs := range p.referenced(inventory.FormBalancer) {
+	for arn, refs := range p.Referenced(inventory.FormBalancer) {
 		if !p.RecordsBalancer(arn) {
 			continue
 		}

@@ -23,7 +23,7 @@ func (p *Pass) eachStaleCopy(verdict topology.Verdict, describe func(*Verdict, *
 			p.Unchecked(TargetID(c.Key, c.Ref.ID))
 			continue
 		}
-		p.Check(inScopeOf(c.Ref.Origin, c.VPC.Scope), c.Key, func() {
+		p.Check(inScopeOf(*c.Ref.Origin, c.VPC.Scope), c.Key, func() {
 			t := p.TraceCopy(c)
 			if t.Verdict != verdict {
 				return

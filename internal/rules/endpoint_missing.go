@@ -33,7 +33,7 @@ func checkEndpointMissing(p *Pass) {
 			p.Report(v)
 		}
 	})
-	for id, refs := range p.referenced(inventory.FormEndpoint) {
+	for id, refs := range p.Referenced(inventory.FormEndpoint) {
 		refs = slices.DeleteFunc(slices.Clone(refs), func(ref *inventory.Ref) bool {
 			return claimed[[2]string{ref.State, ref.Address}] || ref.ResourceType() == "aws_vpc_endpoint"
 		})
@@ -61,11 +61,7 @@ func (p *Pass) checkEndpointRefs(id string, refs []*inventory.Ref) {
 		return
 	}
 
-	refs = slices.DeleteFunc(refs, func(ref *inventory.Ref) bool {
-		placed := ref.Origin
-		placed.Scope = places[0]
-		return !p.auditable(&placed, id)
-	})
+	refs = slices.DeleteFunc(refs, func(ref *inventory.Ref) bool { return !p.auditable(inScopeOf(*ref.Origin, places[0]), id) })
 	if len(refs) == 0 {
 		return
 	}

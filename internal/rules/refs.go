@@ -2,26 +2,14 @@ package rules
 
 import (
 	"cmp"
-	"iter"
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// referenced yields each ID of this form once, with the references to it.
-func (p *Pass) referenced(form inventory.Form) iter.Seq2[string, []*inventory.Ref] {
-	return func(yield func(string, []*inventory.Ref) bool) {
-		for i := range p.Refs {
-			if ref := &p.Refs[i]; ref.Form == form && p.RefsTo(ref.ID)[0] == ref && !yield(ref.ID, p.RefsTo(ref.ID)) {
-				return
-			}
-		}
-	}
-}
-
 // eachRef calls check for each ID of this form that is this run's to audit, with the references to it.
 func (p *Pass) eachRef(form inventory.Form, check func(id string, refs []*inventory.Ref)) {
-	for id, refs := range p.referenced(form) {
+	for id, refs := range p.Referenced(form) {
 		p.checkRefs(id, refs, check)
 	}
 }
@@ -30,7 +18,7 @@ func (p *Pass) eachRef(form inventory.Form, check func(id string, refs []*invent
 func (p *Pass) checkRefs(id string, refs []*inventory.Ref, check func(id string, refs []*inventory.Ref)) {
 	var audited []*inventory.Ref
 	for _, ref := range refs {
-		if p.auditable(&ref.Origin, id) {
+		if p.auditable(ref.Origin, id) {
 			audited = append(audited, ref)
 		}
 	}
@@ -49,7 +37,7 @@ func (p *Pass) reportGone(v Verdict, refs []*inventory.Ref, binding func(*invent
 	scope := v.Scope
 	v.Expected, v.Actual = "present", "gone"
 	for _, ref := range refs {
-		v.Scope, v.Resource, v.At, v.Severity = cmp.Or(scope, ref.Scope), ref.ID, at(&ref.Origin), ""
+		v.Scope, v.Resource, v.At, v.Severity = cmp.Or(scope, ref.Scope), ref.ID, at(ref.Origin), ""
 		v.Remedy = fix.Remedy{Apply: true}
 		switch {
 		case !binding(ref):

@@ -116,7 +116,7 @@ func (b *builder) noteManaged(kind string, in *instance) {
 	ofKind := maphash.String(hashSeed, kind)
 	note := func(identity uint64) {
 		if identity != 0 {
-			b.state.Managed = append(b.state.Managed, identity^ofKind)
+			b.state.Managed = append(b.state.Managed, uint32((identity^ofKind)>>32))
 		}
 	}
 	note(in.identity)

@@ -42,7 +42,9 @@ func (d *decoder) modulesV3() {
 		// The module's path may come after its outputs.
 		module := strings.Join(path, ".")
 		for i := firstRef; module != "" && i < len(d.build.state.Refs); i++ {
-			d.build.state.Refs[i].Address = module + "." + d.build.state.Refs[i].Address
+			output := *d.build.state.Refs[i].Origin
+			output.Address = module + "." + output.Address
+			d.build.state.Refs[i].Origin = &output
 		}
 		for _, entry := range entries {
 			d.addV3(module, entry)

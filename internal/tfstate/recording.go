@@ -14,6 +14,8 @@ type recording struct {
 	*builder
 	object
 	origin inventory.Origin
+	// shared is the copy of origin that the instance's references point to.
+	shared *inventory.Origin
 	in     *instance
 	kind   string
 	// refIndex finds the instance's Ref for a value. A value that must have none has -1.
@@ -27,7 +29,7 @@ func (b *builder) newRecording(kind string, origin inventory.Origin, in *instanc
 	}
 	r := b.current
 	*r.reader = reader{flat: b.flat, raw: in.attributes}
-	r.builder, r.origin, r.in, r.kind = b, origin, in, kind
+	r.builder, r.origin, r.shared, r.in, r.kind = b, origin, nil, in, kind
 	// Clearing a map takes as long as its greatest size.
 	if len(r.refIndex) > 64 {
 		r.refIndex = nil
@@ -89,7 +91,10 @@ func (r *recording) ref(ref inventory.Ref) {
 	if r.origin.Data {
 		ref.Role = inventory.Lookup
 	}
-	ref.Origin, ref.ID, ref.Attribute = r.origin, r.intern(ref.ID), r.intern(ref.Attribute)
+	if r.shared == nil || *r.shared != r.origin {
+		r.shared = new(r.origin)
+	}
+	ref.Origin, ref.ID, ref.Attribute = r.shared, r.intern(ref.ID), r.intern(ref.Attribute)
 	i, seen := r.refIndex[ref.ID]
 	if !seen {
 		r.setRefIndex(ref.ID, len(r.state.Refs))

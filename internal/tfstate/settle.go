@@ -74,7 +74,7 @@ func (b *builder) settleInline() {
 		// A dependency on a remote state says little, since it supplies the resource's VPC too.
 		case standalone[[2]string{strings.Replace(ref.ResourceType(), "_default_", "_", 1), ref.ID}]:
 			ref.Role = inventory.Mirror
-		case dependsOnSupplier(&ref.Origin, ref.ID):
+		case dependsOnSupplier(ref.Origin, ref.ID):
 			ref.Role = inventory.Declared
 		}
 	}

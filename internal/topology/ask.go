@@ -2,13 +2,9 @@ package topology
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
-
-// recent is how far back evidence is searched for a repeat. Repeats do no harm but take memory.
-const recent = 4
 
 // Ask returns what AWS said of something, as seen from a scope.
 func Ask[V any](v *View, topic inventory.Topic[V], scope inventory.Scope, key string) (V, inventory.Presence) {
@@ -24,10 +20,8 @@ func AskWithin[V any](v *View, topic inventory.Topic[V], scope inventory.Scope, 
 	}
 
 	q := inventory.Question{Kind: topic.Kind, Scope: scope, Within: within, Key: key}
-	if !slices.Contains(evidence.asked[max(0, len(evidence.asked)-recent):], q) {
-		evidence.asked = append(evidence.asked, q)
-	}
-	answer, asker := v.facts.Live[q], cmp.Or(topic.Check, evidence.check)
+	v.ledger.noteAsked(q)
+	answer, asker := v.facts.Live.Get(q), cmp.Or(topic.Check, evidence.check)
 	switch {
 	case answer.Presence.Known():
 	case answer.Presence == inventory.Unasked:
@@ -48,7 +42,7 @@ func AskWithin[V any](v *View, topic inventory.Topic[V], scope inventory.Scope, 
 
 // Peek returns an answer that has come already. It asks nothing, and leaves no evidence.
 func Peek[V any](v *View, topic inventory.Topic[V], scope inventory.Scope, key string) (V, inventory.Presence) {
-	answer := v.facts.Live[inventory.Question{Kind: topic.Kind, Scope: scope, Key: key}]
+	answer := v.facts.Live.Get(inventory.Question{Kind: topic.Kind, Scope: scope, Key: key})
 	return topic.Value(answer), answer.Presence
 }
 

@@ -66,7 +66,7 @@ func (v *View) OwnerCause(was *Owner) Resource {
 	case was == nil:
 	case was.Endpoint().ID != "":
 		return was.Endpoint().Resource
-	case was.Record == nil && was.State == "" && len(v.refs[was.ENI]) == 0 && v.recordedBalancer(was) == nil:
+	case was.Record == nil && was.State == "" && len(v.RefsTo(was.ENI)) == 0 && v.recordedBalancer(was) == nil:
 	case was.isNamedService():
 		return v.serviceCause(was)
 	case was.Kind == inventory.OwnerInstance && v.enis[was.ENI] == nil && was.Type != "aws_network_interface":

@@ -90,7 +90,7 @@ func (v *View) copyIndex() *copyIndex {
 
 	for i := range v.Refs {
 		if ref := &v.Refs[i]; ref.Form == inventory.FormAddress {
-			v.addCopy(ref, holders[addressOf(&ref.Origin)])
+			v.addCopy(ref, holders[addressOf(ref.Origin)])
 		}
 	}
 	for _, r := range v.copies.records {
@@ -110,7 +110,7 @@ func (v *View) addCopy(ref *inventory.Ref, holder *AddressCopy) {
 		*c = *holder
 		c.Key = c.Holder
 	}
-	c.Ref, c.Addr, c.Scope, c.Origins = ref, netip.MustParseAddr(ref.ID), ref.Scope, []*inventory.Origin{&ref.Origin}
+	c.Ref, c.Addr, c.Scope, c.Origins = ref, netip.MustParseAddr(ref.ID), ref.Scope, []*inventory.Origin{ref.Origin}
 	c.Rules = slices.DeleteFunc(slices.Clone(c.Rules), func(r *inventory.FirewallRule) bool { return r.Addr != c.Addr })
 	if holder != nil && len(holder.Rules) > 0 && len(c.Rules) == 0 {
 		return

@@ -142,7 +142,7 @@ func (v *View) recordedVPCsOf(c *AddressCopy) []string {
 		// An output is in no VPC, but likely passes on an address that its own state records.
 		vpcs = append(vpcs, v.vpcsOfOwnersIn(c.Ref.State, c.Addr)...)
 	default:
-		for _, subnet := range v.subnetsHeldBy(&c.Ref.Origin) {
+		for _, subnet := range v.subnetsHeldBy(c.Ref.Origin) {
 			vpcs = append(vpcs, v.vpcs().vpcOf[subnet])
 		}
 	}
@@ -172,13 +172,13 @@ func (v *View) subnetsHeldBy(o *inventory.Origin) []string {
 		held := v.copies.subnetsHeld
 		for i := range v.Refs {
 			if ref := &v.Refs[i]; ref.Form == inventory.FormAddress && !isAttachment(ref) {
-				held[addressOf(&ref.Origin)] = nil
+				held[addressOf(ref.Origin)] = nil
 			}
 		}
 		for i := range v.Refs {
 			if ref := &v.Refs[i]; ref.Form == inventory.FormSubnet && ref.Role == inventory.Declared {
-				if subnets, wanted := held[addressOf(&ref.Origin)]; wanted {
-					held[addressOf(&ref.Origin)] = append(subnets, ref.ID)
+				if subnets, wanted := held[addressOf(ref.Origin)]; wanted {
+					held[addressOf(ref.Origin)] = append(subnets, ref.ID)
 				}
 			}
 		}

@@ -76,7 +76,7 @@ func (v *View) placeBalancerName(r *DNSRecord, name inventory.BalancerDNSName) N
 		return NamedResource{Resource: Resource{b.ARN, b.Scope}, Description: "load balancer " + b.Name, certain: true}
 	}
 	n := NamedResource{Resource: Resource{Scope: inventory.Scope{Account: r.Scope.Account, Region: name.Region}}, Description: "load balancer " + name.Name,
-		classic: slices.ContainsFunc(v.refs[name.Host], func(ref *inventory.Ref) bool { return ref.ResourceType() == "aws_elb" })}
+		classic: slices.ContainsFunc(v.RefsTo(name.Host), func(ref *inventory.Ref) bool { return ref.ResourceType() == "aws_elb" })}
 	// Names repeat between accounts, so a namesake counts as its replacement only if it is where the zone answers.
 	namesakes := slices.Clone(x.byName[[2]string{name.Name, name.Region}])
 	if len(namesakes) > 0 {

@@ -78,19 +78,32 @@ func (v *View) mayHide(eni string) []Resource {
 
 // endpointAddresses holds the live addresses of the recorded endpoints of one VPC.
 type endpointAddresses struct {
-	holders map[netip.Addr]Holder
+	enis map[netip.Addr]endpointENI
 	// complete is set if every ENI of those endpoints could be seen, and pending while AWS has yet to be asked about some.
 	complete, pending bool
 	evidence          *Evidence
 }
 
+type endpointENI struct {
+	eni      *inventory.LiveENI
+	endpoint *Endpoint
+}
+
+// holder returns the zero Holder for an address that none of the endpoints has.
+func (n *endpointAddresses) holder(addr netip.Addr) Holder {
+	if held, ok := n.enis[addr]; ok {
+		return Holder{ENI: held.eni, Endpoint: *held.endpoint, Scope: held.endpoint.Scope}
+	}
+	return Holder{}
+}
+
 func (v *View) endpointAddresses(vpc string) *endpointAddresses {
 	n := v.networks[vpc]
 	if n == nil {
-		n = &endpointAddresses{holders: map[netip.Addr]Holder{}, complete: true}
+		n = &endpointAddresses{enis: map[netip.Addr]endpointENI{}, complete: true}
 		n.evidence = v.gather(func() {
-			for _, endpoint := range v.endpointsOfVPC[vpc] {
-				v.addAddresses(n, endpoint)
+			for i := range v.endpointsOfVPC[vpc] {
+				v.addAddresses(n, &v.endpointsOfVPC[vpc][i])
 			}
 		})
 		v.networks[vpc] = n
@@ -99,7 +112,7 @@ func (v *View) endpointAddresses(vpc string) *endpointAddresses {
 	return n
 }
 
-func (v *View) addAddresses(n *endpointAddresses, endpoint Endpoint) {
+func (v *View) addAddresses(n *endpointAddresses, endpoint *Endpoint) {
 	note := func(presence inventory.Presence) {
 		n.complete, n.pending = n.complete && presence.Known(), n.pending || presence == inventory.Unasked
 	}
@@ -113,7 +126,7 @@ func (v *View) addAddresses(n *endpointAddresses, endpoint Endpoint) {
 			continue
 		}
 		for _, addr := range slices.Concat(eni.IPv4, eni.IPv6) {
-			n.holders[addr] = Holder{ENI: eni, Endpoint: endpoint, Scope: endpoint.Scope}
+			n.enis[addr] = endpointENI{eni, endpoint}
 		}
 	}
 }

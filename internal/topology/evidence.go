@@ -8,7 +8,7 @@ import (
 
 // Evidence records what one conclusion rests on.
 type Evidence struct {
-	asked []inventory.Question
+	asked []askedKey
 	uses  []*Evidence
 	// check is the optional check on whose behalf questions are being asked, if any.
 	check inventory.Check
@@ -17,6 +17,15 @@ type Evidence struct {
 	// Skipped is set if it needs an optional check that is off or not permitted.
 	Skipped bool
 }
+
+// askedKey is a question in a third of its size.
+type askedKey struct {
+	series *inventory.Question
+	key    string
+}
+
+// recent is how far back evidence is searched for a repeat. Repeats do no harm but take memory.
+const recent = 4
 
 // Reset empties the evidence for use with another conclusion.
 func (e *Evidence) Reset() { *e = Evidence{asked: e.asked[:0], uses: e.uses[:0]} }
@@ -29,7 +38,11 @@ func Questions(conclusions []*Evidence) []inventory.Question {
 	gather = func(e *Evidence) {
 		if !visited[e] {
 			visited[e] = true
-			questions = append(questions, e.asked...)
+			for _, asked := range e.asked {
+				q := *asked.series
+				q.Key = asked.key
+				questions = append(questions, q)
+			}
 			for _, used := range e.uses {
 				gather(used)
 			}
@@ -56,6 +69,20 @@ type Ledger struct {
 	NotVerified map[inventory.Unverified]bool
 
 	current *Evidence
+	// series holds the one copy of each series that evidence points to.
+	series map[inventory.Question]*inventory.Question
+}
+
+// noteAsked adds a question to the current evidence.
+func (l *Ledger) noteAsked(q inventory.Question) {
+	asked := askedKey{l.series[q.Series()], q.Key}
+	if asked.series == nil {
+		asked.series = new(q.Series())
+		l.series[q.Series()] = asked.series
+	}
+	if e := l.current; !slices.Contains(e.asked[max(0, len(e.asked)-recent):], asked) {
+		e.asked = append(e.asked, asked)
+	}
 }
 
 // Track runs do, and attributes what it asks to e.

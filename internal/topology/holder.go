@@ -21,7 +21,7 @@ type Holder struct {
 // VPC sees only its own ENIs, so only the VPC's owner can say that there is none.
 func (v *View) Holder(scope inventory.Scope, vpc string, addr netip.Addr) (Holder, inventory.Presence) {
 	endpoints := v.endpointAddresses(vpc)
-	if held, ok := endpoints.holders[addr]; ok {
+	if held := endpoints.holder(addr); held.ENI != nil {
 		return held, inventory.Present
 	}
 	if endpoints.pending {

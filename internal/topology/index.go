@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"sync"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -12,10 +13,10 @@ import (
 // Index joins the records of all states by AWS identity. It needs no live fact.
 type Index struct {
 	*inventory.Records
+	inventory.RefIndex
 	listenerIndex
 	routeIndex
 
-	refs         map[string][]*inventory.Ref
 	endpoints    map[string][]*inventory.Endpoint
 	services     map[string][]*inventory.EndpointService
 	associations map[string][]*inventory.SubnetAssociation
@@ -50,11 +51,9 @@ type Index struct {
 	gatewayOfTable map[string]string
 	// locked holds the IDs of the endpoints, ENIs, subnets and instances that a locked state manages.
 	locked map[string]bool
-	// managed has each state with the ID of each resource that it manages.
-	managed map[stateResource]bool
+	// managed is built on first use, since only fixes need it.
+	managed func() map[stateResource]bool
 }
-
-type stateResource struct{ state, id string }
 
 // resourceIP pairs an address with the ID of whatever holds or targets it.
 type resourceIP struct {
@@ -77,9 +76,6 @@ func GroupBy[T any](records []T, key func(*T) string) map[string][]*T {
 	}
 	return groups
 }
-
-// RefsTo returns every place that holds an ID.
-func (ix *Index) RefsTo(id string) []*inventory.Ref { return ix.refs[id] }
 
 // EndpointRecords returns the records of an endpoint, managed or looked up.
 func (ix *Index) EndpointRecords(id string) []*inventory.Endpoint { return ix.endpoints[id] }
@@ -110,36 +106,54 @@ func (ix *Index) ManagedAnywhere(endpoint string) bool {
 	return slices.ContainsFunc(ix.endpoints[endpoint], func(e *inventory.Endpoint) bool { return !e.Data && !e.Deposed })
 }
 
-// Manages reports whether a state manages a resource.
-func (ix *Index) Manages(state, id string) bool { return ix.managed[stateResource{state, id}] }
+// Manages reports whether a state manages a subnet, endpoint, ENI, instance, target group or transit gateway attachment.
+func (ix *Index) Manages(state, id string) bool { return ix.managed()[stateResource{state, id}] }
+
+type stateResource struct{ state, id string }
+
+func managedResources(r *inventory.Records) map[stateResource]bool {
+	managed := map[stateResource]bool{}
+	for kind := range r.Kinds() {
+		for record := range kind {
+			id := record.Links().ID
+			switch record := record.(type) {
+			case *inventory.Subnet, *inventory.Endpoint, *inventory.ENI, *inventory.Instance, *inventory.TGWAttachment:
+			case *inventory.TargetGroup:
+				id = record.ARN
+			default:
+				continue
+			}
+			if o := record.Where(); !o.Data {
+				managed[stateResource{o.State, id}] = true
+			}
+		}
+	}
+	return managed
+}
 
 // NewIndex joins the records of facts.
 func NewIndex(f *inventory.Facts) *Index {
 	ix := &Index{
-		Records: &f.Records, listenerIndex: newListenerIndex(&f.Records),
+		Records: &f.Records, RefIndex: f.RefIndex(), listenerIndex: newListenerIndex(&f.Records),
 		routeIndex:   newRouteIndex(&f.Records),
 		endpoints:    GroupBy(f.Endpoints, func(e *inventory.Endpoint) string { return e.ID }),
 		services:     GroupBy(f.EndpointServices, func(s *inventory.EndpointService) string { return s.ID }),
 		associations: GroupBy(f.SubnetAssociations, func(a *inventory.SubnetAssociation) string { return a.Endpoint }),
 		groupRecords: GroupBy(f.TargetGroups, func(g *inventory.TargetGroup) string { return g.ARN }),
 		declared:     GroupBy(f.Targets, func(t *inventory.Target) string { return t.Group }),
-		refs:         GroupBy(f.Refs, func(r *inventory.Ref) string { return r.ID }),
 
 		endpointsOfVPC: map[string][]Endpoint{}, endpointOfENI: map[string]Endpoint{}, ownersByIP: map[netip.Addr][]*Owner{},
 		remembered: map[resourceIP]*inventory.Sighting{}, sightings: map[string][]*inventory.Sighting{}, enis: map[string]*inventory.ENI{},
 		subnets: map[string]*inventory.Subnet{}, instances: map[string]*inventory.Instance{}, instanceOfENI: map[string]*inventory.Instance{},
 		enisOfSubnet: map[string][]string{}, filled: map[string]bool{}, transitOwners: map[string]inventory.Scope{},
 		gatewayOfTable: map[string]string{}, endpointsOfSubnet: map[string][]Resource{}, locked: map[string]bool{},
-		endpointIPs: map[netip.Addr]bool{}, describedEndpoints: map[string]inventory.Scope{}, managed: map[stateResource]bool{},
-		serviceOfENI: map[string]*Owner{},
+		endpointIPs: map[netip.Addr]bool{}, describedEndpoints: map[string]inventory.Scope{}, serviceOfENI: map[string]*Owner{},
+		managed: sync.OnceValue(func() map[stateResource]bool { return managedResources(&f.Records) }),
 	}
 	for i := range f.Subnets {
 		s := &f.Subnets[i]
 		ix.subnets[s.ID] = s
-		ix.noteRecord(&s.Origin, s.ID)
-	}
-	for i := range f.TargetGroups {
-		ix.noteManaged(&f.TargetGroups[i].Origin, f.TargetGroups[i].ARN)
+		ix.noteLocked(&s.Origin, s.ID)
 	}
 	for i := range f.SubnetAssociations {
 		ix.noteLocked(&f.SubnetAssociations[i].Origin, f.SubnetAssociations[i].Endpoint)
@@ -168,7 +182,6 @@ func NewIndex(f *inventory.Facts) *Index {
 		ix.gatewayOfTable[t.ID] = t.Gateway
 	}
 	for _, t := range f.TGWAttachments {
-		ix.noteManaged(&t.Origin, t.ID)
 		if _, placed := ix.transitOwners[t.ID]; t.Scope.Complete() && (!t.Data || !placed) {
 			ix.transitOwners[t.ID] = t.Scope
 		}
@@ -186,17 +199,6 @@ func NewIndex(f *inventory.Facts) *Index {
 	return ix
 }
 
-func (ix *Index) noteRecord(o *inventory.Origin, id string) {
-	ix.noteLocked(o, id)
-	ix.noteManaged(o, id)
-}
-
-func (ix *Index) noteManaged(o *inventory.Origin, id string) {
-	if !o.Data {
-		ix.managed[stateResource{o.State, id}] = true
-	}
-}
-
 func (ix *Index) noteLocked(o *inventory.Origin, id string) {
 	if o.Locked && !o.Data {
 		ix.locked[id] = true
@@ -204,7 +206,7 @@ func (ix *Index) noteLocked(o *inventory.Origin, id string) {
 }
 
 func (ix *Index) addEndpoint(e *inventory.Endpoint) {
-	ix.noteRecord(&e.Origin, e.ID)
+	ix.noteLocked(&e.Origin, e.ID)
 	if !e.Scope.Complete() {
 		return
 	}
@@ -225,7 +227,7 @@ func (ix *Index) addEndpoint(e *inventory.Endpoint) {
 }
 
 func (ix *Index) addENI(e *inventory.ENI) {
-	ix.noteRecord(&e.Origin, e.ID)
+	ix.noteLocked(&e.Origin, e.ID)
 	ix.enis[e.ID] = e
 	ix.addToSubnet(&e.Origin, e.ID, e.Subnet)
 	owner, owned := ix.endpointOfENI[e.ID]
@@ -258,7 +260,7 @@ func (ix *Index) addENI(e *inventory.ENI) {
 }
 
 func (ix *Index) addInstance(i *inventory.Instance) {
-	ix.noteRecord(&i.Origin, i.ID)
+	ix.noteLocked(&i.Origin, i.ID)
 	ix.instances[i.ID] = i
 	if i.ENI != "" {
 		ix.instanceOfENI[i.ENI] = i

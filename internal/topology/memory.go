@@ -1,8 +1,7 @@
 package topology
 
 import (
-	"cmp"
-	"maps"
+	"iter"
 	"net/netip"
 	"slices"
 
@@ -93,31 +92,41 @@ func (v *View) LostDeclaredTargets(g *TargetGroup) []*inventory.Sighting {
 	return slices.DeleteFunc(slices.Clone(v.sightings[g.ARN]), func(s *inventory.Sighting) bool { return !s.Declared })
 }
 
-// Sightings returns what this audit saw that a later one needs, sorted.
-func (v *View) Sightings() []*inventory.Sighting {
-	seen := map[[2]string]*inventory.Sighting{}
-	for key, s := range v.seen {
-		seen[key] = &s
-	}
-	for _, g := range v.AuditedGroups() {
-		if g.Live == nil {
-			continue
+// Sightings yields what this audit saw that a later one needs, in no order, and once for each holder and address.
+func (v *View) Sightings() iter.Seq[inventory.Sighting] {
+	return func(yield func(inventory.Sighting) bool) {
+		for _, s := range v.seen {
+			if !yield(s) {
+				return
+			}
 		}
-		for _, s := range v.LostDeclaredTargets(g) {
-			seen[[2]string{s.Group, s.Address}] = s
-		}
-		for _, t := range g.Targets {
-			// Leaving out what was not traced keeps the earlier sighting.
-			if (len(t.Declarations) > 0 || t.Endpoint.ID != "") && (t.Verdict != NotTraced || g.Traced()) {
-				s := sighting(g.ARN, g.Scope, t.ID, t.Trace)
-				key := [2]string{s.Group, s.Address}
-				s.Declared = seen[key] != nil && seen[key].Declared || t.Declared
-				s.Failing = t.Verdict == Sound && t.Failing() || t.FailedBefore
-				seen[key] = &s
+		for _, g := range v.AuditedGroups() {
+			for _, s := range v.sightingsOf(g) {
+				if !yield(s) {
+					return
+				}
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(seen), func(a, b *inventory.Sighting) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Address, b.Address))
-	})
+}
+
+// sightingsOf returns what to remember of a group's targets, by address.
+func (v *View) sightingsOf(g *TargetGroup) map[string]inventory.Sighting {
+	if g.Live == nil {
+		return nil
+	}
+	seen := map[string]inventory.Sighting{}
+	for _, s := range v.LostDeclaredTargets(g) {
+		seen[s.Address] = *s
+	}
+	for _, t := range g.Targets {
+		// Leaving out what was not traced keeps the earlier sighting.
+		if (len(t.Declarations) > 0 || t.Endpoint.ID != "") && (t.Verdict != NotTraced || g.Traced()) {
+			s := sighting(g.ARN, g.Scope, t.ID, t.Trace)
+			s.Declared = seen[s.Address].Declared || t.Declared
+			s.Failing = t.Verdict == Sound && t.Failing() || t.FailedBefore
+			seen[s.Address] = s
+		}
+	}
+	return seen
 }

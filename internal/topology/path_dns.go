@@ -216,7 +216,7 @@ func (v *View) stillLeadsThere(r *DNSRecord, live *inventory.LiveRecordSet) bool
 			}
 		case inventory.FormAddress:
 			for _, d := range destinations {
-				id = cmp.Or(id, v.endpointAddresses(v.vpcs().vpcOf[d.ID]).holders[inventory.SingleAddress(value)].Endpoint.ID)
+				id = cmp.Or(id, v.endpointAddresses(v.vpcs().vpcOf[d.ID]).holder(inventory.SingleAddress(value)).Endpoint.ID)
 			}
 		default:
 		}

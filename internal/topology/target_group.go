@@ -127,9 +127,9 @@ func (v *View) AuditedGroups() []*TargetGroup {
 }
 
 func (v *View) readGroup(g *TargetGroup) {
-	fresh := false
-	for _, ref := range v.refs[g.ARN] {
-		if g.Locked = g.Locked || ref.Locked; v.Overdue(&ref.Origin) {
+	refs, fresh := v.RefsTo(g.ARN), false
+	for _, ref := range refs {
+		if g.Locked = g.Locked || ref.Locked; v.Overdue(ref.Origin) {
 			g.OverdueLocks = inventory.AppendNew(g.OverdueLocks, ref.State)
 		} else if ref.Locked {
 			fresh = true
@@ -145,9 +145,9 @@ func (v *View) readGroup(g *TargetGroup) {
 		}
 	}
 	recorded := len(g.Origins) > 0
-	for _, ref := range v.refs[g.ARN] {
-		if !recorded && counts(&ref.Origin) {
-			g.Origins = append(g.Origins, &ref.Origin)
+	for _, ref := range refs {
+		if !recorded && counts(ref.Origin) {
+			g.Origins = append(g.Origins, ref.Origin)
 		}
 	}
 

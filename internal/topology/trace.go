@@ -147,7 +147,7 @@ func (v *View) dependsOn(c Copy, owner *Owner, addr netip.Addr) bool {
 		// A state lists no dependencies for its outputs.
 		ownOutput := o.State == owner.Record.State && o.ResourceType() == "output"
 		return ownOutput || o.DependsOn(owner.Record) || o.State != owner.Record.State && o.MayCopyAddress() &&
-			slices.ContainsFunc(v.refs[addr.String()], func(r *inventory.Ref) bool {
+			slices.ContainsFunc(v.RefsTo(addr.String()), func(r *inventory.Ref) bool {
 				return r.State == owner.Record.State && r.ResourceType() == "output"
 			})
 	})
@@ -182,7 +182,7 @@ func (v *View) inferVPC(c Copy, addr netip.Addr) Resource {
 		return Resource{owners[0].VPC, owners[0].Scope}
 	}
 	for _, fronted := range c.Fronts {
-		if v.endpointAddresses(fronted.VPC).holders[addr].Endpoint.ID == fronted.ID {
+		if v.endpointAddresses(fronted.VPC).holder(addr).Endpoint.ID == fronted.ID {
 			return Resource{fronted.VPC, fronted.Scope}
 		}
 	}

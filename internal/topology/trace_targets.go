@@ -89,7 +89,7 @@ func (v *View) traceInstance(g *TargetGroup, t *Target) {
 
 func (v *View) tiedToEndpoint(g *TargetGroup, addr netip.Addr) bool {
 	seen := v.remembered[resourceIP{g.ARN, addr}]
-	_, current := v.endpointAddresses(g.Live.VPC).holders[addr]
+	_, current := v.endpointAddresses(g.Live.VPC).enis[addr]
 	return seen != nil && seen.Endpoint != "" || current || v.endpointIPs[addr]
 }
 

@@ -29,7 +29,7 @@ type View struct {
 // New returns a view of facts, and the ledger of what its users go on to ask.
 func New(facts *inventory.Facts) (*View, *Ledger) {
 	ledger := &Ledger{Open: map[inventory.Question]bool{}, Gaps: map[inventory.Gap]bool{}, Denied: map[Denial]bool{},
-		NotVerified: map[inventory.Unverified]bool{}, current: &Evidence{}}
+		NotVerified: map[inventory.Unverified]bool{}, current: &Evidence{}, series: map[inventory.Question]*inventory.Question{}}
 	return &View{Index: NewIndex(facts), facts: facts, ledger: ledger,
 		seen: map[[2]string]inventory.Sighting{}, groups: map[string]*TargetGroup{}, networks: map[string]*endpointAddresses{}}, ledger
 }
@@ -44,4 +44,7 @@ func (v *View) Partial() bool { return v.facts.Partial }
 func (v *View) State(name string) inventory.StateInfo { return v.facts.States[name] }
 
 // Home says where a referenced ID lives.
-func (v *View) Home(id string) inventory.Home { return v.facts.Homes[id] }
+func (v *View) Home(id string) inventory.Home {
+	home, _ := v.facts.Homes.Of(id)
+	return home
+}
