@@ -28,7 +28,7 @@ func TestKeptStatesArePlacedAfresh(t *testing.T) {
 		}
 		daemon := newCollector(e.World)
 		for _, key := range e.Bucket.Keys() {
-			if diff := cmp.Diff(records(newCollector(e.World)), records(daemon), cmpopts.EquateComparable(netip.Addr{}, netip.Prefix{})); diff != "" {
+			if diff := cmp.Diff(records(newCollector(e.World)), records(daemon), cmpopts.EquateComparable(netip.Addr{}, netip.Prefix{}, inventory.Name{})); diff != "" {
 				t.Fatalf("records (-fresh +kept):\n%s", diff)
 			}
 			e.Bucket.Put(key, stateOf())

@@ -102,7 +102,7 @@ func agreed(scopes []inventory.Scope) inventory.Scope {
 
 // acting returns the scope in which a record's provider is seen to act.
 func (p *placer) acting(o *inventory.Origin) inventory.Scope {
-	if provider := p.states[o.State].state.Providers[o.Provider]; provider != nil {
+	if provider := p.states[o.State].state.Providers[o.Provider.String()]; provider != nil {
 		return agreed(provider.Acting)
 	}
 	return inventory.Scope{}
@@ -115,8 +115,8 @@ func (p *placer) complete(o *inventory.Origin, scope inventory.Scope) inventory.
 	}
 	state := p.states[o.State]
 	// A zone is the record's own, so it outranks siblings, which a per-resource region can leave behind.
-	scope = scope.Or(inventory.Scope{Region: inventory.RegionOf(o.Zone)}).Or(p.acting(o)).Or(state.src.fallback)
-	if provider := state.state.Providers[o.Provider]; provider != nil {
+	scope = scope.Or(inventory.Scope{Region: inventory.RegionOf(o.Zone.String())}).Or(p.acting(o)).Or(state.src.fallback)
+	if provider := state.state.Providers[o.Provider.String()]; provider != nil {
 		// A lookup can find another account's resource, but not another region's.
 		scope = scope.Or(inventory.Scope{Region: agreed(provider.Seen).Region})
 	}

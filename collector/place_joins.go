@@ -69,7 +69,7 @@ func (p *placer) placeHostedZones() {
 		z := &f.HostedZones[i]
 		note(z.ID, 0, &z.Origin, z.VPCs...)
 		// The output of `terraform show` leaves out aliases, so it cannot tell one provider from another.
-		if account := p.acting(&z.Origin).Account; account != "" && !z.Data && strings.Contains(z.Provider, "provider[") {
+		if account := p.acting(&z.Origin).Account; account != "" && !z.Data && strings.Contains(z.Provider.String(), "provider[") {
 			certain[z.ID] = account
 		}
 	}

@@ -172,7 +172,7 @@ func (p *placer) unrecordedHome(refs []*inventory.Ref) inventory.Home {
 
 	var own, others []inventory.Scope
 	for _, ref := range refs {
-		if scope := p.complete(ref.Origin, ref.Scope); scope.Complete() && ref.Provider != "" {
+		if scope := p.complete(ref.Origin, ref.Scope); scope.Complete() && ref.Provider.String() != "" {
 			own = inventory.AppendNew(own, scope)
 		}
 		others = inventory.AppendNew(others, p.scopesOf(ref.State)...)

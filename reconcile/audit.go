@@ -60,6 +60,9 @@ func Audit(snapshot Snapshot, opts Options) *Report {
 
 	report := finish(draft, ignores)
 	report.Coverage = newCoverage(facts, result, ignores)
+	// This comes last, when the facts can be freed to make room for it.
+	slices.SortFunc(paths.all, comparePaths)
+	report.Paths = reportedPaths(paths.all)
 	return report
 }
 

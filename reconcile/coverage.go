@@ -77,7 +77,7 @@ type coverage struct {
 	partial bool
 	// audited holds the IDs of the resources that some rule looked at, and targets the registered or declared targets of their groups.
 	audited map[string]bool
-	targets map[groupTarget]bool
+	targets map[string][]string
 	// unchecked holds the checks that were not completed. A subject with no rule stands for any rule.
 	unchecked map[rules.Subject]bool
 	// answered holds the calls that succeeded, and open the gaps of this run.
@@ -87,12 +87,10 @@ type coverage struct {
 	addresses        []EndpointAddress
 }
 
-type groupTarget struct{ group, id string }
-
 func newCoverage(facts *inventory.Facts, result *rules.Result, ignores *ignorer) *coverage {
 	c := &coverage{states: indexStates(facts), inScope: facts.InScope, partial: facts.Partial, accepted: ignores.accepted,
 		audited: result.Audited, unchecked: maps.Clone(result.Unchecked), reached: map[inventory.Scope]bool{},
-		failing: map[inventory.Scope]bool{}, open: map[Gap]bool{}, targets: map[groupTarget]bool{}, answered: map[Gap]bool{}}
+		failing: map[inventory.Scope]bool{}, open: map[Gap]bool{}, targets: map[string][]string{}, answered: map[Gap]bool{}}
 	maps.Copy(c.unchecked, result.Skipped)
 	for id := range uncheckedResources(result) {
 		c.unchecked[rules.Subject{ID: id}] = true
@@ -110,7 +108,9 @@ func newCoverage(facts *inventory.Facts, result *rules.Result, ignores *ignorer)
 	}
 	for _, g := range result.View.AuditedGroups() {
 		for _, t := range g.Targets {
-			c.targets[groupTarget{g.ARN, t.ID}] = t.Registered() || len(t.Declarations) > 0
+			if t.Registered() || len(t.Declarations) > 0 {
+				c.targets[g.ARN] = append(c.targets[g.ARN], t.ID)
+			}
 		}
 	}
 	c.addresses = endpointAddresses(result.View.Sightings())

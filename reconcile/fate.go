@@ -36,5 +36,5 @@ func (r *Report) FateOf(f Finding) Fate {
 
 // recordsResourceOf reports whether any state made the run look at a finding's resource.
 func (c *coverage) recordsResourceOf(f Finding) bool {
-	return c.audited[f.Resource] || slices.ContainsFunc(f.Related, func(group string) bool { return c.targets[groupTarget{group, f.Resource}] })
+	return c.audited[f.Resource] || slices.ContainsFunc(f.Related, func(group string) bool { return slices.Contains(c.targets[group], f.Resource) })
 }

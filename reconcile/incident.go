@@ -68,8 +68,6 @@ func tellIncidents(view *topology.View, paths *pathSet, findings []finding, root
 		draft.Applies = reportedSteps(planner.Applies(needApply...))
 	}
 	draft.Findings = merge(draft.Findings)
-	slices.SortFunc(paths.all, comparePaths)
-	draft.Paths = reportedPaths(paths.all)
 	return draft
 }
 

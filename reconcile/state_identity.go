@@ -22,8 +22,8 @@ const (
 // stateIndex finds the states of a run by the identities that they had in an earlier one.
 type stateIndex struct {
 	byName map[string]inventory.StateInfo
-	// byPlace holds the states by the part of their identity before any lineage.
-	byPlace map[string]inventory.StateInfo
+	// byPlace holds each state's name by the part of its identity before any lineage.
+	byPlace map[string]string
 	// identities holds each state's identity, and byMark each state's name under its marks.
 	identities, byMark map[string]string
 	searched           func(string) bool
@@ -31,11 +31,11 @@ type stateIndex struct {
 
 func indexStates(facts *inventory.Facts) stateIndex {
 	x := stateIndex{byName: facts.States, searched: facts.Searched,
-		byPlace: map[string]inventory.StateInfo{}, identities: map[string]string{}, byMark: map[string]string{}}
+		byPlace: map[string]string{}, identities: map[string]string{}, byMark: map[string]string{}}
 	marks := marksOf(facts)
 	for name, info := range facts.States {
 		place, _, _ := strings.Cut(info.Identity, inventory.LineageMark)
-		x.byPlace[place], x.identities[name] = info, info.Identity
+		x.byPlace[place], x.identities[name] = name, info.Identity
 		if len(marks[name]) > 0 {
 			x.identities[name] += marksSeparator + strings.Join(marks[name], "")
 		}
@@ -136,8 +136,8 @@ func (x stateIndex) locate(state string) whereabouts {
 	identity, marks, _ := strings.Cut(state, marksSeparator)
 	place, _, _ := strings.Cut(identity, inventory.LineageMark)
 	info, found := x.byName[identity]
-	inPlace, occupied := x.byPlace[place]
-	if !found && occupied && (inPlace.Identity == identity || !inPlace.Audited) {
+	occupant, occupied := x.byPlace[place]
+	if inPlace := x.byName[occupant]; !found && occupied && (inPlace.Identity == identity || !inPlace.Audited) {
 		info, found = inPlace, true
 	}
 	for ; !found && len(marks) >= markLength; marks = marks[markLength:] {

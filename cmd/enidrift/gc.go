@@ -11,26 +11,45 @@ import (
 const (
 	// smallHeap is how far a heap may grow in any case, since collecting a tiny one saves nothing.
 	smallHeap = 16 << 20
-	// largeHeap leaves room within the chart's default memory limit of 512 MiB.
-	largeHeap = 440 << 20
 	// These are values of GOGC. At maxPercent, the runtime first collects at smallHeap.
-	minPercent, usualPercent, maxPercent = 10, 40, 400
+	usualPercent, maxPercent = 40, 400
+	// usualLimit and the program's own code leave room within the chart's default memory limit of 512 MiB.
+	usualLimit = 355 << 20
 )
 
 // gcPercent returns the GOGC for a heap of which this many bytes are live.
 func gcPercent(live int64) int {
-	toReach := func(size int64) int { return int(100 * (size - live) / max(live, 1<<20)) }
-	return max(minPercent, min(maxPercent, toReach(smallHeap)), min(usualPercent, toReach(largeHeap)))
+	return max(usualPercent, min(maxPercent, int(100*(smallHeap-live)/max(live, 1<<20))))
 }
 
-// tuneGC sets GOGC now, and again after each collection. It takes the value in force, or 0.
-func tuneGC(current int) {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	percent := gcPercent(int64(sample[0].Value.Uint64())) //nolint:gosec // No heap is that large.
-	if percent != current {
-		debug.SetGCPercent(percent)
-	}
+// memoryLimit returns the GOMEMLIMIT for such a heap, beside which the runtime holds an overhead that no collection frees.
+// The limit rises with a heap that cannot fit, which would otherwise be collected without a pause.
+// It does not fall again, since staying below an earlier peak saves a pod nothing.
+func memoryLimit(earlier, live, overhead int64) int64 { return max(earlier, overhead+live+live/10) }
+
+// tuneGC sets GOGC and GOMEMLIMIT now, and again after each collection. It stays within the limit that the user set.
+func tuneGC() { gcTuner{users: debug.SetMemoryLimit(-1), limit: usualLimit}.tune() }
+
+// gcTuner holds the user's memory limit, and its own.
+type gcTuner struct{ users, limit int64 }
+
+func (t gcTuner) tune() {
+	live := bytesOf("/gc/heap/live:bytes")
+	overhead := bytesOf("/memory/classes/total:bytes") -
+		bytesOf("/memory/classes/heap/objects:bytes", "/memory/classes/heap/free:bytes", "/memory/classes/heap/released:bytes")
+	t.limit = memoryLimit(t.limit, live, overhead)
+	debug.SetGCPercent(gcPercent(live))
+	debug.SetMemoryLimit(min(t.users, t.limit))
 	// Nothing refers to this value, so the next collection frees it.
-	runtime.AddCleanup(new(*int), tuneGC, percent)
+	runtime.AddCleanup(new(*int), gcTuner.tune, t)
+}
+
+// bytesOf adds up some of the runtime's metrics.
+func bytesOf(names ...string) (sum int64) {
+	for _, name := range names {
+		sample := []metrics.Sample{{Name: name}}
+		metrics.Read(sample)
+		sum += int64(sample[0].Value.Uint64()) //nolint:gosec // No heap is that large.
+	}
+	return sum
 }

@@ -3,9 +3,23 @@ package main
 import "testing"
 
 func TestGCPercentFallsAsTheHeapGrows(t *testing.T) {
-	for mebibytes, want := range map[int64]int{0: 400, 2: 400, 8: 100, 16: 40, 300: 40, 352: 25, 440: 10, 4000: 10} {
+	for mebibytes, want := range map[int64]int{0: 400, 2: 400, 8: 100, 16: 40, 300: 40, 4000: 40} {
 		if got := gcPercent(mebibytes << 20); got != want {
 			t.Errorf("for %d MiB: got %d, want %d", mebibytes, got, want)
+		}
+	}
+}
+
+func TestMemoryLimitRisesWithTheHeapAndNeverFalls(t *testing.T) {
+	const overhead = 20 << 20
+	limit := int64(usualLimit)
+	for _, step := range []struct{ live, want int64 }{
+		{live: 100 << 20, want: usualLimit},
+		{live: 1000 << 20, want: 1120 << 20},
+		{live: 100 << 20, want: 1120 << 20},
+	} {
+		if limit = memoryLimit(limit, step.live, overhead); limit != step.want {
+			t.Errorf("with %d MiB live: got %d MiB, want %d MiB", step.live>>20, limit>>20, step.want>>20)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -20,6 +21,15 @@ func TestPathsPostsAndStoresNothing(t *testing.T) {
 	w.wantPosts(0, "")
 	w.run("paths", "--state", allStates, "--format", "sarif").fails("paths has no format sarif")
 	w.run("paths").fails("no state to audit")
+}
+
+func TestAPageHoldsTheStagesOfHealthyPaths(t *testing.T) {
+	w := newWorld(t)
+	address := w.stored("a.tfstate").endpoint.IPs()[0]
+	w.run("--state", allStates, "--format", "html").says(address)
+	w.run("paths", "--state", allStates, "--format", "html").says(address)
+	get := w.daemon("--serve-report")
+	eventually(t, "a page with "+address, func() bool { _, page := get("/"); return strings.Contains(page, address) })
 }
 
 func TestEachCommandWritesAPage(t *testing.T) {

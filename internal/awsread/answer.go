@@ -75,7 +75,7 @@ func (s *Session) Answer(ctx context.Context, questions []inventory.Question, li
 	Parallel(len(batches), slices.Collect(maps.Values(batches)), func(questions []inventory.Question) {
 		s.run(ctx, &batch{questions: questions, record: record})
 	})
-	live.ShareStrings(questions)
+	live.Compact(questions)
 }
 
 // run connects a batch to its account and region, and settles its questions.
@@ -118,8 +118,9 @@ func Parallel[T any](limit int, items []T, do func(T)) {
 	}
 }
 
-// callsPerBatch is enough to keep a rate limit busy.
-const callsPerBatch = 8
+// callsPerBatch keeps a rate limit of ten calls a second busy while replies take up to 400 ms.
+// More would only wait for their turn, and hundreds of accounts are read at once.
+const callsPerBatch = 4
 
 func (s *scoped) request(action string, bucket tokenBucket) request {
 	limiter := s.limiter(s.scope, bucket)

@@ -50,7 +50,7 @@ func liveENI(n *types.NetworkInterface) *inventory.LiveENI {
 		eni.Prefixes = append(eni.Prefixes, prefix(p.Ipv6Prefix))
 	}
 	if a := n.Attachment; a != nil && lower(a.Status) != "detaching" && lower(a.Status) != "detached" {
-		eni.Instance, eni.Device = aws.ToString(a.InstanceId), int(aws.ToInt32(a.DeviceIndex))
+		eni.Instance, eni.Device = aws.ToString(a.InstanceId), aws.ToInt32(a.DeviceIndex)
 	}
 	eni.Owner = inventory.OwnerOfENI(inventory.ENITraits{Description: aws.ToString(n.Description), InterfaceType: string(n.InterfaceType),
 		Requester: aws.ToString(n.RequesterId), RequesterManaged: aws.ToBool(n.RequesterManaged), Instance: eni.Instance})

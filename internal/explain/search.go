@@ -115,7 +115,7 @@ func location(o *inventory.Origin) reconcile.Location {
 }
 
 func refHolder(ref *inventory.Ref) present.Holder {
-	return present.Holder{Location: location(ref.Origin), Attribute: ref.Attribute, Role: ref.Role.String()}
+	return present.Holder{Location: location(ref.Origin), Attribute: ref.Attribute.String(), Role: ref.Role.String()}
 }
 
 // recordHolder is for the record of the very thing that was asked about.

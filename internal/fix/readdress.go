@@ -86,7 +86,7 @@ func deadAddress(t *topology.Target, view *topology.View) string {
 	if t == nil || !t.Addr.IsValid() || !t.Misdirected() {
 		return ""
 	}
-	if was := t.Was; was != nil && t.Endpoint.ID == "" && (view.Manages(was.State, was.ENI) || view.Manages(was.State, was.ID)) {
+	if was := t.Was; was != nil && t.Endpoint().ID == "" && (view.Manages(was.State, was.ENI) || view.Manages(was.State, was.ID)) {
 		return ""
 	}
 	return t.ID

@@ -40,7 +40,7 @@ func zoneOf(g *topology.TargetGroup, t *topology.Target) string {
 	switch {
 	case !t.Outside:
 		return ""
-	case zonal && !t.Registered() && t.ENI != nil && t.Endpoint.Scope == g.Scope:
+	case zonal && !t.Registered() && t.ENI != nil && t.Endpoint().Scope == g.Scope:
 		// Zone names differ between accounts.
 		return t.ENI.Zone
 	}

@@ -30,7 +30,7 @@ func TestLiveKeepsEachAnswerApart(t *testing.T) {
 	}
 }
 
-func TestShareStringsChangesNoAnswer(t *testing.T) {
+func TestCompactChangesNoAnswer(t *testing.T) {
 	questions := []Question{{Key: "eni-1"}, {Key: "eni-2"}, {Key: "absent"}, {Key: "tgw-1"}}
 	answers := func() Live {
 		live := Live{}
@@ -42,7 +42,7 @@ func TestShareStringsChangesNoAnswer(t *testing.T) {
 		return live
 	}
 	live := answers()
-	live.ShareStrings(questions)
+	live.Compact(questions)
 	if !reflect.DeepEqual(live, answers()) {
 		t.Errorf("the answers changed: %+v", live)
 	}

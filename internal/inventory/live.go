@@ -135,11 +135,11 @@ type LiveENI struct {
 	IPv4, IPv6 []netip.Addr
 	Prefixes   []netip.Prefix
 	// Instance is empty unless the ENI is attached to one.
-	Instance string
-	Device   int
-	// SecurityGroups holds sorted IDs.
-	SecurityGroups  []string
+	Instance        string
+	Device          int32
 	SourceDestCheck bool
+	// SecurityGroups holds sorted IDs.
+	SecurityGroups []string
 }
 
 // Holds reports whether the ENI has an address, itself or within a delegated prefix.

@@ -10,7 +10,7 @@ type Origin struct {
 	State   string
 	Address string
 	// Provider names the provider configuration, alias included.
-	Provider string
+	Provider Name
 	// Data marks a lookup, as against a managed resource.
 	Data bool
 	// Deposed marks an instance that a replacement has superseded.
@@ -20,7 +20,7 @@ type Origin struct {
 	// Scope is the owner's. The decoder sets what the record itself says, and placement the rest.
 	Scope Scope
 	// Zone is the availability zone's name, if recorded.
-	Zone string
+	Zone Name
 	// Dependencies is nil if the state lists none that matter. Terraform lists none for outputs and most lookups.
 	Dependencies *Dependencies
 }

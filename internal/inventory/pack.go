@@ -1,11 +1,15 @@
 package inventory
 
 import (
+	"bytes"
+	"compress/flate"
 	"encoding"
 	"encoding/binary"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Packed is one state's records in about a third of their size. A collector keeps every state
@@ -14,7 +18,7 @@ import (
 type Packed struct {
 	// text holds each distinct string once. Unpacked records point into it.
 	text string
-	// code holds the number of strings, their lengths, the length of each list of Records, and then the records, field by field.
+	// code holds, deflated, the number of strings, their lengths, the length of each list of Records, and then the records, field by field.
 	code         []byte
 	dependencies []*Dependencies
 }
@@ -33,7 +37,24 @@ func Pack(r *Records) Packed {
 	for _, s := range p.strings {
 		head = binary.AppendUvarint(head, uint64(len(s)))
 	}
-	return Packed{strings.Join(p.strings, ""), slices.Concat(head, p.code), slices.Clone(p.dependencies)}
+	return Packed{strings.Join(p.strings, ""), deflate(append(head, p.code...)), slices.Clone(p.dependencies)}
+}
+
+// deflaters are kept for reuse, since each is far larger than what it deflates.
+var deflaters = sync.Pool{New: func() any {
+	w, _ := flate.NewWriter(nil, flate.BestSpeed)
+	return w
+}}
+
+// deflate cannot fail, since it writes to memory.
+func deflate(code []byte) []byte {
+	var out bytes.Buffer
+	w := deflaters.Get().(*flate.Writer)
+	defer deflaters.Put(w)
+	w.Reset(&out)
+	_, _ = w.Write(code)
+	_ = w.Close()
+	return bytes.Clone(out.Bytes())
 }
 
 // Join unpacks the records of several states into one value, and calls stamp for each record with its part's index.
@@ -74,7 +95,7 @@ var dependenciesType, originType = reflect.TypeFor[*Dependencies](), reflect.Typ
 // A pointer that is not nil is followed by its value, unless it is the last Origin again.
 const valueFollows, sameOrigin = 1, 2
 
-// isOpaque reports whether a struct is an address or a prefix, which have a binary form of their own.
+// isOpaque reports whether a struct is an address, a prefix or a Name, which have a binary form of their own.
 func isOpaque(v reflect.Value) bool { return v.NumField() > 0 && !v.Field(0).CanSet() }
 
 type packer struct {
@@ -101,7 +122,7 @@ func (p *packer) value(v reflect.Value) {
 	case kind == reflect.String:
 		p.number(indexIn(&p.strings, p.stringIndex, v.String()))
 	case kind == reflect.Struct && isOpaque(v):
-		// Addresses and prefixes always encode.
+		// All of them always encode.
 		form, _ := v.Addr().Interface().(encoding.BinaryMarshaler).MarshalBinary()
 		p.number(len(form))
 		p.code = append(p.code, form...)
@@ -158,6 +179,8 @@ func (u *unpacker) open(part Packed) []int {
 	if len(u.code) == 0 {
 		return nil
 	}
+	// It inflates, since it is what deflate returned.
+	u.code, _ = io.ReadAll(flate.NewReader(bytes.NewReader(u.code)))
 	for range u.number() {
 		n := u.number()
 		u.strings, u.text = append(u.strings, u.text[:n]), u.text[n:]

@@ -16,6 +16,8 @@ func scribble(t *testing.T, random *rand.Rand, v reflect.Value) {
 		pick(netip.Addr{}, netip.MustParseAddr("10.0.0.1"), netip.MustParseAddr("2001:db8::1"), netip.MustParseAddr("::ffff:10.0.0.1"))
 	case v.Type() == reflect.TypeFor[netip.Prefix]():
 		pick(netip.Prefix{}, netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("2001:db8::/56"))
+	case v.Type() == reflect.TypeFor[Name]():
+		pick(Name{}, NameOf("id"), NameOf("a\x00\xffé"))
 	case kind == reflect.String:
 		pick("", "a\x00\xffé", fmt.Sprint(random.IntN(500)))
 	case kind == reflect.Bool:

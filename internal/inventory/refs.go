@@ -9,7 +9,7 @@ type Ref struct {
 	// ID is the value as Classify returns it.
 	ID string
 	// Attribute is the top-level attribute that holds it. It is empty for an output.
-	Attribute string
+	Attribute Name
 	Form      Form
 	Role      Role
 	Kind      RefKind
@@ -38,7 +38,7 @@ func (r *Ref) Binding() bool {
 // LocatesEndpoint reports whether the holder can only name an endpoint of its
 // own account and region. A policy or an output can name anybody's.
 func (r *Ref) LocatesEndpoint() bool {
-	if r.Form != FormEndpoint || r.Attribute == "policy" || r.Data {
+	if r.Form != FormEndpoint || r.Attribute.String() == "policy" || r.Data {
 		return false
 	}
 	switch r.ResourceType() {

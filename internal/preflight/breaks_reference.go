@@ -140,7 +140,7 @@ func (m *model) zoneOf(subnet string) string {
 		return in.before.Zone
 	}
 	if recorded := m.given.subnets[subnet]; recorded != nil {
-		return recorded.Zone
+		return recorded.Zone.String()
 	}
 	return ""
 }

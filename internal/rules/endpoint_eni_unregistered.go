@@ -26,9 +26,9 @@ func checkEndpointENIUnregistered(p *Pass) {
 		for _, lacking := range p.UnregisteredENIs(g) {
 			first := lacking.Targets[0]
 			v := aboutGroup(g)
-			v.Resource, v.Identity, v.Related, v.Cause = first.ENI.ID, []string{g.ARN}, []string{g.ARN, first.ID}, g.EndpointCause(first.Endpoint)
+			v.Resource, v.Identity, v.Related, v.Cause = first.ENI.ID, []string{g.ARN}, []string{g.ARN, first.ID}, g.EndpointCause(first.Endpoint())
 			v.Title = fmt.Sprintf("Target group %s lacks an ENI of endpoint %s", g.Name, topology.DescribeEndpoint(lacking.Endpoint))
-			v.Message = fmt.Sprintf("ENI %s of endpoint %s, at %s in %s, is not registered in %s.", first.ENI.ID, first.Endpoint.ID, first.ID, first.ENI.Zone, g.Name)
+			v.Message = fmt.Sprintf("ENI %s of endpoint %s, at %s in %s, is not registered in %s.", first.ENI.ID, first.Endpoint().ID, first.ID, first.ENI.Zone, g.Name)
 			v.Expected, v.Actual = first.ID+" registered", "not registered"
 			v.Register = lacking.Targets
 			if len(g.Declarations) > 0 && !slices.ContainsFunc(g.Targets, func(t *topology.Target) bool { return t.Declared && t.Addr == first.Addr }) {

@@ -40,7 +40,7 @@ func checkENIAttachmentMismatch(p *Pass) {
 			}) {
 				return
 			}
-			expected, actual := describeAttachment(record.Instance, record.Device), describeAttachment(live.Instance, live.Device)
+			expected, actual := describeAttachment(record.Instance, record.Device), describeAttachment(live.Instance, int(live.Device))
 			v := Verdict{Scope: record.Scope, Resource: record.ENI, Related: []string{record.Instance}, At: at(&record.Origin),
 				Title:    fmt.Sprintf("ENI %s is not attached as recorded", record.ENI),
 				Message:  fmt.Sprintf("ENI %s is recorded as %s, but is %s.", record.ENI, expected, actual),
@@ -88,7 +88,7 @@ func (p *Pass) lostItsInstance(t *topology.Target) bool {
 }
 
 func attachedAs(record *inventory.ENIAttachment, live *inventory.LiveENI) bool {
-	return record.Instance == live.Instance && (record.Device < 0 || record.Device == live.Device)
+	return record.Instance == live.Instance && (record.Device < 0 || record.Device == int(live.Device))
 }
 
 func describeAttachment(instance string, device int) string {

@@ -90,6 +90,8 @@ func (p *Pass) auditable(o *inventory.Origin, id string) bool {
 	case o.Deposed || !p.InFocus(o, id):
 	case (!o.Auditable() || p.Locked(id)) && (!p.rule.despiteLock || !p.Overdue(o)):
 		p.Unchecked(id)
+	case p.out.Tally == nil:
+		return p.InScope(o.Scope)
 	case !p.InScope(o.Scope):
 		p.out.Excluded[id], p.out.ExcludedScopes[o.Scope] = true, true
 	default:
@@ -109,7 +111,7 @@ func (p *Pass) track(id string, check func()) {
 
 	if evidence.Incomplete {
 		p.Unchecked(id)
-	} else if evidence.Skipped {
+	} else if evidence.Skipped && p.out.Tally != nil {
 		p.out.Skipped[Subject{p.rule.ID, id}] = true
 	}
 	for _, f := range p.out.Findings[before:] {
@@ -122,7 +124,11 @@ func (p *Pass) track(id string, check func()) {
 }
 
 // Unchecked notes that this rule could not check the resource with this ID.
-func (p *Pass) Unchecked(id string) { p.out.Unchecked[Subject{p.rule.ID, id}] = true }
+func (p *Pass) Unchecked(id string) {
+	if p.out.Tally != nil {
+		p.out.Unchecked[Subject{p.rule.ID, id}] = true
+	}
+}
 
 // Report raises a finding. Call it only from within a check.
 func (p *Pass) Report(v Verdict) {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -14,16 +15,14 @@ func (p *Pass) eachRef(form inventory.Form, check func(id string, refs []*invent
 	}
 }
 
-// checkRefs calls check with those references to an ID that are this run's to audit, if there are any.
+// checkRefs calls check with those references to an ID that are this run's to audit, if there are any. It must not change them.
 func (p *Pass) checkRefs(id string, refs []*inventory.Ref, check func(id string, refs []*inventory.Ref)) {
-	var audited []*inventory.Ref
-	for _, ref := range refs {
-		if p.auditable(ref.Origin, id) {
-			audited = append(audited, ref)
-		}
+	leftOut := func(ref *inventory.Ref) bool { return !p.auditable(ref.Origin, id) }
+	if slices.ContainsFunc(refs, leftOut) {
+		refs = slices.DeleteFunc(slices.Clone(refs), leftOut)
 	}
-	if len(audited) > 0 {
-		p.track(id, func() { check(id, audited) })
+	if len(refs) > 0 {
+		p.track(id, func() { check(id, refs) })
 	}
 }
 

@@ -33,22 +33,32 @@ type results struct {
 	*topology.Ledger
 	// Findings are in the order of their rules.
 	Findings []*Finding
-	// Audited holds the IDs of the resources that some rule looked at, and Excluded those that were not this run's to audit.
-	Audited, Excluded      map[string]bool
-	Scopes, ExcludedScopes map[inventory.Scope]bool
-	// Unchecked holds the checks that could not be completed, and Skipped those that need an optional check which did not run.
-	Unchecked, Skipped map[Subject]bool
+	// Tally is nil in a run that only gathers questions.
+	*Tally
 
 	// spare is evidence that no finding kept, for the next check to reuse.
 	spare *topology.Evidence
 }
 
+// Tally says what a run checked.
+type Tally struct {
+	// Audited holds the IDs of the resources that some rule looked at, and Excluded those that were not this run's to audit.
+	Audited, Excluded      map[string]bool
+	Scopes, ExcludedScopes map[inventory.Scope]bool
+	// Unchecked holds the checks that could not be completed, and Skipped those that need an optional check which did not run.
+	Unchecked, Skipped map[Subject]bool
+}
+
 // Run runs every rule.
 func Run(facts *inventory.Facts) *Result {
-	view, ledger := topology.New(facts)
-	r := &Result{view, results{Ledger: ledger, Audited: map[string]bool{}, Excluded: map[string]bool{},
+	return run(facts, &Tally{Audited: map[string]bool{}, Excluded: map[string]bool{},
 		Scopes: map[inventory.Scope]bool{}, ExcludedScopes: map[inventory.Scope]bool{},
-		Unchecked: map[Subject]bool{}, Skipped: map[Subject]bool{}}}
+		Unchecked: map[Subject]bool{}, Skipped: map[Subject]bool{}})
+}
+
+func run(facts *inventory.Facts, tally *Tally) *Result {
+	view, ledger := topology.New(facts)
+	r := &Result{view, results{Ledger: ledger, Tally: tally}}
 	for _, rule := range All {
 		rule.check(&Pass{View: view, rule: rule, out: &r.results})
 	}
@@ -61,7 +71,7 @@ func Run(facts *inventory.Facts) *Result {
 // gives no verdict. The collector answers the open questions and calls again
 // until none is left, so AWS is asked for nothing that goes unused.
 func Needs(facts *inventory.Facts) inventory.Needs {
-	r := Run(facts)
+	r := run(facts, nil)
 	if len(r.Open) == 0 {
 		// Paths ask for little that rules do not, so they are not built in every round.
 		r.View.EachPath(func(*topology.Path) {})

@@ -35,7 +35,7 @@ func checkTargetBlocked(p *Pass) {
 		}
 		var all []*blockedTargets
 		for _, t := range g.Targets {
-			if !t.Failing() || t.Misdirected() || len(t.Declarations) == 0 && t.Endpoint.ID == "" {
+			if !t.Failing() || t.Misdirected() || len(t.Declarations) == 0 && t.Endpoint().ID == "" {
 				continue
 			}
 			block := p.BlockOf(g, t)
@@ -68,7 +68,7 @@ func (b *blockedTargets) verdict(g *topology.TargetGroup) Verdict {
 
 	v := aboutGroup(g)
 	v.Identity, v.Related = append([]string{direction, strconv.Itoa(b.Port)}, b.SecurityGroups...), slices.Clone(b.SecurityGroups)
-	if endpoint := b.targets[0].Endpoint.ID; endpoint != "" && !b.Egress {
+	if endpoint := b.targets[0].Endpoint().ID; endpoint != "" && !b.Egress {
 		v.Related = append(v.Related, endpoint)
 	}
 	v.Title = fmt.Sprintf("A security group blocks the health checks of %s", g.Name)

@@ -32,14 +32,14 @@ func checkTargetClientIP(p *Pass) {
 				return
 			}
 			onEndpoint := func(t *topology.Target) bool {
-				return t.Registered() && t.Verdict == topology.Sound && t.ENI != nil && t.Endpoint.ID != ""
+				return t.Registered() && t.Verdict == topology.Sound && t.ENI != nil && t.Endpoint().ID != ""
 			}
 			first := slices.IndexFunc(g.Targets, onEndpoint)
 			if first < 0 || !p.preservesClientIP(g, record) {
 				return
 			}
 
-			endpoint := g.Targets[first].Endpoint.ID
+			endpoint := g.Targets[first].Endpoint().ID
 			v := aboutGroup(g)
 			v.At, v.Expected, v.Actual = at(&record.Origin), "preserve_client_ip off", "preserve_client_ip on"
 			v.Title = fmt.Sprintf("%s preserves client addresses, which an endpoint does not accept", g.Name)

@@ -51,16 +51,16 @@ func (p *Pass) danglingTarget(g *topology.TargetGroup, t *topology.Target) Verdi
 		v.Title = fmt.Sprintf("Target group %s sends traffic to an instance that is gone", g.Name)
 		v.Message = fmt.Sprintf("Target %s of %s is an instance that is gone.", t, g.Name)
 		v.Expected, v.Actual = "present", "gone"
-	case t.Endpoint.ID != "" && p.Successor(t.Was).ID != "":
-		v.Why = fmt.Sprintf("Endpoint %s was replaced by %s, and its old addresses are still registered in %s.", t.Endpoint.ID, p.Successor(t.Was).ID, g.Name)
-	case t.Endpoint.ID != "":
-		v.Why = fmt.Sprintf("Endpoint %s no longer has addresses that are still registered in %s. Its ENIs were replaced, and the targets stayed.", t.Endpoint.ID, g.Name)
+	case t.Endpoint().ID != "" && p.Successor(t.Was).ID != "":
+		v.Why = fmt.Sprintf("Endpoint %s was replaced by %s, and its old addresses are still registered in %s.", t.Endpoint().ID, p.Successor(t.Was).ID, g.Name)
+	case t.Endpoint().ID != "":
+		v.Why = fmt.Sprintf("Endpoint %s no longer has addresses that are still registered in %s. Its ENIs were replaced, and the targets stayed.", t.Endpoint().ID, g.Name)
 	case t.Was != nil:
 		v.Why = fmt.Sprintf("Addresses that belonged to %s are still registered in %s, and no ENI has them now.", t.Was, g.Name)
 	default:
 		v.Why = fmt.Sprintf("Addresses that belong to no ENI are still registered in %s. What had them was deleted or moved.", g.Name)
 	}
-	if t.Addr.IsValid() && (t.Was == nil && len(g.Fronts) == 0 || t.Endpoint.ID != "") {
+	if t.Addr.IsValid() && (t.Was == nil && len(g.Fronts) == 0 || t.Endpoint().ID != "") {
 		p.Optionally(func() { v.Advice = p.likelyEndpoints(g, t) })
 	}
 	if p.nameOverdueLock(g, &v); len(g.OverdueLocks) > 0 {

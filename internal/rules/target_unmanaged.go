@@ -29,7 +29,7 @@ func checkTargetUnmanaged(p *Pass) {
 			v.Severity, v.Expected, v.Actual = p.infoIfPartial(), "not registered", "registered"
 			v.Title = fmt.Sprintf("Target group %s has targets that no state declares", g.Name)
 			v.Message = fmt.Sprintf("Target %s is registered in %s, but no state declares it.", t, g.Name)
-			if old != nil && t.State == "healthy" && t.Endpoint.ID == "" {
+			if old != nil && t.State == "healthy" && t.Endpoint().ID == "" {
 				// It was likely registered to take that one's place, so both are one incident.
 				p.Optionally(func() { v.Cause = p.TargetCause(g, old) })
 			}
@@ -38,7 +38,7 @@ func checkTargetUnmanaged(p *Pass) {
 				v.Advice = "A state that could not be read may declare " + fix.Word(t.String()) + ", so close that gap first"
 			case replaced && t.State == "healthy" && !t.Misdirected():
 				v.At, v.Apply, v.Adopt = topology.OriginsOf(g.Declarations), true, t
-			case t.Verdict == topology.Sound && t.Endpoint.ID != "":
+			case t.Verdict == topology.Sound && t.Endpoint().ID != "":
 				// A live address of the endpoint is likely someone's repair.
 				v.At, v.Apply, v.Edit = topology.OriginsOf(g.Declarations), true, fix.DeclareAddresses(g)
 				v.Adopt = t

@@ -85,14 +85,14 @@ func (b *builder) add(res resource, address func() string, in *instance) {
 	isAWS := strings.HasPrefix(res.kind, "aws_")
 	origin := inventory.Origin{Data: res.data, Deposed: in.deposed, Dependencies: in.dependencies}
 	if isAWS {
-		origin.Provider = b.intern(cmp.Or(res.provider, "aws"))
+		origin.Provider = inventory.NameOf(cmp.Or(res.provider, "aws"))
 	}
 	if fills(res.kind) {
 		b.state.Filled = append(b.state.Filled, in.mentions...)
 	}
 	if !isRecorded(res.kind) && len(in.found) == 0 {
 		if isAWS {
-			b.noteScope(res, origin.Provider, in, object{})
+			b.noteScope(res, origin.Provider.String(), in, object{})
 		}
 		return
 	}
@@ -100,7 +100,7 @@ func (b *builder) add(res resource, address func() string, in *instance) {
 	r := b.newRecording(res.kind, origin, in)
 	r.origin.Address = address()
 	if isAWS {
-		r.origin.Scope = b.noteScope(res, origin.Provider, in, r.object)
+		r.origin.Scope = b.noteScope(res, origin.Provider.String(), in, r.object)
 	}
 	identified := r.record()
 	switch {

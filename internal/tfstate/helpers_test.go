@@ -120,8 +120,8 @@ func printed(v reflect.Value) string {
 		return []string{"used", "owned", "listed", "imported", "unused"}[value]
 	case inventory.Owner:
 		return string(value.Kind) + "/" + value.ID
-	case netip.Addr:
-		return value.String()
+	case netip.Addr, inventory.Name:
+		return fmt.Sprint(value)
 	case netip.Prefix:
 		return strings.Replace(value.String(), "invalid Prefix", "none", 1)
 	}

@@ -81,7 +81,7 @@ func plannedRefs(kind string, indexed []inventory.Ref, found []found, attrs map[
 		}
 	}
 	for _, ref := range indexed {
-		add(ref.ID, ref.Attribute, ref.Form, ref.Role)
+		add(ref.ID, ref.Attribute.String(), ref.Form, ref.Role)
 		declared[ref.ID] = ref.Role == inventory.Declared
 	}
 	for _, f := range found {

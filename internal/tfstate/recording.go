@@ -44,7 +44,7 @@ func (r *recording) record() bool {
 	recorder := recorders[r.kind]
 	if recorder.essential {
 		if zone := r.text("availability_zone"); inventory.RegionOf(zone) != "" && zoneName.MatchString(zone) {
-			r.origin.Zone = r.intern(zone)
+			r.origin.Zone = inventory.NameOf(zone)
 		}
 	}
 	if recorder.record != nil && (!recorder.managedOnly || !r.origin.Data) {
@@ -68,13 +68,13 @@ func keep[T any](list *[]T, record T, identity ...string) bool {
 // owned notes IDs that share the record's scope. It comes before the search's results, and outranks them.
 func (r *recording) owned(attribute string, form inventory.Form, role inventory.Role, ids ...string) {
 	for _, id := range ids {
-		r.ref(inventory.Ref{ID: id, Attribute: attribute, Form: form, Role: role, Kind: inventory.Owned})
+		r.ref(inventory.Ref{ID: id, Attribute: inventory.NameOf(attribute), Form: form, Role: role, Kind: inventory.Owned})
 	}
 }
 
 // ownID notes the record's own ID. byID says whether a lookup asked for it.
 func (r *recording) ownID(form inventory.Form, id string, byID bool) {
-	ref := inventory.Ref{ID: id, Attribute: "id", Form: form, Role: inventory.Own, Kind: inventory.Owned}
+	ref := inventory.Ref{ID: id, Attribute: inventory.NameOf("id"), Form: form, Role: inventory.Own, Kind: inventory.Owned}
 	// Destroying these leaves the thing itself alone.
 	if strings.HasPrefix(r.kind, "aws_default_") || strings.HasSuffix(r.kind, "_accepter") {
 		ref.Role = inventory.Declared
@@ -94,7 +94,7 @@ func (r *recording) ref(ref inventory.Ref) {
 	if r.shared == nil || *r.shared != r.origin {
 		r.shared = new(r.origin)
 	}
-	ref.Origin, ref.ID, ref.Attribute = r.shared, r.intern(ref.ID), r.intern(ref.Attribute)
+	ref.Origin, ref.ID = r.shared, r.intern(ref.ID)
 	i, seen := r.refIndex[ref.ID]
 	if !seen {
 		r.setRefIndex(ref.ID, len(r.state.Refs))
@@ -107,10 +107,10 @@ func (r *recording) ref(ref inventory.Ref) {
 	held := &r.state.Refs[i]
 	held.ByID = held.ByID || ref.ByID
 	// The choice must not depend on the order of the attributes. An instance can declare the ENI that it calls its own.
-	if held.Kind == inventory.Owned && ref.Attribute != "network_interface" {
+	if held.Kind == inventory.Owned && ref.Attribute.String() != "network_interface" {
 		return
 	}
-	if cmp.Or(cmp.Compare(ref.Role, held.Role), cmp.Compare(ref.Attribute, held.Attribute)) < 0 {
+	if cmp.Or(cmp.Compare(ref.Role, held.Role), cmp.Compare(ref.Attribute.String(), held.Attribute.String())) < 0 {
 		held.Role, held.Attribute = ref.Role, ref.Attribute
 	}
 }
@@ -153,7 +153,8 @@ func (r *recording) recordFound(f found) {
 	}
 	ref := inventory.Ref{ID: f.value, Form: f.form, Role: entry.role}
 	if r.kind != "output" {
-		ref.Attribute, _, _ = strings.Cut(f.path, ".")
+		attribute, _, _ := strings.Cut(f.path, ".")
+		ref.Attribute = inventory.NameOf(attribute)
 	}
 	switch r.kind {
 	case "terraform_remote_state", "tfe_outputs":
@@ -161,7 +162,7 @@ func (r *recording) recordFound(f found) {
 	case "aws_network_interfaces":
 		ref.Kind = inventory.Listed
 	}
-	ref.ByID = r.origin.Data && asksByID(r.kind, ref.Attribute)
+	ref.ByID = r.origin.Data && asksByID(r.kind, ref.Attribute.String())
 	r.ref(ref)
 }
 

@@ -42,13 +42,13 @@ func (r *recording) targetGroup() bool {
 func (r *recording) target() bool {
 	group := r.intern(r.shaped("target_group_arn", inventory.IsTargetGroupARN))
 	t := inventory.Target{Origin: r.placedBy(group), Group: group, Port: r.number("port", 0), Derived: r.origin.MayCopyAddress(),
-		AvailabilityZone: cmp.Or(r.origin.Zone, oneOf(r.text("availability_zone"), "all")), QUICServerID: r.shaped("quic_server_id", quicServer.MatchString)}
+		AvailabilityZone: cmp.Or(r.origin.Zone.String(), oneOf(r.text("availability_zone"), "all")), QUICServerID: r.shaped("quic_server_id", quicServer.MatchString)}
 	if id := r.text("target_id"); isAddr(id) {
 		t.ID = r.intern(parseAddr(id).String())
 	} else {
 		t.ID = targetID.FindString(id)
 	}
-	r.ref(inventory.Ref{ID: t.Group, Attribute: "target_group_arn", Form: inventory.FormTargetGroup})
+	r.ref(inventory.Ref{ID: t.Group, Attribute: inventory.NameOf("target_group_arn"), Form: inventory.FormTargetGroup})
 	return keep(&r.state.Targets, t, t.Group, t.ID)
 }
 

@@ -91,7 +91,7 @@ func (r *recording) instance() bool {
 	for _, block := range r.blocks("network_interface") {
 		r.attach(inventory.OnInstance, block.id("network_interface_id", "eni-"), i.ID, block.number("device_index", -1))
 	}
-	r.ref(inventory.Ref{ID: i.ENI, Attribute: "primary_network_interface_id", Form: inventory.FormENI, Role: inventory.Own,
+	r.ref(inventory.Ref{ID: i.ENI, Attribute: inventory.NameOf("primary_network_interface_id"), Form: inventory.FormENI, Role: inventory.Own,
 		Kind: inventory.Owned, LookupUse: i.LookupUse})
 	r.ownAddresses(i.Address)
 	return keep(&r.state.Instances, i, i.ID)

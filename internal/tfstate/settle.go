@@ -106,14 +106,14 @@ var inlineParents = map[string]string{
 // settleOutputs makes an output a mirror if mirrors in its state hold its value, and nothing else does but a search that lags with them.
 func (b *builder) settleOutputs() {
 	refs := b.state.Refs
-	if !slices.ContainsFunc(refs, func(r inventory.Ref) bool { return r.Attribute == "" }) {
+	if !slices.ContainsFunc(refs, func(r inventory.Ref) bool { return r.Attribute.String() == "" }) {
 		return
 	}
 	// roles holds the strongest role that each value has in a resource.
 	roles := map[string]inventory.Role{}
 	for i := range refs {
 		ref := &refs[i]
-		if role, seen := roles[ref.ID]; ref.Attribute != "" && !isSearchResult(ref) && (!seen || ref.Role < role) {
+		if role, seen := roles[ref.ID]; ref.Attribute.String() != "" && !isSearchResult(ref) && (!seen || ref.Role < role) {
 			roles[ref.ID] = ref.Role
 		}
 	}
@@ -121,7 +121,7 @@ func (b *builder) settleOutputs() {
 		roles[src.value] = inventory.Own
 	}
 	for i := range refs {
-		if role := roles[refs[i].ID]; refs[i].Attribute == "" && role >= inventory.Inline {
+		if role := roles[refs[i].ID]; refs[i].Attribute.String() == "" && role >= inventory.Inline {
 			refs[i].Role = role
 		}
 	}
@@ -129,7 +129,7 @@ func (b *builder) settleOutputs() {
 
 // isSearchResult reports whether a lookup of AWS found a value, rather than asked for it.
 func isSearchResult(ref *inventory.Ref) bool {
-	return ref.Role == inventory.Lookup && !ref.ByID && ref.Provider != "" && ref.Attribute != "filter"
+	return ref.Role == inventory.Lookup && !ref.ByID && ref.Provider.String() != "" && ref.Attribute.String() != "filter"
 }
 
 // settleLookups notes what rests on each lookup's answer.

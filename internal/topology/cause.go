@@ -13,8 +13,8 @@ import (
 // it, as it must before the subnet can go, or else the subnet.
 func (v *View) SubnetCause(id string) Resource {
 	for _, endpoint := range v.endpointsOfSubnet[id] {
-		if live, presence := v.LiveEndpoint(endpoint); presence == inventory.Absent || live != nil && !slices.Contains(live.Subnets, id) {
-			return endpoint
+		if live, presence := v.LiveEndpoint(endpoint.Resource); presence == inventory.Absent || live != nil && !slices.Contains(live.Subnets, id) {
+			return endpoint.Resource
 		}
 	}
 	return Resource{id, v.Home(id).Scope}
@@ -93,8 +93,8 @@ func (g *TargetGroup) EndpointCause(e Endpoint) Resource {
 // TargetCause returns what a target leads or led to, if that is known, or else the cause of its group.
 func (v *View) TargetCause(g *TargetGroup, t *Target) Resource {
 	switch instance := v.instances[t.ID]; {
-	case t.Endpoint.ID != "":
-		return g.EndpointCause(t.Endpoint)
+	case t.Endpoint().ID != "":
+		return g.EndpointCause(t.Endpoint())
 	case instance != nil && t.Verdict == Dead:
 		return Resource{instance.ID, g.Scope}
 	case t.Misdirected():

@@ -102,7 +102,7 @@ func (v *View) copyIndex() *copyIndex {
 // addCopy indexes a reference to an address. holder is nil if only the reference records what holds it.
 func (v *View) addCopy(ref *inventory.Ref, holder *AddressCopy) {
 	// An inline value counts only where AWS can confirm that it is still there.
-	if ref.Role != inventory.Declared && (ref.Role != inventory.Inline || holder == nil) || ref.Attribute == "target_id" && isAttachment(ref) {
+	if ref.Role != inventory.Declared && (ref.Role != inventory.Inline || holder == nil) || ref.Attribute.String() == "target_id" && isAttachment(ref) {
 		return
 	}
 	c := &AddressCopy{Copy: Copy{Key: ref.State + "#" + ref.Address, Name: ref.Address}, Holder: ref.Address}
@@ -171,7 +171,7 @@ func (v *View) learnFromTargets(c *AddressCopy, t *Trace) {
 	for _, g := range v.groupsTargeting(c) {
 		for _, target := range g.Targets {
 			if target.Addr == c.Addr && target.VPC == c.VPC.ID && target.Misdirected() && target.Registered() && c.cause.ID == "" {
-				t.Was, t.Endpoint, c.cause = target.Was, target.Endpoint, v.TargetCause(g, target)
+				t.Was, c.cause = target.Was, v.TargetCause(g, target)
 			}
 		}
 	}
@@ -214,7 +214,7 @@ func (v *View) CopyCause(c *AddressCopy) Resource {
 // successor. If one of them is in the zone of the old address, it returns only that one.
 func (v *View) Replacements(c *AddressCopy) (addrs []netip.Addr) {
 	t := v.TraceCopy(c)
-	endpoint := cmp.Or(v.Successor(t.Was), t.Endpoint)
+	endpoint := cmp.Or(v.Successor(t.Was), t.Endpoint())
 	if endpoint.ID == "" {
 		return nil
 	}

@@ -138,7 +138,7 @@ func (v *View) recordedVPCsOf(c *AddressCopy) []string {
 		vpcs = append(vpcs, c.Resolver.VPC)
 	case len(c.Rules) > 0:
 		vpcs = append(vpcs, c.Rules[0].VPC)
-	case c.Ref.Attribute == "":
+	case c.Ref.Attribute.String() == "":
 		// An output is in no VPC, but likely passes on an address that its own state records.
 		vpcs = append(vpcs, v.vpcsOfOwnersIn(c.Ref.State, c.Addr)...)
 	default:

@@ -160,7 +160,7 @@ func (v *View) Named(r *DNSRecord) NamedResource {
 	if n.Scope.Complete() && !n.classic {
 		v.onBehalfOf(inventory.CheckDNS, func() { v.lookUpName(r, &n) })
 		if n.Presence == inventory.Present || n.Presence == inventory.Absent && n.certain {
-			v.seen[[2]string{r.Key, r.GeneratedName}] = inventory.Sighting{Account: n.Scope.Account, Region: n.Scope.Region, Group: r.Key, Address: r.GeneratedName}
+			v.located[[2]string{r.Key, r.GeneratedName}] = n.Scope
 		}
 		if n.Presence != inventory.Absent || n.certain {
 			return n

@@ -23,9 +23,9 @@ type Index struct {
 	// endpointsOfVPC and endpointsOfSubnet list placed endpoints, by ID. The first
 	// ends with those that are known only from an ENI's description.
 	endpointsOfVPC    map[string][]Endpoint
-	endpointsOfSubnet map[string][]Resource
+	endpointsOfSubnet map[string][]*Endpoint
 	// endpointOfENI names the endpoint that a recorded ENI belonged to.
-	endpointOfENI map[string]Endpoint
+	endpointOfENI map[string]*Endpoint
 	// describedEndpoints places the endpoints that a recorded ENI's description names.
 	describedEndpoints map[string]inventory.Scope
 	// ownersByIP lists, for each address, the owners that are recorded with it in any VPC.
@@ -85,8 +85,10 @@ func (ix *Index) EndpointsOfVPC(vpc string) []Endpoint { return ix.endpointsOfVP
 
 // EndpointOfENI returns the endpoint that a recorded ENI belonged to.
 func (ix *Index) EndpointOfENI(id string) (Endpoint, bool) {
-	endpoint, ok := ix.endpointOfENI[id]
-	return endpoint, ok
+	if endpoint := ix.endpointOfENI[id]; endpoint != nil {
+		return *endpoint, true
+	}
+	return Endpoint{}, false
 }
 
 // ENIsOfSubnet returns the IDs of the ENIs that are recorded in a subnet.
@@ -142,11 +144,11 @@ func NewIndex(f *inventory.Facts) *Index {
 		groupRecords: GroupBy(f.TargetGroups, func(g *inventory.TargetGroup) string { return g.ARN }),
 		declared:     GroupBy(f.Targets, func(t *inventory.Target) string { return t.Group }),
 
-		endpointsOfVPC: map[string][]Endpoint{}, endpointOfENI: map[string]Endpoint{}, ownersByIP: map[netip.Addr][]*Owner{},
+		endpointsOfVPC: map[string][]Endpoint{}, endpointOfENI: map[string]*Endpoint{}, ownersByIP: map[netip.Addr][]*Owner{},
 		remembered: map[resourceIP]*inventory.Sighting{}, sightings: map[string][]*inventory.Sighting{}, enis: map[string]*inventory.ENI{},
 		subnets: map[string]*inventory.Subnet{}, instances: map[string]*inventory.Instance{}, instanceOfENI: map[string]*inventory.Instance{},
 		enisOfSubnet: map[string][]string{}, filled: map[string]bool{}, transitOwners: map[string]inventory.Scope{},
-		gatewayOfTable: map[string]string{}, endpointsOfSubnet: map[string][]Resource{}, locked: map[string]bool{},
+		gatewayOfTable: map[string]string{}, endpointsOfSubnet: map[string][]*Endpoint{}, locked: map[string]bool{},
 		endpointIPs: map[netip.Addr]bool{}, describedEndpoints: map[string]inventory.Scope{}, serviceOfENI: map[string]*Owner{},
 		managed: sync.OnceValue(func() map[stateResource]bool { return managedResources(&f.Records) }),
 	}
@@ -210,11 +212,11 @@ func (ix *Index) addEndpoint(e *inventory.Endpoint) {
 	if !e.Scope.Complete() {
 		return
 	}
-	ref := Endpoint{Resource{e.ID, e.Scope}, e.VPC}
+	ref := &Endpoint{Resource{e.ID, e.Scope}, e.VPC}
 	if !e.Deposed {
-		ix.endpointsOfVPC[e.VPC] = inventory.AppendNew(ix.endpointsOfVPC[e.VPC], ref)
+		ix.endpointsOfVPC[e.VPC] = inventory.AppendNew(ix.endpointsOfVPC[e.VPC], *ref)
 		for _, subnet := range e.Subnets {
-			ix.endpointsOfSubnet[subnet] = append(ix.endpointsOfSubnet[subnet], ref.Resource)
+			ix.endpointsOfSubnet[subnet] = append(ix.endpointsOfSubnet[subnet], ref)
 		}
 	}
 	for _, id := range e.ENIs {
@@ -232,7 +234,7 @@ func (ix *Index) addENI(e *inventory.ENI) {
 	ix.addToSubnet(&e.Origin, e.ID, e.Subnet)
 	owner, owned := ix.endpointOfENI[e.ID]
 	if !owned && e.Endpoint != "" && e.Scope.Complete() {
-		owner, owned = Endpoint{Resource{e.Endpoint, e.Scope}, e.VPC}, true
+		owner, owned = &Endpoint{Resource{e.Endpoint, e.Scope}, e.VPC}, true
 		if records := ix.endpoints[e.Endpoint]; len(records) > 0 {
 			owner.VPC = cmp.Or(owner.VPC, records[0].VPC)
 		}
@@ -241,7 +243,7 @@ func (ix *Index) addENI(e *inventory.ENI) {
 		}
 		ix.endpointOfENI[e.ID], ix.describedEndpoints[owner.ID] = owner, owner.Scope
 		if !e.Deposed {
-			ix.endpointsOfVPC[owner.VPC] = inventory.AppendNew(ix.endpointsOfVPC[owner.VPC], owner)
+			ix.endpointsOfVPC[owner.VPC] = inventory.AppendNew(ix.endpointsOfVPC[owner.VPC], *owner)
 		}
 	}
 	primary := Owner{Owner: e.Owner, Interface: ix.recordedInterface(e.ID), VPC: e.VPC, Record: &e.Origin}
@@ -267,7 +269,7 @@ func (ix *Index) addInstance(i *inventory.Instance) {
 		ix.addToSubnet(&i.Origin, i.ENI, i.Subnet)
 	}
 	ix.addOwner(&Owner{Owner: inventory.Owner{Kind: inventory.OwnerInstance, ID: i.ID},
-		Interface: Interface{ENI: i.ENI, Subnet: i.Subnet, Zone: i.Zone}, Record: &i.Origin}, i.Address)
+		Interface: Interface{ENI: i.ENI, Subnet: i.Subnet, Zone: i.Zone.String()}, Record: &i.Origin}, i.Address)
 }
 
 func (ix *Index) addOwnedAddress(a *inventory.OwnedAddress) {
@@ -290,14 +292,14 @@ func (ix *Index) addToSubnet(o *inventory.Origin, eni, subnet string) {
 
 func (ix *Index) zoneOf(subnet string) string {
 	if s := ix.subnets[subnet]; s != nil {
-		return s.Zone
+		return s.Zone.String()
 	}
 	return ""
 }
 
 func (ix *Index) recordedInterface(eni string) Interface {
 	if e := ix.enis[eni]; e != nil {
-		return Interface{ENI: eni, Subnet: e.Subnet, Zone: cmp.Or(e.Zone, ix.zoneOf(e.Subnet))}
+		return Interface{ENI: eni, Subnet: e.Subnet, Zone: cmp.Or(e.Zone.String(), ix.zoneOf(e.Subnet))}
 	}
 	return Interface{ENI: eni}
 }

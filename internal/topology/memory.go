@@ -46,10 +46,7 @@ func (ix *Index) rememberedOwner(key, vpc string, addr netip.Addr, recorded []*O
 // sighting returns what to remember of a traced address: its owner if it is sound, and otherwise the one that it was meant for.
 func sighting(key string, scope inventory.Scope, address string, t Trace) inventory.Sighting {
 	s := inventory.Sighting{Account: scope.Account, Region: scope.Region, Group: key, Address: address}
-	owner := t.Now
-	if t.Misdirected() {
-		owner = t.Was
-	}
+	owner := t.meantFor()
 	if owner == nil {
 		return s
 	}
@@ -70,9 +67,7 @@ func (v *View) Remember(c Copy, t Trace) {
 }
 
 // RememberEndpoint keeps where an endpoint is, so that references to it can be judged once no state records it.
-func (v *View) RememberEndpoint(e Resource) {
-	v.seen[[2]string{e.ID}] = inventory.Sighting{Account: e.Scope.Account, Region: e.Scope.Region, Group: e.ID}
-}
+func (v *View) RememberEndpoint(e Resource) { v.located[[2]string{e.ID}] = e.Scope }
 
 // PlaceEndpoint returns where an endpoint that no state records is or was, if an ENI's record or memory says so.
 func (ix *Index) PlaceEndpoint(id string) (Resource, bool) {
@@ -100,6 +95,11 @@ func (v *View) Sightings() iter.Seq[inventory.Sighting] {
 				return
 			}
 		}
+		for key, scope := range v.located {
+			if !yield(inventory.Sighting{Account: scope.Account, Region: scope.Region, Group: key[0], Address: key[1]}) {
+				return
+			}
+		}
 		for _, g := range v.AuditedGroups() {
 			for _, s := range v.sightingsOf(g) {
 				if !yield(s) {
@@ -121,7 +121,7 @@ func (v *View) sightingsOf(g *TargetGroup) map[string]inventory.Sighting {
 	}
 	for _, t := range g.Targets {
 		// Leaving out what was not traced keeps the earlier sighting.
-		if (len(t.Declarations) > 0 || t.Endpoint.ID != "") && (t.Verdict != NotTraced || g.Traced()) {
+		if (len(t.Declarations) > 0 || t.Endpoint().ID != "") && (t.Verdict != NotTraced || g.Traced()) {
 			s := sighting(g.ARN, g.Scope, t.ID, t.Trace)
 			s.Declared = seen[s.Address].Declared || t.Declared
 			s.Failing = t.Verdict == Sound && t.Failing() || t.FailedBefore

@@ -82,7 +82,7 @@ func (ix *Index) addOwner(owner *Owner, addrs ...netip.Addr) {
 	}
 	owner.Scope = cmp.Or(owner.Scope, record.Scope)
 	if subnet := ix.subnets[owner.Subnet]; subnet != nil {
-		owner.VPC, owner.Zone = cmp.Or(owner.VPC, subnet.VPC), cmp.Or(owner.Zone, subnet.Zone)
+		owner.VPC, owner.Zone = cmp.Or(owner.VPC, subnet.VPC), cmp.Or(owner.Zone, subnet.Zone.String())
 	}
 	if !record.Data {
 		owner.State, owner.Type = record.State, record.ResourceType()

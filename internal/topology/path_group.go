@@ -65,7 +65,7 @@ func (v *View) addTargets(p *Path, targets []*Target) {
 		if t.ENI != nil {
 			enis = addStage(enis, v.eniStage(t.ENI, t.String()))
 		}
-		if t.Verdict == Sound && t.Now != nil && t.Now.Kind != "" && t.Endpoint.ID == "" {
+		if t.Verdict == Sound && t.Now != nil && t.Now.Kind != "" && t.Endpoint().ID == "" {
 			owners = addStage(owners, ownerStage(t.Now))
 		}
 	}

@@ -33,8 +33,6 @@ type Trace struct {
 	Now *Owner
 	// Was is the owner that records or memory give the address. It is nil if it was never seen on an ENI.
 	Was *Owner
-	// Endpoint is the one whose address it is or, if it is dead or reassigned, was.
-	Endpoint Endpoint
 	// VPC is the one in which it was looked for. Outside is set if that is not one of the holder's own.
 	VPC     string
 	Outside bool
@@ -42,6 +40,17 @@ type Trace struct {
 
 // Misdirected reports whether the address leads to nothing, or to the wrong thing.
 func (t Trace) Misdirected() bool { return t.Verdict == Dead || t.Verdict == Reassigned }
+
+// Endpoint returns the one whose address it is or, if it is dead or reassigned, was.
+func (t Trace) Endpoint() Endpoint { return t.meantFor().Endpoint() }
+
+// meantFor returns the owner that the address should lead to, or nil.
+func (t Trace) meantFor() *Owner {
+	if t.Misdirected() {
+		return t.Was
+	}
+	return t.Now
+}
 
 // Copy is a place that holds an address which something else owns.
 type Copy struct {
@@ -83,7 +92,7 @@ func (v *View) TraceAddress(c Copy, addr netip.Addr) Trace {
 		v.Gap(inventory.Gap{Reason: inventory.GapUnplaced, Account: held.Scope.Account, Region: held.Scope.Region, Message: "The config maps addresses in " + c.Name +
 			" to " + vpc.ID + ", but this account and region have no such VPC with those addresses. Correct that entry under networks."})
 		return Trace{Addr: addr, Outside: true}
-	case !mapped && c.Working && t.Endpoint.ID == "" && (t.Was == nil || !v.dependsOn(c, t.Was, addr)):
+	case !mapped && c.Working && t.Endpoint().ID == "" && (t.Was == nil || !v.dependsOn(c, t.Was, addr)):
 		// Something answers at the address, so it is in another network with the same range.
 		return Trace{Addr: addr, Verdict: Unverified, Outside: true}
 	}
@@ -101,18 +110,20 @@ func (v *View) compare(c Copy, t Trace, held Holder, presence inventory.Presence
 		if t.Verdict, t.Was = Dead, remembered; remembered == nil && len(recorded) > 0 {
 			t.Was = recorded[0]
 		}
-		t.Endpoint = t.Was.Endpoint()
 		return t
 	}
 
 	t.ENI, t.Now = held.ENI, v.liveOwner(held, t.Addr, recorded)
 	if displaced := v.displacedOwner(c, t, remembered, recorded); displaced != nil {
-		t.Verdict, t.Was, t.Endpoint = Reassigned, displaced, displaced.Endpoint()
+		t.Verdict, t.Was = Reassigned, displaced
 		return t
 	}
-	t.Verdict, t.Endpoint = Sound, t.Now.Endpoint()
+	t.Verdict = Sound
 	if i := slices.IndexFunc(recorded, func(o *Owner) bool { return o.is(t.Now) }); i >= 0 {
-		t.Was = recorded[i]
+		if t.Was = recorded[i]; *t.Was == *t.Now {
+			// This is so for most addresses, which then need no second Owner.
+			t.Now = t.Was
+		}
 	}
 	return t
 }

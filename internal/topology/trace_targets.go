@@ -25,7 +25,7 @@ func (v *View) traceTargets(g *TargetGroup) {
 			t.Trace = v.traceTarget(g, t)
 		case v.tiedToEndpoint(g, t.Addr):
 			// A controller's task may well be given an address that an endpoint has left.
-			if p := v.traceTarget(g, t); p.Verdict == Sound || p.Endpoint.ID != "" && !g.excused() && v.NotControllerManaged(g) {
+			if p := v.traceTarget(g, t); p.Verdict == Sound || p.Endpoint().ID != "" && !g.excused() && v.NotControllerManaged(g) {
 				t.Trace = p
 			} else {
 				rest = append(rest, t)
@@ -52,10 +52,10 @@ func (v *View) traceTargets(g *TargetGroup) {
 
 // noteFronted adds a target's endpoint to those that the group fronts, with its successor if it has one.
 func (v *View) noteFronted(g *TargetGroup, t *Target) {
-	if t.Endpoint.ID == "" {
+	if t.Endpoint().ID == "" {
 		return
 	}
-	g.Fronts = inventory.AppendNew(g.Fronts, t.Endpoint)
+	g.Fronts = inventory.AppendNew(g.Fronts, t.Endpoint())
 	if !t.Misdirected() {
 		return
 	}
@@ -63,16 +63,16 @@ func (v *View) noteFronted(g *TargetGroup, t *Target) {
 		if g.predecessors == nil {
 			g.predecessors = map[string]Endpoint{}
 		}
-		g.Fronts, g.predecessors[successor.ID] = inventory.AppendNew(g.Fronts, successor), t.Endpoint
+		g.Fronts, g.predecessors[successor.ID] = inventory.AppendNew(g.Fronts, successor), t.Endpoint()
 	}
 }
 
 func (v *View) traceTarget(g *TargetGroup, t *Target) Trace {
 	trace := v.TraceAddress(Copy{Key: g.ARN, Name: g.Name, VPCs: []Resource{{g.Live.VPC, g.Scope}}, Scope: g.Scope,
 		Origins: t.Origins(), Fronts: g.Fronts, Working: t.State == "healthy", Failing: t.Failing() && t.Declared}, t.Addr)
-	if !t.Declared && trace.Verdict == Reassigned && trace.Endpoint.ID == "" {
+	if !t.Declared && trace.Verdict == Reassigned && trace.Endpoint().ID == "" {
 		// Tasks and pods reuse each other's addresses all day.
-		trace.Verdict, trace.Was, trace.Endpoint = Sound, nil, trace.Now.Endpoint()
+		trace.Verdict, trace.Was = Sound, nil
 	}
 	return trace
 }

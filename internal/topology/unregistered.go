@@ -54,15 +54,16 @@ func (g *TargetGroup) addressOf(eni *inventory.LiveENI) netip.Addr {
 func (g *TargetGroup) targetsFor(endpoint Endpoint, eni *inventory.LiveENI) []*Target {
 	var ports []int
 	for _, t := range g.Targets {
-		if t.Endpoint.ID == endpoint.ID || t.Endpoint.ID == g.EndpointCause(endpoint).ID {
+		if t.Endpoint().ID == endpoint.ID || t.Endpoint().ID == g.EndpointCause(endpoint).ID {
 			ports = append(ports, t.Port)
 		}
 	}
 	var targets []*Target
+	owner := &Owner{Owner: inventory.Owner{Kind: inventory.OwnerEndpoint, ID: endpoint.ID}, Interface: liveInterface(eni), Scope: endpoint.Scope, VPC: endpoint.VPC}
 	for _, port := range inventory.Sorted(ports) {
 		addr := g.addressOf(eni)
 		targets = append(targets, &Target{ID: addr.String(), Port: port,
-			Trace: Trace{Addr: addr, Verdict: Sound, ENI: eni, Endpoint: endpoint, VPC: eni.VPC, Outside: eni.VPC != g.Live.VPC}})
+			Trace: Trace{Addr: addr, Verdict: Sound, ENI: eni, Now: owner, VPC: eni.VPC, Outside: eni.VPC != g.Live.VPC}})
 	}
 	return targets
 }

@@ -22,6 +22,8 @@ type View struct {
 	networks map[string]*endpointAddresses
 	// seen holds the sightings that rules asked to keep, by holder and address.
 	seen map[[2]string]inventory.Sighting
+	// located holds those that only say where a named or referenced resource is, in far less memory.
+	located map[[2]string]inventory.Scope
 	// copies is built on first use.
 	copies *copyIndex
 }
@@ -31,7 +33,8 @@ func New(facts *inventory.Facts) (*View, *Ledger) {
 	ledger := &Ledger{Open: map[inventory.Question]bool{}, Gaps: map[inventory.Gap]bool{}, Denied: map[Denial]bool{},
 		NotVerified: map[inventory.Unverified]bool{}, current: &Evidence{}, series: map[inventory.Question]*inventory.Question{}}
 	return &View{Index: NewIndex(facts), facts: facts, ledger: ledger,
-		seen: map[[2]string]inventory.Sighting{}, groups: map[string]*TargetGroup{}, networks: map[string]*endpointAddresses{}}, ledger
+		seen: map[[2]string]inventory.Sighting{}, located: map[[2]string]inventory.Scope{},
+		groups: map[string]*TargetGroup{}, networks: map[string]*endpointAddresses{}}, ledger
 }
 
 // InScope reports whether an account and region are this run's to audit.
