@@ -167,6 +167,7 @@ func TestIncidentLifeWithMemory(t *testing.T) {
 	w.audit(memory).want(exitClean, nil)
 	w.audit(memory)
 	w.wantPosts(4, "Resolved")
+	w.wantPosts(4, "2 of 2 targets ok")
 }
 
 func TestFailedRunIsPostedOnce(t *testing.T) {
