@@ -12,9 +12,9 @@ const (
 	// smallHeap is how far a heap may grow in any case, since collecting a tiny one saves nothing.
 	smallHeap = 16 << 20
 	// These are values of GOGC. At maxPercent, the runtime first collects at smallHeap.
-	usualPercent, maxPercent = 40, 400
+	usualPercent, maxPercent = 50, 400
 	// usualLimit and the program's own code leave room within the chart's default memory limit of 512 MiB.
-	usualLimit = 355 << 20
+	usualLimit = 350 << 20
 )
 
 // gcPercent returns the GOGC for a heap of which this many bytes are live.
@@ -23,9 +23,12 @@ func gcPercent(live int64) int {
 }
 
 // memoryLimit returns the GOMEMLIMIT for such a heap, beside which the runtime holds an overhead that no collection frees.
-// The limit rises with a heap that cannot fit, which would otherwise be collected without a pause.
-// It does not fall again, since staying below an earlier peak saves a pod nothing.
-func memoryLimit(earlier, live, overhead int64) int64 { return max(earlier, overhead+live+live/10) }
+// The limit rises with a heap that cannot fit, which would otherwise be collected without a pause, and what lies
+// beyond usualLimit grows at the usual pace. It does not fall again, since staying below an earlier peak saves a pod nothing.
+func memoryLimit(earlier, live, overhead int64) int64 {
+	needed := live + overhead
+	return max(earlier, needed+max(live/16, (needed-usualLimit)*usualPercent/100))
+}
 
 // tuneGC sets GOGC and GOMEMLIMIT now, and again after each collection. It stays within the limit that the user set.
 func tuneGC() { gcTuner{users: debug.SetMemoryLimit(-1), limit: usualLimit}.tune() }

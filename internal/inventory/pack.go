@@ -62,7 +62,7 @@ func Join(parts []Packed, stamp func(part int, o *Origin)) Records {
 	var all Records
 	lists := reflect.ValueOf(&all).Elem()
 	totals := make([]int, lists.NumField())
-	var u unpacker
+	u := unpacker{inflater: flate.NewReader(nil)}
 	for _, part := range parts {
 		for i, n := range u.open(part) {
 			totals[i] += n
@@ -171,6 +171,8 @@ type unpacker struct {
 	strings []string
 	lengths []int
 	origin  *Origin
+	// inflater serves every part, since it is larger than most of them.
+	inflater io.Reader
 }
 
 // open starts on a part, and returns the length of each of its lists.
@@ -180,7 +182,8 @@ func (u *unpacker) open(part Packed) []int {
 		return nil
 	}
 	// It inflates, since it is what deflate returned.
-	u.code, _ = io.ReadAll(flate.NewReader(bytes.NewReader(u.code)))
+	_ = u.inflater.(flate.Resetter).Reset(bytes.NewReader(u.code), nil)
+	u.code, _ = io.ReadAll(u.inflater)
 	for range u.number() {
 		n := u.number()
 		u.strings, u.text = append(u.strings, u.text[:n]), u.text[n:]

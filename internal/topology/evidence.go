@@ -67,6 +67,8 @@ type Ledger struct {
 	Gaps        map[inventory.Gap]bool
 	Denied      map[Denial]bool
 	NotVerified map[inventory.Unverified]bool
+	// OmitsQuestions saves memory for a user that will not call Questions.
+	OmitsQuestions bool
 
 	current *Evidence
 	// series holds the one copy of each series that evidence points to.
@@ -75,6 +77,9 @@ type Ledger struct {
 
 // noteAsked adds a question to the current evidence.
 func (l *Ledger) noteAsked(q inventory.Question) {
+	if l.OmitsQuestions {
+		return
+	}
 	asked := askedKey{l.series[q.Series()], q.Key}
 	if asked.series == nil {
 		asked.series = new(q.Series())
