@@ -116,9 +116,9 @@ type Sighting struct {
 type Needs struct {
 	// Open holds the questions that have not been asked yet.
 	Open []Question
-	// Evidence holds the questions behind the findings so far.
+	// Evidence holds the questions behind the findings, once none is open.
 	Evidence []Question
-	// Seen holds the fingerprints and incident IDs of those findings.
+	// Seen holds the fingerprints and incident IDs of the findings so far.
 	Seen map[string]bool
 	// States holds the names of the states that those findings lie in.
 	States map[string]bool

@@ -51,14 +51,14 @@ type Tally struct {
 
 // Run runs every rule.
 func Run(facts *inventory.Facts) *Result {
-	return run(facts, &Tally{Audited: map[string]bool{}, Excluded: map[string]bool{},
+	return run(facts, false, &Tally{Audited: map[string]bool{}, Excluded: map[string]bool{},
 		Scopes: map[inventory.Scope]bool{}, ExcludedScopes: map[inventory.Scope]bool{},
 		Unchecked: map[Subject]bool{}, Skipped: map[Subject]bool{}})
 }
 
-func run(facts *inventory.Facts, tally *Tally) *Result {
+func run(facts *inventory.Facts, keepQuestions bool, tally *Tally) *Result {
 	view, ledger := topology.New(facts)
-	ledger.OmitsQuestions = tally != nil
+	ledger.OmitsQuestions = !keepQuestions
 	r := &Result{view, results{Ledger: ledger, Tally: tally}}
 	for _, rule := range All {
 		rule.check(&Pass{View: view, rule: rule, out: &r.results})
@@ -72,20 +72,29 @@ func run(facts *inventory.Facts, tally *Tally) *Result {
 // gives no verdict. The collector answers the open questions and calls again
 // until none is left, so AWS is asked for nothing that goes unused.
 func Needs(facts *inventory.Facts) inventory.Needs {
-	r := run(facts, nil)
+	r := run(facts, false, nil)
 	if len(r.Open) == 0 {
 		// Paths ask for little that rules do not, so they are not built in every round.
 		r.View.EachPath(func(*topology.Path) {})
 	}
 	needs := inventory.Needs{Open: slices.Collect(maps.Keys(r.Open)), Seen: map[string]bool{}, States: map[string]bool{}}
-	var evidence []*topology.Evidence
 	for _, f := range r.Findings {
-		evidence = append(evidence, f.Evidence)
 		needs.Seen[f.Fingerprint], needs.Seen[f.Incident] = true, true
 		for _, o := range f.At {
 			needs.States[o.State] = true
 		}
 	}
-	needs.Evidence = topology.Questions(evidence)
+	if len(needs.Open) == 0 && len(needs.Seen) > 0 {
+		needs.Evidence = questionsBehindFindings(facts)
+	}
 	return needs
+}
+
+// questionsBehindFindings runs the rules once more. Noting what each conclusion asked costs too much memory and time for every round.
+func questionsBehindFindings(facts *inventory.Facts) []inventory.Question {
+	var evidence []*topology.Evidence
+	for _, f := range run(facts, true, nil).Findings {
+		evidence = append(evidence, f.Evidence)
+	}
+	return topology.Questions(evidence)
 }

@@ -107,7 +107,7 @@ func (v *View) gather(do func()) *Evidence {
 
 // consult notes that the current conclusion looked at another, but can stand without it.
 func (v *View) consult(e *Evidence) {
-	if current := v.ledger.current; !slices.Contains(current.uses[max(0, len(current.uses)-recent):], e) {
+	if current := v.ledger.current; !v.ledger.OmitsQuestions && !slices.Contains(current.uses[max(0, len(current.uses)-recent):], e) {
 		current.uses = append(current.uses, e)
 	}
 }
