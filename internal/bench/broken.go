@@ -54,7 +54,7 @@ func (b *bench) auditBroken(ctx context.Context, s size) (*audit, float64, error
 	memory := filepath.Join(b.scratch, "memory.json")
 	defer func() { _ = os.Remove(memory) }()
 	a, err := b.auditEstate(ctx, e, outcome{s.states(), s.states() * findingsPerMove},
-		[]string{"SLACK_WEBHOOK_URL=" + e.cloud.Slack().Channel("network").Webhook().URL()}, "--memory", memory, "--fail-on", "never")
+		[]string{e.webhook()}, "--memory", memory, "--fail-on", "never")
 	if err != nil {
 		return nil, 0, err
 	}

@@ -32,6 +32,7 @@ var scenarios = []scenario{
 	{"explain", (*bench).explain},
 	{"wide", (*bench).wide},
 	{"deep", (*bench).deep},
+	{"pod", (*bench).pod},
 	{"broken", (*bench).broken},
 	{"plans", (*bench).plans},
 	{"contention", (*bench).contention},

@@ -57,6 +57,11 @@ func (e *estate) env() []string {
 	return env
 }
 
+// webhook is the variable that points the binary at the fake Slack.
+func (e *estate) webhook() string {
+	return "SLACK_WEBHOOK_URL=" + e.cloud.Slack().Channel("network").Webhook().URL()
+}
+
 // bucketArgs point the binary at an estate's states and accounts.
 var bucketArgs = []string{"--state", "s3://" + bucketName + "/", "--role-name", roleName}
 
@@ -81,12 +86,18 @@ func (b *bench) auditHealthy(ctx context.Context, e *estate) (*audit, error) {
 	return b.auditEstate(ctx, e, outcome{states: e.states()}, nil)
 }
 
-// auditNew builds an estate and audits it once.
-func (b *bench) auditNew(ctx context.Context, s size) (*audit, error) {
+// serveNew builds a crowded estate and serves it. The caller closes the cloud.
+func serveNew(s size) (*estate, error) {
 	e := newEstate(s)
 	e.storeStates()
 	e.crowd()
-	if err := e.serve(); err != nil {
+	return e, e.serve()
+}
+
+// auditNew builds an estate and audits it once.
+func (b *bench) auditNew(ctx context.Context, s size) (*audit, error) {
+	e, err := serveNew(s)
+	if err != nil {
 		return nil, err
 	}
 	defer e.cloud.Close()
@@ -142,8 +153,10 @@ func (b *bench) estate(ctx context.Context) error {
 	return nil
 }
 
+var tenfoldAccounts = size{10 * standard.accounts, standard.servicesPerAccount, standard.enisPerAccount}
+
 func (b *bench) wide(ctx context.Context) error {
-	a, err := b.tenfold(ctx, size{10 * standard.accounts, standard.servicesPerAccount, standard.enisPerAccount})
+	a, err := b.tenfold(ctx, tenfoldAccounts)
 	if err == nil {
 		// With this many accounts, CPU sets the time.
 		b.note("Wall time", "%s, with a floor of %s", seconds(a.Wall), seconds(a.floor()))
