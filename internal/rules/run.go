@@ -58,7 +58,7 @@ func Run(facts *inventory.Facts) *Result {
 
 func run(facts *inventory.Facts, keepQuestions bool, tally *Tally) *Result {
 	view, ledger := topology.New(facts)
-	ledger.OmitsQuestions = !keepQuestions
+	ledger.KeepsQuestions = keepQuestions
 	r := &Result{view, results{Ledger: ledger, Tally: tally}}
 	for _, rule := range All {
 		rule.check(&Pass{View: view, rule: rule, out: &r.results})

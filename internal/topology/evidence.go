@@ -67,8 +67,8 @@ type Ledger struct {
 	Gaps        map[inventory.Gap]bool
 	Denied      map[Denial]bool
 	NotVerified map[inventory.Unverified]bool
-	// OmitsQuestions saves memory for a user that will not call Questions.
-	OmitsQuestions bool
+	// KeepsQuestions must be set by a user that will call Questions. It costs memory and time.
+	KeepsQuestions bool
 
 	current *Evidence
 	// series holds the one copy of each series that evidence points to.
@@ -77,7 +77,7 @@ type Ledger struct {
 
 // noteAsked adds a question to the current evidence.
 func (l *Ledger) noteAsked(q inventory.Question) {
-	if l.OmitsQuestions {
+	if !l.KeepsQuestions {
 		return
 	}
 	asked := askedKey{l.series[q.Series()], q.Key}
@@ -107,7 +107,7 @@ func (v *View) gather(do func()) *Evidence {
 
 // consult notes that the current conclusion looked at another, but can stand without it.
 func (v *View) consult(e *Evidence) {
-	if current := v.ledger.current; !v.ledger.OmitsQuestions && !slices.Contains(current.uses[max(0, len(current.uses)-recent):], e) {
+	if current := v.ledger.current; v.ledger.KeepsQuestions && !slices.Contains(current.uses[max(0, len(current.uses)-recent):], e) {
 		current.uses = append(current.uses, e)
 	}
 }
