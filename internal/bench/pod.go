@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -28,7 +29,7 @@ func (b *bench) auditTwice(ctx context.Context, s size) error {
 	memory := filepath.Join(b.scratch, "memory.json")
 	defer func() { _ = os.Remove(memory) }()
 
-	env := []string{e.webhook(), "GOMEMLIMIT=" + count(podLimit) + "MiB"}
+	env := []string{e.webhook(), fmt.Sprintf("GOMEMLIMIT=%dMiB", podLimit)}
 	var a *audit
 	for range 2 {
 		if a, err = b.auditEstate(ctx, e, outcome{states: s.states()}, env, "--memory", memory); err != nil {
