@@ -22,7 +22,12 @@ func (d *doctor) examineLockTables(ctx context.Context, facts *inventory.Facts) 
 		tried[state.Bucket] = true
 		// The source's own check has reported a bucket that cannot be opened.
 		store, err := d.session.Store(ctx, state.Bucket)
-		if err != nil || store.LockTable == "" {
+		if err != nil {
+			continue
+		}
+		if store.LockTable == "" {
+			d.line("note", "bucket "+state.Bucket, "it has no lock_table, so only .tflock files show an apply in flight. "+
+				"If its backend has a dynamodb_table, set lock_table for it under buckets in the config, or an ordinary apply can look like an outage")
 			continue
 		}
 		// The table is in the bucket's region, which even a refusal names.
