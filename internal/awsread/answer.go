@@ -51,33 +51,6 @@ type batch struct {
 	probing bool
 }
 
-// Answer asks AWS every question, in as few calls as the APIs allow, and stores
-// the answers in live. It calls progress with the number answered so far.
-func (s *Session) Answer(ctx context.Context, questions []inventory.Question, live inventory.Live, progress func(done int)) {
-	var mu sync.Mutex
-	done := 0
-	record := func(q inventory.Question, a inventory.Answer) {
-		mu.Lock()
-		defer mu.Unlock()
-		live.Put(q, a)
-		done++
-		progress(done)
-	}
-
-	batches := map[inventory.Question][]inventory.Question{}
-	for _, q := range questions {
-		key := inventory.Question{Kind: q.Kind, Scope: q.Scope}
-		if isGlobal(topicOf(q.Kind).action) {
-			key.Scope.Region = inventory.Partition(q.Scope.Region)
-		}
-		batches[key] = append(batches[key], q)
-	}
-	Parallel(len(batches), slices.Collect(maps.Values(batches)), func(questions []inventory.Question) {
-		s.run(ctx, &batch{questions: questions, record: record})
-	})
-	live.Compact(questions)
-}
-
 // run connects a batch to its account and region, and settles its questions.
 func (s *Session) run(ctx context.Context, b *batch) {
 	topic := topicOf(b.questions[0].Kind)
@@ -208,19 +181,4 @@ func unlessNotFound(err error) error {
 		return nil
 	}
 	return err
-}
-
-// pages fetches pages until the token runs out. A page can be empty and still carry one.
-func pages(action string, page func(token *string) (next *string, err error)) error {
-	seen := map[string]bool{}
-	for token := (*string)(nil); ; {
-		next, err := page(token)
-		if err != nil || aws.ToString(next) == "" {
-			return err
-		}
-		if seen[*next] {
-			return &Failure{Reason: ReasonAWS, Call: action, Message: action + " failed: it gave the same page token twice."}
-		}
-		token, seen[*next] = next, true
-	}
 }

@@ -101,6 +101,8 @@ func classify(ctx context.Context, req request, err error) *Failure {
 		set(ReasonAWS, f.status >= http.StatusInternalServerError || f.code == "RequestTimeout", "failed with HTTP %d (%s).", f.status, f.code)
 	case errors.Is(err, errForeignReply):
 		set(ReasonConnection, true, "got a reply that is empty or is not from AWS. Check for a proxy on the way, and AWS_ENDPOINT_URL if it is set.")
+	case errors.Is(err, errReplyTooLarge):
+		set(ReasonConnection, true, "got a reply that is larger than the limit of %d MiB. Check for a proxy on the way, and AWS_ENDPOINT_URL if it is set.", maxReplySize>>20)
 	case errors.Is(err, errSilent), errors.Is(err, context.DeadlineExceeded):
 		set(ReasonTimeout, true, "got no answer in time. Check the network path to AWS, or raise call_timeout.")
 	default:

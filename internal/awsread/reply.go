@@ -39,8 +39,17 @@ func recogniseReplies(stack *middleware.Stack) error {
 	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("recogniseReplies",
 		func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 			out, metadata, err := next.HandleDeserialize(ctx, in)
-			if reply, ok := out.RawResponse.(*smithyhttp.Response); ok && err == nil && reply.StatusCode < http.StatusMultipleChoices {
-				if err = checkReply(reply, middleware.GetServiceID(ctx), middleware.GetOperationName(ctx)); err != nil {
+			reply, ok := out.RawResponse.(*smithyhttp.Response)
+			if !ok || err != nil {
+				return out, metadata, err
+			}
+			operation, succeeded := middleware.GetOperationName(ctx), reply.StatusCode < http.StatusMultipleChoices
+			// An object is streamed, and its reader has limits of its own.
+			if operation != "GetObject" || !succeeded {
+				reply.Body = &boundedReply{body: reply.Body, ctx: ctx}
+			}
+			if succeeded {
+				if err = checkReply(reply, middleware.GetServiceID(ctx), operation); err != nil {
 					_ = reply.Body.Close()
 				}
 			}

@@ -38,6 +38,9 @@ func (b *batch) hostedZones(ctx context.Context) {
 		if allFound(b.questions, found) {
 			return nil, nil
 		}
+		if out.IsTruncated && aws.ToString(out.NextMarker) == "" {
+			return nil, truncatedWithoutToken(listHostedZones)
+		}
 		return out.NextMarker, nil
 	})
 	b.settle(b.questions, found, err)
@@ -104,6 +107,9 @@ func (b *batch) listRecordsFrom(ctx context.Context, zone, start string, size in
 		}
 		if !out.IsTruncated {
 			return nil, nil
+		}
+		if aws.ToString(out.NextRecordName) == "" {
+			return nil, truncatedWithoutToken(listRecordSets)
 		}
 		if next := inventory.DNSName(aws.ToString(out.NextRecordName)); next != start {
 			delete(byName, next)

@@ -102,7 +102,7 @@ func (r *Reader) noteRegion(bucket, region string) {
 // List visits the objects whose keys start with prefix, until visit returns false.
 func (s *Store) List(ctx context.Context, prefix string, visit func(Object) bool) error {
 	req := request{action: "s3:ListObjectsV2", needs: "s3:ListBucket", on: "s3://" + s.name + "/" + prefix}
-	return pages(req.action, func(token *string) (*string, error) {
+	return pagesUpTo(maxBucketPages, req.action, func(token *string) (*string, error) {
 		var out *s3.ListObjectsV2Output
 		err := s.do(ctx, req, func(ctx context.Context, client *s3.Client, _ func()) (err error) {
 			// Keys can hold characters that XML cannot.
