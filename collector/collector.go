@@ -141,9 +141,7 @@ func (c *Collector) Collect(ctx context.Context, remembered ...reconcile.Endpoin
 	if err := run.readStates(ctx); err != nil {
 		return reconcile.Snapshot{}, err
 	}
-	asking, cancel := run.leaveTimeForLocks(ctx)
-	defer cancel()
-	needs := run.settle(ctx, run.answer(asking))
+	needs := run.settle(ctx, run.answer(ctx))
 
 	if c.opts.ConfirmAfter > 0 && len(needs.Seen) > 0 && run.pause(ctx) {
 		run.firstSeen = needs.Seen
@@ -179,9 +177,9 @@ type collection struct {
 	session *awsread.Session
 	reading *source.Session
 	kms     *awsread.KMS
-	// encryptedBytes bounds the encrypted states that are in memory at once.
-	encryptedBytes *semaphore.Weighted
-	remembered     []inventory.Sighting
+	// memory holds the memoryBudget, and deriving a place for each download that may wait for a key ahead of the others.
+	memory, deriving *semaphore.Weighted
+	remembered       []inventory.Sighting
 
 	states    *listing
 	facts     *inventory.Facts
@@ -200,7 +198,7 @@ type collection struct {
 func (c *Collector) start() *collection {
 	session := c.reader.Session()
 	return &collection{Collector: c, session: session, reading: &source.Session{AWS: session, Exclude: c.opts.Exclude},
-		kms: session.KMS(), encryptedBytes: semaphore.NewWeighted(encryptedBudget), live: inventory.Live{},
+		kms: session.KMS(), memory: semaphore.NewWeighted(memoryBudget), deriving: semaphore.NewWeighted(earlyDerivations), live: inventory.Live{},
 		suspects: map[string]bool{}, tableLocks: map[string]lockReading{}, tableLockIsFresh: map[string]bool{}}
 }
 
@@ -212,16 +210,20 @@ func (c *collection) snapshot() reconcile.Snapshot {
 
 // answer asks AWS what the rules want to know, until they want nothing more.
 func (c *collection) answer(ctx context.Context) inventory.Needs {
+	ctx, cancel := source.WithShare(ctx, askingShare)
+	defer cancel()
 	if len(c.facts.DNSRecords) > 0 && c.opts.Checks.Mode(inventory.CheckDNS) != inventory.Off {
 		// Credentials that are no good show in whatever needs them.
 		arn, _ := c.session.Caller(ctx)
 		c.facts.Caller = inventory.ScopeOfARN(arn).Account
 	}
-	for answered := 0; ; {
+	inquiry := c.session.Inquire(c.live, func(done, total int) { c.opts.Progress("Reading AWS", done, total) })
+	for {
 		needs := rules.Needs(inventory.Open(c.snapshot()))
-		if len(needs.Open) == 0 {
+		if len(needs.Open) == 0 && inquiry.Idle() {
 			return needs
 		}
+		open := len(needs.Open)
 		questions := slices.DeleteFunc(needs.Open, func(q inventory.Question) bool {
 			if c.permits(q.Scope) {
 				return false
@@ -229,9 +231,10 @@ func (c *collection) answer(ctx context.Context) inventory.Needs {
 			c.live.Put(q, inventory.Answer{Presence: inventory.Unknown})
 			return true
 		})
-		c.opts.Progress("Reading AWS", answered, answered+len(questions))
-		c.session.Answer(ctx, questions, c.live, func(done int) { c.opts.Progress("Reading AWS", answered+done, answered+len(questions)) })
-		answered += len(questions)
+		// If all were out of scope, the rules may have more to ask before it is time to wait.
+		if len(questions) > 0 || open == 0 {
+			inquiry.Round(ctx, questions, time.After(patience(ctx)))
+		}
 	}
 }
 

@@ -79,12 +79,13 @@ func TestEncryptedStates(t *testing.T) {
 			}
 			w.Equal("calls", w.Cloud.Calls("Decrypt"), 2)
 		},
-		"those of unknown size take turns, and all are read": func(w *World) {
+		"large ones of unknown size take turns, and all are read": func(w *World) {
 			backend := w.Cloud.HTTPBackend("", "")
 			url := serveTLS(w, chunked(backend))
+			padding := Holding("terraform_data.padding", "input", strings.Repeat("x", 2<<20))
 			w.Collect.Sources = nil
 			for i := range 12 {
-				backend.Put(fmt.Sprint("/", i), fakeaws.Encryption{KMS: w.Home}.Encrypt(stateOf(w.A.ENI().Record(fmt.Sprint("aws_network_interface.n", i)))))
+				backend.Put(fmt.Sprint("/", i), fakeaws.Encryption{KMS: w.Home}.Encrypt(stateOf(w.A.ENI().Record(fmt.Sprint("aws_network_interface.n", i)), padding)))
 				w.Collect.Sources = append(w.Collect.Sources, collector.Source{Location: fmt.Sprint(url, "/", i)})
 			}
 			most := mostAtOnce(w, "Decrypt")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/enidrift/enidrift/internal/awsread"
@@ -40,37 +41,85 @@ func (c *content) keep(state *inventory.State, err error) {
 // noContent stands for a state that has not been written yet.
 var noContent = &content{state: &inventory.StateHeader{}}
 
-// fetch opens, decrypts and decodes a candidate. It may take half of the time that
-// is left, so that one slow state does not keep the others from being audited.
-func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
+const (
+	// downloads is enough to hide S3's latency. Each takes little memory, since states are streamed.
+	downloads = 48
+	// earlyDerivations is less than the downloads that any one server is sure of.
+	earlyDerivations = 4
+)
+
+// download is the work of giving one candidate its content.
+type download struct {
+	*candidate
+	room reservation
+	// mayWait is set if it may wait for memory or for a core, and not give up with errBusy.
+	mayWait bool
+}
+
+// fetchAll gives each candidate its content. States that have to wait for memory
+// or for a key are put off until their server's other states have been read.
+func (c *collection) fetchAll(ctx context.Context, stale []*candidate) {
+	ctx, cancel := source.WithShare(ctx, downloadShare)
+	defer cancel()
+	queue := make([]*download, len(stale))
+	for i, cand := range stale {
+		queue[i] = &download{candidate: cand, room: reservation{budget: c.memory}}
+	}
+
+	var mu sync.Mutex
+	done := 0
+	source.FairlyTwice(downloads, queue, (*download).source, func(d *download, last bool) bool {
+		d.mayWait = last || !d.entry.Reopens
+		if d.content = c.fetchInTurn(ctx, d, len(stale) > 1); errors.Is(d.err, errBusy) {
+			return false
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		c.opts.Progress("Reading states", done, len(stale))
+		return true
+	})
+}
+
+// fetchInTurn fetches a candidate, and again whenever it has waited for more memory.
+// Unless it is alone, each try may take half of the time left, since others may need its place or its memory.
+func (c *collection) fetchInTurn(ctx context.Context, d *download, others bool) *content {
+	defer d.room.release()
+	share := 1.0
+	if others {
+		share = 0.5
+	}
+	for {
+		if err := d.room.wait(ctx); err != nil {
+			return &content{err: err}
+		}
+		try, cancel := source.WithShare(ctx, share)
+		got := c.fetch(try, d)
+		cancel()
+		if !d.mayWait || !errors.Is(got.err, errBusy) {
+			return got
+		}
+	}
+}
+
+// fetch opens, decrypts and decodes a candidate.
+func (c *collection) fetch(ctx context.Context, d *download) *content {
+	cand := d.candidate
 	if cand.entry.Size > tfstate.MaxSize && cand.claimed() {
 		return &content{version: cand.entry.Version, err: tfstate.ErrTooLarge}
 	}
-	ctx, cancel := source.WithShare(ctx, 0.5)
-	defer cancel()
-	room := &reservation{budget: c.encryptedBytes}
-	defer room.release()
-
+	room := d.room.grow
+	if !cand.entry.Reopens {
+		// A pipe cannot start again, so it goes on whatever the others hold.
+		room = func(int64) error { return nil }
+	}
 	cached, got := cmp.Or(c.cache[cand.name], noContent), &content{}
-	open := func() (source.Opened, error) {
-		return cand.from.Open(ctx, c.reading, cand.entry, cached.version, func(body io.Reader, size int64) {
-			// Only what can be opened again can wait for its turn.
-			if cand.entry.Reopens {
-				body, got.err = room.admit(body, size)
-			}
-			if body != nil {
-				got.keep(decode(body, size, cand.claimed()))
-			}
-		})
-	}
-	opened, err := open()
-	if errors.Is(got.err, errNoRoom) && !errors.Is(err, source.ErrNotModified) {
-		if err = room.wait(ctx); err == nil {
-			opened, err = open()
-		}
-	}
+	opened, err := cand.from.Open(ctx, c.reading, cand.entry, cached.version, func(body io.Reader, size int64) {
+		got.keep(decode(body, size, cand.claimed(), room))
+	})
 	switch {
 	case errors.Is(err, source.ErrNotModified):
+		cached.version = cmp.Or(opened.Version, cached.version)
 		return cached
 	case err != nil:
 		return &content{err: err}
@@ -81,6 +130,12 @@ func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
 	}
 
 	if envelope, ok := errors.AsType[*tfstate.Encrypted](got.err); ok {
+		if !d.mayWait && encryption.NeedsDerivedKey(envelope.Meta) {
+			if !c.deriving.TryAcquire(1) {
+				return &content{err: errBusy}
+			}
+			defer c.deriving.Release(1)
+		}
 		plaintext, err := c.keyring.Decrypt(ctx, envelope.Meta, envelope.Data, c.secretsOf(cand.src))
 		if err != nil {
 			return &content{err: err}
@@ -94,9 +149,9 @@ func (c *collection) fetch(ctx context.Context, cand *candidate) *content {
 }
 
 // decode reads content. Of what is too large, only the start is read, to see if it is a state at all.
-func decode(r io.Reader, size int64, claimed bool) (*inventory.State, error) {
+func decode(r io.Reader, size int64, claimed bool, room tfstate.Room) (*inventory.State, error) {
 	if size <= tfstate.MaxSize {
-		return tfstate.DecodeSized(r, size)
+		return tfstate.DecodeWithin(r, size, room)
 	}
 	if _, err := tfstate.Decode(io.LimitReader(r, 4<<10)); !claimed && errors.Is(err, tfstate.ErrNotState) && !errors.Is(err, tfstate.ErrEmpty) {
 		return nil, err

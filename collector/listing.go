@@ -39,6 +39,8 @@ type lockVerdict struct {
 	lockedSince, staleSince time.Time
 }
 
+func (c *candidate) source() source.Source { return c.from }
+
 func (c *candidate) hold(gap inventory.Gap) {
 	gap.State = c.name
 	c.held = &gap

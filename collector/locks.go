@@ -3,9 +3,9 @@ package collector
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
-	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/source"
 )
@@ -30,7 +30,7 @@ func (c *collection) readListedLocks(ctx context.Context, l *listing) {
 			listed = append(listed, state)
 		}
 	}
-	awsread.Parallel(downloads, listed, func(state *candidate) {
+	source.Fairly(downloads, listed, (*candidate).source, func(state *candidate) {
 		ctx, cancel := source.WithShare(ctx, 0.5)
 		defer cancel()
 		state.lock.found, state.lock.err = state.from.Lock(ctx, c.reading, state.entry)
@@ -50,13 +50,19 @@ func (c *collection) readTableLocks(ctx context.Context) {
 	}
 	ctx, cancel := source.WithShare(ctx, 0.8)
 	defer cancel()
-	for _, from := range c.sources {
+	if len(wanted) > 0 {
+		c.opts.Progress("Reading locks", 0, 0)
+	}
+	var mu sync.Mutex
+	// The sources of one bucket take turns, since they share its table's capacity.
+	source.Fairly(1, c.sources, func(from source.Source) source.Source { return from }, func(from source.Source) {
 		table, ok := from.(source.TableLocker)
 		if !ok || len(wanted[from]) == 0 {
-			continue
+			return
 		}
-		c.opts.Progress("Reading locks", 0, 0)
 		locks, err := table.TableLocks(ctx, c.reading, wanted[from])
+		mu.Lock()
+		defer mu.Unlock()
 		for _, e := range wanted[from] {
 			reading := lockReading{err: err}
 			if lock, read := locks[e.Name]; read {
@@ -64,7 +70,7 @@ func (c *collection) readTableLocks(ctx context.Context) {
 			}
 			c.tableLocks[e.Name], c.tableLockIsFresh[e.Name] = reading, true
 		}
-	}
+	})
 }
 
 // applyLocks holds back the states that are being applied, and those of which that cannot be ruled out.

@@ -7,18 +7,16 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/source"
 	"github.com/enidrift/enidrift/internal/tfstate"
 )
 
-// downloads is enough to hide S3's latency. Each takes little memory, since states are streamed.
-const downloads = 48
-
 // readStates lists and reads the sources. It fails if that leaves nothing to audit.
 func (c *collection) readStates(ctx context.Context) error {
+	ctx, cancel := source.WithShare(ctx, readingShare)
+	defer cancel()
 	c.opts.Progress("Listing states", 0, 0)
 	l, err := c.list(ctx)
 	if err != nil {
@@ -81,15 +79,7 @@ func (c *collection) read(ctx context.Context, l *listing) {
 		}
 	}
 
-	var mu sync.Mutex
-	done := 0
-	awsread.Parallel(downloads, stale, func(cand *candidate) {
-		cand.content = c.fetch(ctx, cand)
-		mu.Lock()
-		defer mu.Unlock()
-		done++
-		c.opts.Progress("Reading states", done, len(stale))
-	})
+	c.fetchAll(ctx, stale)
 
 	c.cache = make(map[string]*content, len(l.byName))
 	for _, cand := range l.sorted() {

@@ -60,17 +60,6 @@ func (c *collection) holdUnseenLocks(ctx context.Context, needs inventory.Needs)
 	return c.answer(ctx)
 }
 
-// leaveTimeForLocks returns the context for the first reading of AWS. If that used up
-// all of the time, no lock in a table could be read, and no finding reported.
-func (c *collection) leaveTimeForLocks(ctx context.Context) (context.Context, context.CancelFunc) {
-	for _, state := range c.states.byName {
-		if state.entry.LockInTable {
-			return source.WithShare(ctx, 0.9)
-		}
-	}
-	return ctx, func() {}
-}
-
 // noteSuspects adds the states in which an apply could explain a finding, or hide one that is still open.
 func (c *collection) noteSuspects(needs inventory.Needs) {
 	maps.Copy(c.suspects, c.statesBehind(needs))
@@ -132,6 +121,8 @@ func (c *collection) refresh(ctx context.Context) (rewritten []*candidate, newly
 	}
 	// Once time has run out, the calls that it cut short are gaps already.
 	if ctx.Err() == nil {
+		ctx, cancel := source.WithShare(ctx, rereadingShare)
+		defer cancel()
 		if l, err := c.list(ctx); err == nil {
 			c.read(ctx, l)
 			c.states = l

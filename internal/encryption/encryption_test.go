@@ -31,7 +31,7 @@ func sample(t *testing.T, name string) []byte {
 
 func envelope(t testing.TB, state []byte) *tfstate.Encrypted {
 	t.Helper()
-	_, err := tfstate.DecodeSized(bytes.NewReader(state), int64(len(state)))
+	_, err := tfstate.DecodeWithin(bytes.NewReader(state), int64(len(state)), func(int64) error { return nil })
 	e, ok := errors.AsType[*tfstate.Encrypted](err)
 	if !ok {
 		t.Fatalf("no envelope: %v", err)

@@ -44,6 +44,12 @@ type providers struct {
 
 var providerName = regexp.MustCompile(`^key_provider\.([a-z0-9_]{1,24})\.`)
 
+// NeedsDerivedKey reports whether an envelope's meta names pbkdf2, which takes about a second of CPU.
+func NeedsDerivedKey(meta map[string][]byte) bool {
+	p, err := parseProviders(meta)
+	return err == nil && len(p.pbkdf2) > 0
+}
+
 // parseProviders tells providers apart by their fields, since an alias can replace any name.
 func parseProviders(meta map[string][]byte) (p providers, _ error) {
 	if len(meta) > maxProviders {

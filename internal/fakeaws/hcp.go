@@ -34,6 +34,8 @@ type Workspace struct {
 	lockedBy       string // "runs", "users" or empty
 	runStatus      string
 	runSince       time.Time
+	lockReason     string
+	updated        time.Time
 	hidden, denied bool
 }
 
@@ -90,7 +92,13 @@ func (w *Workspace) LockByRun(status string, since time.Time) {
 // LockByUser locks the workspace as a person does.
 func (w *Workspace) LockByUser() {
 	defer w.hcp.lock()()
-	w.lockedBy = "users"
+	w.lockedBy, w.lockReason = "users", "Frozen for the release"
+}
+
+// LockByCommand locks the workspace as "Terraform" or "OpenTofu" does in local execution mode.
+func (w *Workspace) LockByCommand(product string, since time.Time) {
+	defer w.hcp.lock()()
+	w.lockedBy, w.lockReason, w.updated = "users", "Locked by "+product, since
 }
 
 // Hide takes away all access to the workspace, which then looks deleted.
@@ -212,7 +220,8 @@ func (w *Workspace) document() fields {
 		relationships["locked-by"] = fields{"data": fields{"id": w.lockID(), "type": w.lockedBy}}
 	}
 	return fields{"id": w.id, "type": "workspaces", "relationships": relationships, "attributes": fields{
-		"name": w.Name, "locked": w.lockedBy != "", "resource-count": resources, "execution-mode": "local", "terraform-version": "latest"}}
+		"name": w.Name, "locked": w.lockedBy != "", "resource-count": resources, "execution-mode": "local", "terraform-version": "latest",
+		"locked-reason": w.lockReason, "updated-at": w.updated.UTC().Format(time.RFC3339)}}
 }
 
 func (w *Workspace) lockID() string { return strings.TrimSuffix(w.lockedBy, "s") + w.id[len("ws"):] }

@@ -24,6 +24,8 @@ type hcpSource struct {
 
 func (h *hcpSource) Name() string { return h.location.Name }
 
+func (h *hcpSource) Server() string { return origin(h.host.home) }
+
 func (h *hcpSource) prefix() string {
 	return "hcp://" + h.location.Host + "/" + h.location.Organisation + "/"
 }
@@ -58,6 +60,8 @@ func (h *hcpSource) List(ctx context.Context, s *Session) (found Listing) {
 			if i := slices.IndexFunc(page.Included, func(r run) bool { return r.ID == id && r.Attributes.Status != "" }); i >= 0 {
 				e.lock.known = page.Included[i].lock()
 			}
+		} else if lock := w.localLock(); lock != nil {
+			e.MayBeLocked, e.lock.known = true, lock
 		}
 		if e.Unwritten && !e.MayBeLocked {
 			found.PassedOver = append(found.PassedOver, name)
@@ -102,8 +106,11 @@ func (h *hcpSource) workspaces(ctx context.Context, s *Session) (workspacePage, 
 				}
 			}
 			all.Included = append(all.Included, page.Included...)
-			switch {
-			case page.Meta.Pagination.Next == 0 && page.Links.Next == "":
+			switch last := page.Meta.Pagination.Next == 0 && page.Links.Next == ""; {
+			case last && page.cutShort(len(seen)):
+				return all, &webFailure{reason: inventory.GapConnectionFailed, call: listWorkspaces,
+					message: listWorkspaces + " failed: its pages ended before all workspaces were listed."}
+			case last:
 				return all, nil
 			case len(seen) == before || len(seen) > MaxStates:
 				return all, &webFailure{reason: inventory.GapConnectionFailed, call: listWorkspaces, message: listWorkspaces + " failed: its pages do not end."}

@@ -16,9 +16,11 @@ type relationship struct{ Data *identifier }
 type workspace struct {
 	identifier
 	Attributes struct {
-		Name      string
-		Locked    bool
-		Resources *int `json:"resource-count"`
+		Name         string
+		Locked       bool
+		LockedReason string    `json:"locked-reason"`
+		Updated      time.Time `json:"updated-at"`
+		Resources    *int      `json:"resource-count"`
 	}
 	Relationships struct {
 		State    *relationship `json:"current-state-version"`
@@ -55,6 +57,17 @@ func (w *workspace) lockingRun() string {
 	return ""
 }
 
+// localLock returns the lock that a command in local execution mode holds, or nil.
+//
+// Plans take the same lock, so it may be an apply's. The service does not say when it was
+// taken; the last change to the workspace stands in for that, so that an abandoned lock ages.
+func (w *workspace) localLock() *Lock {
+	if a := w.Attributes; a.Locked && (a.LockedReason == "Locked by Terraform" || a.LockedReason == "Locked by OpenTofu") {
+		return &Lock{Applying: true, Since: a.Updated}
+	}
+	return nil
+}
+
 type run struct {
 	identifier
 	Attributes struct {
@@ -84,6 +97,8 @@ type workspacePage struct {
 		Pagination struct {
 			Current int `json:"current-page"`
 			Next    int `json:"next-page"`
+			Pages   int `json:"total-pages"`
+			Total   int `json:"total-count"`
 		}
 	}
 }
@@ -91,6 +106,13 @@ type workspacePage struct {
 func (d *workspacePage) recognised() bool {
 	return (len(d.Data) > 0 || d.Meta.Pagination.Current > 0) &&
 		!slices.ContainsFunc(d.Data, func(w workspace) bool { return !w.recognised() })
+}
+
+// cutShort reports whether a page that names no next one is not the end all the
+// same, given how many workspaces the listing has had.
+func (d *workspacePage) cutShort(listed int) bool {
+	p := d.Meta.Pagination
+	return listed < p.Total || p.Current < p.Pages || p.Current == 0 && len(d.Data) >= hcpPageSize
 }
 
 type workspaceDocument struct {

@@ -36,8 +36,10 @@ const (
 
 const (
 	// hcpRate keeps every second under half of the 30 requests that a user may make in it.
-	hcpRate      = 14
-	maxReplySize = 16 << 20
+	hcpRate = 14
+	// Many documents are read at once, but only one page of an organisation's listing.
+	maxDocumentSize = 512 << 10
+	maxPageSize     = 16 << 20
 )
 
 // hcpHost is HCP Terraform or one installation of Terraform Enterprise.
@@ -79,9 +81,13 @@ func fetch[T any, P reply[T]](ctx context.Context, s *Session, h *hcpHost, call 
 	if err != nil {
 		return document, err
 	}
+	limit := int64(maxDocumentSize)
+	if call == listWorkspaces {
+		limit = maxPageSize
+	}
 	err = h.web.get(ctx, s, req, func(_ *http.Response, body io.Reader) error {
 		document = *new(T)
-		text, err := io.ReadAll(io.LimitReader(body, maxReplySize))
+		text, err := io.ReadAll(io.LimitReader(body, limit))
 		if err != nil || json.Unmarshal(text, &document) != nil || !P(&document).recognised() {
 			return errForeignReply
 		}

@@ -17,8 +17,6 @@ const (
 	getState    = "http:GetState"
 	usernameEnv = "TF_HTTP_USERNAME"
 	passwordEnv = "TF_HTTP_PASSWORD" //nolint:gosec // The name of a variable.
-	// digestMark starts the version of a state whose server gave no ETag.
-	digestMark = "sha256:"
 )
 
 // httpSource is one state behind Terraform's http backend.
@@ -62,6 +60,7 @@ func tellApart(backends []*httpSource) {
 }
 
 func (h *httpSource) Name() string             { return h.name }
+func (h *httpSource) Server() string           { return origin(h.url) }
 func (h *httpSource) Covers(state string) bool { return state == h.name }
 func (*httpSource) ProvesDeleted(string) bool  { return false }
 func (*httpSource) Advice() string             { return "Check the URL against the backend's address." }
@@ -75,14 +74,15 @@ func (h *httpSource) List(_ context.Context, s *Session) (found Listing) {
 // Lock finds none, since the protocol cannot read a lock without taking it.
 func (*httpSource) Lock(context.Context, *Session, *Entry) (*Lock, error) { return nil, nil }
 
+// Open gives a version that is the content's digest, a space, and the ETag if there is one.
+// The ETag only spares a download: some servers give a new one for the same bytes.
 func (h *httpSource) Open(ctx context.Context, s *Session, _ *Entry, known string, read func(io.Reader, int64)) (Opened, error) {
 	req, err := h.request()
 	if err != nil {
 		return Opened{}, err
 	}
-	if !strings.HasPrefix(known, digestMark) {
-		req.etag = known
-	}
+	knownDigest, etag, _ := strings.Cut(known, " ")
+	req.etag = etag
 	opened := Opened{Unexpected: &webFailure{reason: inventory.GapStateUnreadable, call: getState, message: getState +
 		" got a reply that is empty or is not a Terraform state, as a sign-in page is not. Check the URL against the backend's address, and the credentials."}}
 	err = h.web.get(ctx, s, req, func(reply *http.Response, body io.Reader) error {
@@ -90,13 +90,11 @@ func (h *httpSource) Open(ctx context.Context, s *Session, _ *Entry, known strin
 		read(io.TeeReader(body, digest), reply.ContentLength)
 		// The digest must not depend on how far ahead the decoder happened to read.
 		_, _ = io.CopyN(digest, body, 64<<10)
-		if opened.Version = reply.Header.Get("ETag"); opened.Version == "" {
-			opened.Version = fmt.Sprintf("%s%x", digestMark, digest.Sum(nil))
-		}
+		opened.Version = fmt.Sprintf("%x %s", digest.Sum(nil), reply.Header.Get("ETag"))
 		opened.Modified, _ = http.ParseTime(reply.Header.Get("Last-Modified"))
 		return nil
 	})
-	if err == nil && opened.Version == known {
+	if err == nil && strings.HasPrefix(opened.Version, knownDigest+" ") {
 		return opened, ErrNotModified
 	}
 	return opened, err

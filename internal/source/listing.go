@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -52,7 +51,7 @@ func (s *Session) ListAll(ctx context.Context, sources []Source) []Listing {
 	for i := range places {
 		places[i] = i
 	}
-	awsread.Parallel(listingsAtOnce, places, func(i int) {
+	Fairly(listingsAtOnce, places, func(i int) Source { return sources[i] }, func(i int) {
 		ctx, cancel := WithShare(ctx, 0.5)
 		defer cancel()
 		listings[i] = sources[i].List(ctx, s)

@@ -17,6 +17,8 @@ type localSource struct{ pattern pattern }
 
 func (l *localSource) Name() string { return string(l.pattern) }
 
+func (*localSource) Server() string { return "file://" }
+
 func (l *localSource) Covers(state string) bool {
 	if state == stdinName || strings.Contains(state, "://") {
 		return false
@@ -40,7 +42,7 @@ func Absolute(name string) string {
 	return name
 }
 
-func (l *localSource) List(_ context.Context, s *Session) (found Listing) {
+func (l *localSource) List(ctx context.Context, s *Session) (found Listing) {
 	root := l.Name()
 	info, err := os.Stat(root)
 	switch {
@@ -59,6 +61,9 @@ func (l *localSource) List(_ context.Context, s *Session) (found Listing) {
 		name := path.Join(root, rel)
 		switch {
 		case found.TooMany():
+			return fs.SkipAll
+		case ctx.Err() != nil:
+			found.fail(l, ErrOutOfTime)
 			return fs.SkipAll
 		case err != nil:
 			found.fail(l, fmt.Errorf("the folder %s could not be listed: %w", name, errors.Unwrap(err)))
@@ -104,21 +109,25 @@ func localBackend(place string) (dir, workspace string) {
 	return dir, ""
 }
 
-func (*localSource) Open(_ context.Context, _ *Session, e *Entry, _ string, read func(io.Reader, int64)) (Opened, error) {
+func (*localSource) Open(ctx context.Context, _ *Session, e *Entry, _ string, read func(io.Reader, int64)) (Opened, error) {
 	file, err := os.Open(e.key)
 	if err != nil {
 		return Opened{}, fmt.Errorf("it could not be opened: %w", errors.Unwrap(err))
 	}
 	defer func() { _ = file.Close() }()
-	read(file, e.Size)
-	return Opened{Version: e.Version}, nil
+	return Opened{Version: e.Version}, readInTime(ctx, file, e.Size, read)
 }
 
 func (*localSource) Lock(_ context.Context, _ *Session, e *Entry) (*Lock, error) {
-	text, err := os.ReadFile(e.lock.key)
+	file, err := os.Open(e.lock.key)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Lock{Released: true}, nil
 	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(io.LimitReader(file, maxLockSize))
+	if err != nil {
 		return nil, err
 	}
 	lock, _ := parseLock(text, e.lock.modified)

@@ -45,6 +45,7 @@ func (b *bucket) wants(key string) bool {
 }
 
 func (src *s3Source) Name() string                    { return src.name }
+func (src *s3Source) Server() string                  { return src.bucket.url("") }
 func (src *s3Source) ProvesDeleted(place string) bool { return src.Covers(place) }
 
 func (src *s3Source) Covers(state string) bool {

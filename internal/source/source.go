@@ -22,6 +22,8 @@ import (
 type Source interface {
 	// Name is the location as reports show it. It holds no secret.
 	Name() string
+	// Server is the same for the sources that one bucket, host or disk serves, and that are slow together.
+	Server() string
 	// Covers reports whether the source would find a state of this name.
 	Covers(state string) bool
 	// ProvesDeleted reports whether a state that once had this Entry.Place is
@@ -34,7 +36,7 @@ type Source interface {
 	List(ctx context.Context, s *Session) Listing
 	// Open passes an entry's content to read, with its size or UnknownSize. It calls
 	// read again if a download has to start again. If the content still has the
-	// version known, it returns ErrNotModified.
+	// version known, it returns ErrNotModified, and may give a new Version for that content.
 	Open(ctx context.Context, s *Session, e *Entry, known string, read func(body io.Reader, size int64)) (Opened, error)
 	// Lock reads the lock of an entry whose MayBeLocked is set. It returns nil if there is none.
 	Lock(ctx context.Context, s *Session, e *Entry) (*Lock, error)
@@ -192,6 +194,9 @@ func GapOf(name string, err error) inventory.Gap {
 	}
 	if f, ok := errors.AsType[*webFailure](err); ok {
 		return inventory.Gap{Reason: f.reason, State: name, Call: f.call, Message: f.message}
+	}
+	if errors.Is(err, ErrOutOfTime) {
+		return inventory.Gap{Reason: inventory.GapTimeout, State: name, Message: sentence(err.Error())}
 	}
 	return inventory.Gap{Reason: inventory.GapStateUnreadable, State: name, Message: sentence(err.Error())}
 }

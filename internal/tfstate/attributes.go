@@ -67,9 +67,13 @@ type flattener struct {
 	// kept holds the attributes of the instances that wait to be recorded, and text their bytes.
 	kept []rawAttribute
 	text []byte
+	// weight estimates the bytes of all that waits to be recorded.
+	weight int
 }
 
 func (f *flattener) keep(name, value []byte) {
+	const sliceHeaders = 48
+	f.weight += len(name) + len(value) + sliceHeaders
 	// A full buffer is left to the attributes in it, which is cheaper than copying it.
 	const bufferSize = 8 << 10
 	if size := len(name) + len(value); cap(f.text)-len(f.text) < size {
@@ -81,16 +85,18 @@ func (f *flattener) keep(name, value []byte) {
 }
 
 // release frees the buffers for reuse, once every instance that was read has been recorded.
-func (f *flattener) release() { f.kept, f.text = f.kept[:0], f.text[:0] }
+func (f *flattener) release() { f.kept, f.text, f.weight = f.kept[:0], f.text[:0], 0 }
 
 // search notes the references in a value.
 func (f *flattener) search(name, value []byte, in *instance) {
 	if mayHoldReference(value) {
+		before := len(in.found)
 		f.leaves(name, value, func(path, text []byte, kind jsontext.Kind) {
 			if kind == '"' {
 				in.noteReferences(path, text)
 			}
 		})
+		f.weight += (len(in.found) - before) * instanceWeight
 	}
 }
 

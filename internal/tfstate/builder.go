@@ -15,6 +15,8 @@ import (
 type builder struct {
 	state     *inventory.State
 	instances int
+	// weight estimates the bytes of the records and of the strings that they share.
+	weight int
 	// err is the first recorded resource that could not be understood.
 	err     error
 	flat    *flattener
@@ -58,6 +60,7 @@ func (b *builder) internBytes(text []byte) string {
 		return held
 	}
 	s := string(text)
+	b.weight += len(s) + 4*identityWeight
 	b.shared[s] = s
 	return s
 }
@@ -99,6 +102,7 @@ func (b *builder) add(res resource, address func() string, in *instance) {
 
 	r := b.newRecording(res.kind, origin, in)
 	r.origin.Address = address()
+	b.weight += (1+len(in.found))*instanceWeight + len(r.origin.Address)
 	if isAWS {
 		r.origin.Scope = b.noteScope(res, origin.Provider.String(), in, r.object)
 	}

@@ -54,27 +54,39 @@ type decoder struct {
 // Decode reads a state in format 4 or 3, or the output of `terraform show -json`.
 // Its errors name the cause and quote nothing from the input. For a state that
 // OpenTofu has encrypted, the error is an *Encrypted.
-func Decode(r io.Reader) (*inventory.State, error) { return DecodeSized(r, 0) }
+func Decode(r io.Reader) (*inventory.State, error) { return DecodeWithin(r, 0, unlimited) }
 
-// DecodeSized is Decode for input whose size is known, which halves the memory that an encrypted state takes.
-func DecodeSized(r io.Reader, size int64) (*inventory.State, error) {
-	raw := buffered(r)
+// DecodeWithin is Decode for a caller that shares memory among several states.
+// A size above 0 is that of the input, and halves the memory that an encrypted state takes.
+func DecodeWithin(r io.Reader, size int64, room Room) (*inventory.State, error) {
+	d, raw := newStateDecoder(), buffered(r)
 	switch {
 	case isGzip(raw):
 		return nil, explainGzip(raw)
-	case size > 0 && size <= MaxSize && startsEncrypted(raw):
+	case size > freeRoom && startsEncrypted(raw):
+		if size > maxEncryptedSize {
+			return nil, errEncryptedTooLarge
+		}
+		if err := room(size); err != nil {
+			return nil, &ReadError{err}
+		}
 		// Nearly all of it is one string, for which the decoder would double its buffer again and again.
 		whole := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		if _, err := whole.ReadFrom(raw); err != nil {
+		if _, err := whole.ReadFrom(io.LimitReader(raw, size+1)); err != nil {
 			return nil, explain(err)
 		}
-		return decodeJSON(jsontext.NewDecoder(whole, lenient...))
+		return d.decode(jsontext.NewDecoder(whole, lenient...))
 	}
-	return decodeJSON(jsonDecoder(raw))
+	return d.decode(jsonDecoder(raw, room, d.weight))
 }
 
-func decodeJSON(dec *jsontext.Decoder) (*inventory.State, error) {
-	d := &decoder{stream: stream{dec: dec}, build: newBuilder()}
+func newStateDecoder() *decoder { return &decoder{build: newBuilder()} }
+
+// weight estimates the bytes that have been kept of the state so far.
+func (d *decoder) weight() int { return d.flat.weight + d.build.weight }
+
+func (d *decoder) decode(dec *jsontext.Decoder) (*inventory.State, error) {
+	d.dec = dec
 	if d.dec.PeekKind() != '{' {
 		return nil, d.notAnObject()
 	}

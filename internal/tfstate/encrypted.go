@@ -24,14 +24,10 @@ func (*Encrypted) Error() string {
 	return "it is encrypted; audit a decrypted copy, as in `tofu state pull | enidrift --state -`"
 }
 
-// LooksEncrypted reports whether the first few kilobytes of a file are those of an encrypted state as OpenTofu writes it.
-func LooksEncrypted(start []byte) bool {
-	return bytes.HasPrefix(start, []byte("{")) && bytes.Contains(start, []byte(`"encrypted_data"`))
-}
-
+// startsEncrypted reports whether the first few kilobytes are those of an encrypted state as OpenTofu writes it.
 func startsEncrypted(raw *bufio.Reader) bool {
 	start, _ := raw.Peek(4 << 10)
-	return LooksEncrypted(start)
+	return bytes.HasPrefix(start, []byte("{")) && bytes.Contains(start, []byte(`"encrypted_data"`))
 }
 
 func (d *decoder) encryptedField(name string) {

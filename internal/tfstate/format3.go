@@ -54,6 +54,7 @@ func (d *decoder) modulesV3() {
 
 func (d *decoder) entryV3(key string) entryV3 {
 	entry := entryV3{key: key}
+	d.flat.weight += instanceWeight + len(key)
 	var dependencies []byte
 	for field := range d.members() {
 		switch string(field) {
@@ -68,6 +69,7 @@ func (d *decoder) entryV3(key string) entryV3 {
 		case "deposed":
 			for range d.elements() {
 				entry.instances = append(entry.instances, d.instanceV3(entry.res.kind, true))
+				d.flat.weight += instanceWeight
 			}
 		default:
 			d.skip()

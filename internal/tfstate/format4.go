@@ -35,8 +35,10 @@ func (d *decoder) resourcesV4() {
 					if in := d.instanceV4(res.kind); redundant(res.kind, &in, instances) {
 						last := &instances[len(instances)-1]
 						last.others = append(last.others, in.identity)
+						d.flat.weight += identityWeight
 					} else {
 						instances = append(instances, in)
+						d.flat.weight += instanceWeight + len(in.key)
 					}
 				}
 			default:

@@ -32,6 +32,7 @@ func (d *decoder) shownModule() {
 		case "resources":
 			for range d.elements() {
 				resources = append(resources, d.shownResource())
+				d.flat.weight += instanceWeight
 			}
 		case "child_modules":
 			for range d.elements() {

@@ -17,8 +17,13 @@ import (
 // MaxSize is the largest state or plan that is read, in bytes.
 const MaxSize = 512 << 20
 
-// ErrTooLarge refuses input past MaxSize.
-var ErrTooLarge = errors.New("it is larger than the limit of 512 MiB")
+// ErrTooLarge refuses input past MaxSize. It matches the errors for the other limits on size too.
+var ErrTooLarge error = tooLarge("it is larger than the limit of 512 MiB")
+
+type tooLarge string
+
+func (e tooLarge) Error() string      { return string(e) }
+func (tooLarge) Is(target error) bool { return target == ErrTooLarge }
 
 var errTooDeep = errors.New("its JSON is nested deeper than the limit of 10,000 levels")
 
@@ -32,16 +37,18 @@ func (e *ReadError) Unwrap() error { return e.Err }
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 // newDecoder reads JSON in UTF-8 or, given a byte-order mark, UTF-16, up to MaxSize.
-func newDecoder(r io.Reader) *jsontext.Decoder { return jsonDecoder(buffered(r)) }
+func newDecoder(r io.Reader) *jsontext.Decoder {
+	return jsonDecoder(buffered(r), unlimited, nothingKept)
+}
 
 func buffered(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(&boundedReader{r: r}, 32<<10) }
 
-func jsonDecoder(raw *bufio.Reader) *jsontext.Decoder {
+func jsonDecoder(raw *bufio.Reader, room Room, kept func() int) *jsontext.Decoder {
 	// No byte-order mark starts with an ASCII byte, and plain UTF-8 is spared the transformer's copies.
 	if first, _ := raw.Peek(1); len(first) == 1 && first[0] < utf8.RuneSelf {
-		return jsontext.NewDecoder(raw, lenient...)
+		return windowedDecoder(raw, room, kept)
 	}
-	return jsontext.NewDecoder(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), lenient...)
+	return windowedDecoder(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), room, kept)
 }
 
 func isGzip(raw *bufio.Reader) bool {
@@ -52,7 +59,7 @@ func isGzip(raw *bufio.Reader) bool {
 // explainGzip looks at the start of what is compressed, to tell a state from an archive of something else.
 func explainGzip(raw io.Reader) error {
 	if unzipped, err := gzip.NewReader(raw); err == nil {
-		if _, err := decodeJSON(newDecoder(io.LimitReader(unzipped, 4<<10))); errors.Is(err, ErrNotState) {
+		if _, err := newStateDecoder().decode(newDecoder(io.LimitReader(unzipped, 4<<10))); errors.Is(err, ErrNotState) {
 			return notState("it is compressed with gzip, and holds no Terraform state")
 		}
 	}
@@ -83,12 +90,13 @@ func (b *boundedReader) Read(p []byte) (n int, _ error) {
 // the input, which may be secret, so none of their text is passed on.
 func explain(err error) error {
 	var read *ReadError
+	var limit tooLarge
 	var syntax *jsontext.SyntacticError
 	switch {
 	case errors.As(err, &read):
 		return read
-	case errors.Is(err, ErrTooLarge):
-		return ErrTooLarge
+	case errors.As(err, &limit):
+		return limit
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return errors.New("it is truncated: the JSON ends early")
 	case !errors.As(err, &syntax):
