@@ -5,10 +5,12 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/rules"
+	"github.com/enidrift/enidrift/internal/topology"
 )
 
 // Coverage says what a run checked. Something that is missing from a
@@ -33,8 +35,9 @@ type Coverage interface {
 	Modified(state string) time.Time
 	// Addresses returns the owners of the addresses that targets and other resources
 	// hold. Handing them to the next run keeps that link after the states
-	// have forgotten it. A remembered address that is not listed can be dropped
-	// if Checked holds for a Finding with its Account, Region and, as Resource, its Group.
+	// have forgotten it. It repeats those that a state still holds and the run did not follow.
+	// A remembered address that is not listed can be dropped if Checked holds for a
+	// Finding with its Account, Region and, as Resource, its Group.
 	Addresses() []EndpointAddress
 }
 
@@ -142,8 +145,8 @@ func gapIdentity(g Gap) Gap {
 func (c *coverage) read(state string) bool { return c.states.locate(state) != stateNotRead }
 
 func (c *coverage) Checked(f Finding) bool {
-	// With no state to go by, only a run that met the resource can tell.
-	if len(f.Locations) == 0 && !c.audited[f.Resource] {
+	// With no state to go by, only a run that met the resource and read every state can tell.
+	if len(f.Locations) == 0 && (!c.audited[f.Resource] || c.partial) {
 		return false
 	}
 	return c.ruleRan(f) && !slices.ContainsFunc(f.Locations, func(l Location) bool { return !c.read(l.State) })
@@ -154,7 +157,23 @@ func (c *coverage) ruleRan(f Finding) bool {
 	unchecked := func(id string) bool {
 		return c.unchecked[rules.Subject{Rule: f.Rule, ID: id}] || c.unchecked[rules.Subject{Rule: f.Rule, ID: rules.TargetID(id, f.Resource)}]
 	}
-	return c.inScope(inventory.Scope{Account: f.Account, Region: f.Region}) && !unchecked(f.Resource) && !slices.ContainsFunc(f.Related, unchecked)
+	return c.inScope(inventory.Scope{Account: f.Account, Region: f.Region}) && !unchecked(f.Resource) &&
+		!slices.ContainsFunc(f.Related, unchecked) && !slices.ContainsFunc(c.movedKeys(f), unchecked)
+}
+
+// movedKeys returns the keys that a finding's holder can have now, if its key names a state and that state has moved.
+func (c *coverage) movedKeys(f Finding) (keys []string) {
+	for _, id := range f.Related {
+		// Both a state's name and a Terraform address can hold the mark too.
+		for _, rest, found := strings.Cut(id, topology.StateKeyMark); found; _, rest, found = strings.Cut(rest, topology.StateKeyMark) {
+			for _, l := range f.Locations {
+				if name, found := c.states.find(l.State); found {
+					keys = append(keys, name+topology.StateKeyMark+rest)
+				}
+			}
+		}
+	}
+	return keys
 }
 
 func (c *coverage) Closed(g Gap) bool {

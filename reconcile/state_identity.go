@@ -34,8 +34,7 @@ func indexStates(facts *inventory.Facts) stateIndex {
 		byPlace: map[string]string{}, identities: map[string]string{}, byMark: map[string]string{}}
 	marks := marksOf(facts)
 	for name, info := range facts.States {
-		place, _, _ := strings.Cut(info.Identity, inventory.LineageMark)
-		x.byPlace[place], x.identities[name] = name, info.Identity
+		x.byPlace[placeOf(info.Identity)], x.identities[name] = name, info.Identity
 		if len(marks[name]) > 0 {
 			x.identities[name] += marksSeparator + strings.Join(marks[name], "")
 		}
@@ -133,23 +132,38 @@ const (
 
 // locate takes a state's identity or its name.
 func (x stateIndex) locate(state string) whereabouts {
-	identity, marks, _ := strings.Cut(state, marksSeparator)
-	place, _, _ := strings.Cut(identity, inventory.LineageMark)
-	info, found := x.byName[identity]
-	occupant, occupied := x.byPlace[place]
-	if inPlace := x.byName[occupant]; !found && occupied && (inPlace.Identity == identity || !inPlace.Audited) {
-		info, found = inPlace, true
-	}
-	for ; !found && len(marks) >= markLength; marks = marks[markLength:] {
-		if name, marked := x.byMark[marks[:markLength]]; marked {
-			info, found = x.byName[name], true
-		}
-	}
+	name, found := x.find(state)
+	place := placeOf(state)
+	_, occupied := x.byPlace[place]
 	switch {
-	case found && info.Audited:
+	case found && x.byName[name].Audited:
 		return stateRead
 	case !found && !occupied && x.searched(place):
 		return stateDeleted
 	}
 	return stateNotRead
+}
+
+// find takes a state's identity or its name, and returns the name that it has in this run.
+func (x stateIndex) find(state string) (name string, found bool) {
+	identity, marks, _ := strings.Cut(state, marksSeparator)
+	if _, found := x.byName[identity]; found {
+		return identity, true
+	}
+	if occupant, occupied := x.byPlace[placeOf(identity)]; occupied {
+		if info := x.byName[occupant]; info.Identity == identity || !info.Audited {
+			return occupant, true
+		}
+	}
+	for ; len(marks) >= markLength; marks = marks[markLength:] {
+		if name, marked := x.byMark[marks[:markLength]]; marked {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+func placeOf(identity string) string {
+	place, _, _ := strings.Cut(identity, inventory.LineageMark)
+	return place
 }

@@ -39,7 +39,9 @@ func addressOf(o *inventory.Origin) stateAddress { return stateAddress{o.State, 
 // copyIndex holds the copies of addresses, and the DNS records.
 type copyIndex struct {
 	addresses []*AddressCopy
-	records   []*DNSRecord
+	// held holds the key and address of each copy in a security group or prefix list.
+	held    map[resourceIP]bool
+	records []*DNSRecord
 	// siblings groups the records that share a zone, a name and a type.
 	siblings map[[3]string][]*DNSRecord
 	// zoneVPCs holds the recorded VPCs of each private zone, and publicZones the zones that have none.
@@ -56,6 +58,8 @@ type copyIndex struct {
 	subnetsHeld  map[stateAddress][]string
 	balancers    *balancerIndex
 	servingScope map[inventory.Scope]*servingBalancers
+	// heldInStates holds, by address, the sightings whose key names a state.
+	heldInStates map[string][]*inventory.Sighting
 }
 
 // AddressCopies returns the copies that may be declared, each placed in a VPC if it can be.
@@ -65,7 +69,7 @@ func (v *View) copyIndex() *copyIndex {
 	if v.copies != nil {
 		return v.copies
 	}
-	v.copies = &copyIndex{domainScopes: map[string]inventory.Scope{}}
+	v.copies = &copyIndex{held: map[resourceIP]bool{}, domainScopes: map[string]inventory.Scope{}}
 	holders := v.indexDNS()
 	holder := func(o *inventory.Origin, h AddressCopy) *AddressCopy {
 		if holders[addressOf(o)] == nil && !o.Deposed {
@@ -105,15 +109,21 @@ func (v *View) addCopy(ref *inventory.Ref, holder *AddressCopy) {
 	if ref.Role != inventory.Declared && (ref.Role != inventory.Inline || holder == nil) || ref.Attribute.String() == "target_id" && isAttachment(ref) {
 		return
 	}
-	c := &AddressCopy{Copy: Copy{Key: ref.State + "#" + ref.Address, Name: ref.Address}, Holder: ref.Address}
+	c := &AddressCopy{Copy: Copy{Key: ref.State + StateKeyMark + ref.Address, Name: ref.Address}, Holder: ref.Address}
 	if holder != nil {
 		*c = *holder
 		c.Key = c.Holder
 	}
 	c.Ref, c.Addr, c.Scope, c.Origins = ref, netip.MustParseAddr(ref.ID), ref.Scope, []*inventory.Origin{ref.Origin}
+	if holder == nil {
+		v.followMovedState(c)
+	}
 	c.Rules = slices.DeleteFunc(slices.Clone(c.Rules), func(r *inventory.FirewallRule) bool { return r.Addr != c.Addr })
 	if holder != nil && len(holder.Rules) > 0 && len(c.Rules) == 0 {
 		return
+	}
+	if c.check == inventory.CheckFirewall {
+		v.copies.held[resourceIP{c.Key, c.Addr}] = true
 	}
 	c.placed = v.gather(func() { v.onBehalfOf(c.check, func() { v.placeCopy(c) }) })
 	if v.copies.addresses = append(v.copies.addresses, c); c.Record != nil {
@@ -133,6 +143,7 @@ func (v *View) TraceCopy(c *AddressCopy) Trace {
 		c.traced = v.gather(func() {
 			v.rely(c.placed)
 			v.onBehalfOf(c.check, func() { c.trace = v.traceCopy(c) })
+			v.Optionally(func() { v.rememberOthersEntries(c) })
 		})
 	}
 	v.rely(c.traced)

@@ -1,9 +1,11 @@
 package topology
 
 import (
+	"cmp"
 	"iter"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -15,6 +17,10 @@ func ownerScope(s *inventory.Sighting) inventory.Scope {
 	return inventory.Scope{Account: s.EndpointAccount, Region: inventory.RegionOf(s.EndpointRegion)}
 }
 
+func holderScope(s *inventory.Sighting) inventory.Scope {
+	return inventory.Scope{Account: s.Account, Region: inventory.RegionOf(s.Region)}
+}
+
 func (ix *Index) addSightings(sightings []inventory.Sighting) {
 	for i := range sightings {
 		s := &sightings[i]
@@ -23,6 +29,44 @@ func (ix *Index) addSightings(sightings []inventory.Sighting) {
 			ix.remembered[resourceIP{s.Group, addr}] = s
 		}
 	}
+}
+
+// StateKeyMark joins a state's name and a Terraform address, to make the key of a holder that has no ID in AWS.
+const StateKeyMark = "#"
+
+// followMovedState gives a copy whose key names its state what was remembered of it under the state's former name.
+func (v *View) followMovedState(c *AddressCopy) {
+	key := resourceIP{c.Key, c.Addr}
+	if v.remembered[key] != nil {
+		return
+	}
+	if v.copies.heldInStates == nil {
+		v.copies.heldInStates = map[string][]*inventory.Sighting{}
+		for i := range v.facts.Remembered {
+			if s := &v.facts.Remembered[i]; strings.Contains(s.Group, StateKeyMark) {
+				v.copies.heldInStates[s.Address] = append(v.copies.heldInStates[s.Address], s)
+			}
+		}
+	}
+	for _, s := range v.copies.heldInStates[c.Addr.String()] {
+		if former, sameHolder := strings.CutSuffix(s.Group, StateKeyMark+c.Ref.Address); sameHolder && v.mayHaveMoved(former, c, s) {
+			moved := *s
+			moved.Group = c.Key
+			v.remembered[key] = &moved
+			return
+		}
+	}
+}
+
+// mayHaveMoved reports whether a copy's state can be the one that had another name when a sighting was made.
+// Two environments that are built from one module hold the same addresses under the same Terraform names.
+func (v *View) mayHaveMoved(former string, c *AddressCopy, s *inventory.Sighting) bool {
+	if old, stillThere := v.facts.States[former]; stillThere {
+		// A move often starts with a copy.
+		return old.Lineage != "" && old.Lineage == v.State(c.Ref.State).Lineage
+	}
+	// A state outside this run's sources may belong to another run that shares the memory.
+	return v.facts.Searched(former) || v.vpcs().owners[s.VPC].Complete() || len(v.RefsTo(s.VPC)) > 0 || c.Scope == ownerScope(s)
 }
 
 // rememberedOwner returns the owner that a copy's address had in a VPC when it was last sound, or nil.
@@ -66,13 +110,42 @@ func (v *View) Remember(c Copy, t Trace) {
 	}
 }
 
+// rememberOthersEntries keeps the owners of a security group's or prefix list's addresses that none of this run's
+// states holds, until AWS shows that they are gone. Their rules may be in a state that this run did not read.
+func (v *View) rememberOthersEntries(c *AddressCopy) {
+	if c.check != inventory.CheckFirewall {
+		return
+	}
+	for _, s := range v.sightings[c.Key] {
+		addr, err := netip.ParseAddr(s.Address)
+		if err != nil || v.copies.held[resourceIP{c.Key, addr}] || !v.InScope(holderScope(s)) {
+			continue
+		}
+		if held, presence := v.firewallHolds(c, addr); held || !presence.Known() {
+			v.seen[[2]string{s.Group, s.Address}] = *s
+		}
+	}
+}
+
+// firewallHolds reports whether the live security group or prefix list that holds a copy has some address.
+func (v *View) firewallHolds(c *AddressCopy, addr netip.Addr) (bool, inventory.Presence) {
+	single := netip.PrefixFrom(addr, addr.BitLen())
+	if c.PrefixList != nil {
+		entries, presence := Ask(v, inventory.PrefixLists, c.PrefixList.Scope.Or(c.VPC.Scope), c.Holder)
+		return slices.Contains(entries, single), presence
+	}
+	live, presence := Ask(v, inventory.SecurityGroups, c.Rules[0].Scope.Or(c.VPC.Scope), c.Holder)
+	allows := func(r inventory.LiveFirewallRule) bool { return r.CIDR == single }
+	return live != nil && (slices.ContainsFunc(live.Ingress, allows) || slices.ContainsFunc(live.Egress, allows)), presence
+}
+
 // RememberEndpoint keeps where an endpoint is, so that references to it can be judged once no state records it.
 func (v *View) RememberEndpoint(e Resource) { v.located[[2]string{e.ID}] = e.Scope }
 
 // PlaceEndpoint returns where an endpoint that no state records is or was, if an ENI's record or memory says so.
 func (ix *Index) PlaceEndpoint(id string) (Resource, bool) {
 	if seen := ix.sightings[id]; len(seen) > 0 {
-		scope := inventory.Scope{Account: seen[0].Account, Region: inventory.RegionOf(seen[0].Region)}
+		scope := holderScope(seen[0])
 		return Resource{id, scope}, scope.Complete()
 	}
 	scope, ok := ix.describedEndpoints[id]
@@ -100,6 +173,11 @@ func (v *View) Sightings() iter.Seq[inventory.Sighting] {
 				return
 			}
 		}
+		for _, s := range v.untracedSightings() {
+			if !yield(s) {
+				return
+			}
+		}
 		for _, g := range v.AuditedGroups() {
 			for _, s := range v.sightingsOf(g) {
 				if !yield(s) {
@@ -108,6 +186,33 @@ func (v *View) Sightings() iter.Seq[inventory.Sighting] {
 			}
 		}
 	}
+}
+
+// untracedSightings returns the earlier sightings of the addresses and names that states still hold, and that
+// this audit did not follow. A check may be off, or an account out of reach, and the next audit needs them.
+func (v *View) untracedSightings() map[[2]string]inventory.Sighting {
+	kept := map[[2]string]inventory.Sighting{}
+	keep := func(s *inventory.Sighting) {
+		key := [2]string{s.Group, s.Address}
+		_, seen := v.seen[key]
+		_, located := v.located[key]
+		if !seen && !located && v.InScope(holderScope(s)) {
+			kept[key] = *s
+		}
+	}
+	for _, c := range v.AddressCopies() {
+		if s := v.remembered[resourceIP{c.Key, c.Addr}]; s != nil {
+			keep(s)
+		}
+	}
+	for _, r := range v.PlacedRecords() {
+		for _, s := range v.sightings[r.Key] {
+			if s.Address == r.GeneratedName {
+				keep(s)
+			}
+		}
+	}
+	return kept
 }
 
 // sightingsOf returns what to remember of a group's targets, by address.
@@ -120,12 +225,20 @@ func (v *View) sightingsOf(g *TargetGroup) map[string]inventory.Sighting {
 		seen[s.Address] = *s
 	}
 	for _, t := range g.Targets {
-		// Leaving out what was not traced keeps the earlier sighting.
-		if (len(t.Declarations) > 0 || t.Endpoint().ID != "") && (t.Verdict != NotTraced || g.Traced()) {
+		earlier := v.remembered[resourceIP{g.ARN, t.Addr}]
+		if earlier != nil && earlier.Declared && !t.Declared && t.Registered() {
+			// Its attachment may be in a state that this run did not read.
+			seen[t.ID] = cmp.Or(seen[t.ID], *earlier)
+			continue
+		}
+		// A declared target that was not traced keeps its earlier sighting.
+		if (len(t.Declarations) > 0 || t.Endpoint().ID != "") && (t.Verdict != NotTraced || g.Traced() && earlier == nil) {
 			s := sighting(g.ARN, g.Scope, t.ID, t.Trace)
 			s.Declared = seen[s.Address].Declared || t.Declared
 			s.Failing = t.Verdict == Sound && t.Failing() || t.FailedBefore
 			seen[s.Address] = s
+		} else if _, listed := seen[t.ID]; !listed && earlier != nil && t.Declared {
+			seen[t.ID] = *earlier
 		}
 	}
 	return seen
