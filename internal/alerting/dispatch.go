@@ -42,6 +42,8 @@ type Dispatcher struct {
 	// handed is what the audit was told of addresses, and unread is set if the stored ones could not be read.
 	handed []reconcile.EndpointAddress
 	unread bool
+	// storedUntil is the latest time that the memory held before the audit.
+	storedUntil time.Time
 	// searched is what ChangesToLookUp last returned.
 	searched map[string]time.Time
 	// tracksPaths is set if the times at which paths were sound are of use.
@@ -90,6 +92,7 @@ func (d *Dispatcher) Addresses(ctx context.Context) []reconcile.EndpointAddress 
 		d.log.Warn("auditing without the stored addresses", "error", err)
 	}
 	d.handed, d.unread, d.searched = d.keeper.known.Addresses(), err != nil, nil
+	d.storedUntil = d.keeper.known.Latest()
 	return d.handed
 }
 
@@ -167,7 +170,7 @@ func (d *Dispatcher) Deliver(ctx context.Context, report *reconcile.Report, now 
 }
 
 func (d *Dispatcher) runOf(report *reconcile.Report, now time.Time) memory.Run {
-	run := memory.Run{Name: d.run, Now: now, Coverage: report.Coverage, Paths: map[string]reconcile.Path{},
+	run := memory.Run{Name: d.run, Now: now, StoredUntil: d.storedUntil, Coverage: report.Coverage, Paths: map[string]reconcile.Path{},
 		FateOf: func(f reconcile.Finding) reconcile.Fate { return d.fateOf(report, f) },
 		Shard:  d.shard, Shards: d.shards, RemindAfter: d.pace.RemindAfter, Grace: d.pace.Grace, FlapWindow: d.pace.FlapWindow}
 	for _, p := range report.Paths {

@@ -88,7 +88,8 @@ func repeat(ctx context.Context, schedule cron.Schedule, job func()) {
 	for ctx.Err() == nil {
 		next := schedule.Next(time.Now())
 		job()
-		if now := time.Now(); next.Before(now) {
+		// The next turn comes sooner than planned if the clock stepped back during the job.
+		if now := time.Now(); next.Before(now) || schedule.Next(now).Before(next) {
 			next = schedule.Next(now)
 		}
 		select {

@@ -86,7 +86,7 @@ func (m *Memory) PlanSearches(incidents []reconcile.Alert, now time.Time) (since
 	for _, a := range incidents {
 		switch id, s := a.Incident.ID, searches[a.Incident.ID]; {
 		case a.Kind != reconcile.AlertNew || a.Incident.Severity == reconcile.Info:
-		case s == nil:
+		case s == nil, s.Since.After(now) && s.Tries < maxTries && !namesCaller(s.Change):
 			since[id] = m.lastSound(a.Incident, now)
 		case s.Tries < maxTries && !namesCaller(s.Change):
 			since[id] = s.Since
@@ -125,6 +125,7 @@ func (m *Memory) RememberSearches(searched map[string]time.Time, run Run) {
 		s := search{Since: since.UTC()}
 		if previous[id] != nil {
 			s = *previous[id]
+			s.Since = earliest(s.Since, since.UTC())
 		} else if !tried {
 			continue
 		}
@@ -141,6 +142,7 @@ func (m *Memory) RememberSearches(searched map[string]time.Time, run Run) {
 		return !drifting[id] && run.fateOf(s.Finding) != reconcile.FateUnknown
 	})
 
+	maps.DeleteFunc(m.Sound, func(_ string, at time.Time) bool { return run.misdated(at) })
 	for id, p := range run.Paths {
 		sound := (p.Status == reconcile.StatusOK || p.Status == reconcile.StatusDegraded) &&
 			!slices.ContainsFunc(p.Incidents, func(id string) bool { return drifting[id] })

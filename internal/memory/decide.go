@@ -24,6 +24,8 @@ func (m *Memory) Decide(destination string, run Run) ([]reconcile.Alert, Silence
 	run = run.prepared()
 	h := m.history(destination)
 	touch(&h.Checked, run.Now)
+	h.rewind(run)
+	run.pathsInDoubt = m.pathsInDoubt(run)
 	news, silence := h.decideIncidents(run)
 	news = append(news, h.decideGaps(run)...)
 	if f := h.Failures[Key(run.Name)]; f != nil && !run.overtakenAt(f.Since) {

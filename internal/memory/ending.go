@@ -65,6 +65,10 @@ func (in *incident) decideEnd(id string, left leftovers, infoLeft bool, run Run)
 		kind = reconcile.AlertPathDown
 	} else if slices.ContainsFunc(a.Incident.Paths, func(p reconcile.Path) bool { return in.awaits(p, run) }) {
 		return reconcile.Alert{}
+	} else if in.onPathInDoubt(run) {
+		// This incident was checked, so it must not expire while it waits for the other.
+		touch(&in.Checked, run.Now)
+		return reconcile.Alert{}
 	}
 	for _, p := range a.Incident.Paths {
 		in.Paths[p.ID] = brokenStages(p)
@@ -98,7 +102,7 @@ func isDown(p reconcile.Path) bool {
 }
 
 // awaits reports whether an incident's end has to wait until a path that was broken can be checked again.
-// A check that is off or not permitted leaves no gap, and does not stop an incident from ending.
+// A check that is off leaves no gap, and does not stop an incident from ending.
 func (in *incident) awaits(p reconcile.Path, run Run) bool {
 	return in.hidden(p) && (in.Told.Ending == reconcile.AlertPathDown ||
 		run.gaps[scope{account: p.Account, region: p.Region}] || run.gaps[scope{account: p.Account}])

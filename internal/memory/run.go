@@ -8,15 +8,14 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// maxOverlap bounds how far ahead a record is taken for the work of a newer run, rather than of a wrong clock.
-const maxOverlap = time.Hour
-
 // Run is one audit as one destination sees it.
 type Run struct {
 	// Name describes what the run audits. Runs with the same name fail and recover as one.
 	Name string
 	// Now is when the audit began.
 	Now time.Time
+	// StoredUntil is what Memory.Latest returned before the audit began.
+	StoredUntil time.Time
 	// Coverage may be nil, which means that the run checked nothing.
 	Coverage reconcile.Coverage
 	// FateOf says what became of a finding that the run did not raise. If it is nil, none is known.
@@ -35,6 +34,8 @@ type Run struct {
 	// gaps holds where the gaps in Seen are, and lacksState is set if one of them is a state that was not read.
 	gaps       map[scope]bool
 	lacksState bool
+	// pathsInDoubt holds the IDs of the paths with an open incident that the run could not check.
+	pathsInDoubt map[string]bool
 }
 
 // scope is an account, with or without a region.
@@ -52,12 +53,7 @@ func (r Run) prepared() Run {
 	return r
 }
 
-// overtakenAt reports whether t is the time of a newer run that finished before this one.
-func (r Run) overtakenAt(t time.Time) bool {
-	return t.After(r.Now) && t.Sub(r.Now) <= maxOverlap
-}
-
-// within reports whether t is less than a period from the run. A time far ahead comes from a wrong clock.
+// within reports whether t is less than a period from the run.
 func (r Run) within(period time.Duration, t time.Time) bool {
 	return r.Now.Sub(t).Abs() < period
 }
