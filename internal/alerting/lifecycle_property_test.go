@@ -178,6 +178,9 @@ func checkLifeCycle(t *rapid.T, e estate) {
 			l.now = l.now.Add(rapid.SampledFrom([]time.Duration{time.Hour, 25 * time.Hour}).Draw(t, "time"))
 			l.run(t, "")
 		},
+		"the clock steps back": func(t *rapid.T) {
+			l.now = l.now.Add(-rapid.SampledFrom([]time.Duration{20 * time.Minute, 50 * time.Minute, 3 * time.Hour}).Draw(t, "step"))
+		},
 	}
 	// Most changes are followed by a run, and some by another change.
 	for name, change := range e.actions() {
