@@ -156,7 +156,7 @@ type Ignore struct {
 	Account  string `yaml:"account"`
 	Region   string `yaml:"region"`
 	Reason   string `yaml:"reason"`
-	// Expires is the last day on which the rule holds, as YYYY-MM-DD in UTC.
+	// Expires is the last day on which the rule holds, as YYYY-MM-DD in UTC, or the moment at which it ends, in RFC 3339.
 	Expires string `yaml:"expires"`
 }
 

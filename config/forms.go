@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -113,12 +112,12 @@ func cidr(value string) string {
 	return ""
 }
 
-func date(value string) string {
-	if days := readDate(value); len(days) > 1 {
-		return fmt.Sprintf("%s can mean %s: write one of those", show(value), series(days, "or"))
-	}
-	if _, err := time.Parse(time.DateOnly, value); err != nil {
-		return mismatch(value, "a date in the form YYYY-MM-DD")
+func expiry(value string) string {
+	switch meanings := readExpiry(value); {
+	case len(meanings) > 1:
+		return fmt.Sprintf("%s can mean %s: write one of those", show(value), series(meanings, "or"))
+	case len(meanings) == 0 || meanings[0] != value:
+		return mismatch(value, "a date in the form YYYY-MM-DD, or a time such as 2030-06-30T18:00:00Z")
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"time"
@@ -27,8 +28,8 @@ func (c *Config) Normalize() {
 		}
 	}
 	for i := range c.Ignore {
-		if days := readDate(c.Ignore[i].Expires); len(days) == 1 {
-			c.Ignore[i].Expires = days[0]
+		if meanings := readExpiry(c.Ignore[i].Expires); len(meanings) == 1 {
+			c.Ignore[i].Expires = meanings[0]
 		}
 	}
 }
@@ -44,7 +45,7 @@ func lowerWord(value string) string {
 }
 
 var (
-	timeOfDay      = regexp.MustCompile(`[T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|UTC|[+-]\d\d:?\d\d)?$`)
+	timeOfDay      = regexp.MustCompile(`[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(?:Z|UTC|([+-]\d\d):?(\d\d))?$`)
 	ordinal        = regexp.MustCompile(`(\d)(?:st|nd|rd|th)\b`)
 	dateSeparators = regexp.MustCompile(`[-/., ]+`)
 	// Years have four digits, since a year of two could also be the day.
@@ -52,9 +53,28 @@ var (
 		"2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2", "2006 January 2"}
 )
 
-// readDate returns each day, as YYYY-MM-DD, that the text can mean. A time of day is dropped.
+// readExpiry returns all that the text can mean: days as YYYY-MM-DD or, if it has a time
+// of day, moments in RFC 3339. A time without a zone is in UTC.
+func readExpiry(text string) (meanings []string) {
+	text = strings.TrimSpace(text)
+	match := timeOfDay.FindStringSubmatch(text)
+	if match == nil {
+		return readDate(text)
+	}
+	clock, zone := match[1]+cmp.Or(match[2], ":00"), "Z"
+	if match[3] != "" {
+		zone = match[3] + ":" + match[4]
+	}
+	for _, day := range readDate(strings.TrimSuffix(text, match[0])) {
+		if moment, err := time.Parse(time.RFC3339, day+"T"+clock+zone); err == nil {
+			meanings = append(meanings, moment.Format(time.RFC3339Nano))
+		}
+	}
+	return meanings
+}
+
+// readDate returns each day, as YYYY-MM-DD, that the text can mean.
 func readDate(text string) (days []string) {
-	text = timeOfDay.ReplaceAllString(strings.TrimSpace(text), "")
 	text = dateSeparators.ReplaceAllString(ordinal.ReplaceAllString(text, "$1"), " ")
 	for _, layout := range dateLayouts {
 		if day, err := time.Parse(layout, text); err == nil && (days == nil || days[0] != day.Format(time.DateOnly)) {

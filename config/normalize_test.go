@@ -22,9 +22,11 @@ func TestDatesThatAreNotAmbiguous(t *testing.T) {
 	rule := func(date string) string { return `ignore: [{rule: a, reason: b, expires: "` + date + `"}]` }
 	for want, spellings := range map[string][]string{
 		"2030-06-30": {"2030-06-30", "2030/06/30", "2030.6.30", "20300630", "30/06/2030", "6/30/2030", "30.06.2030", "30 June 2030",
-			"30-JUN-2030", "June 30th, 2030", "2030-06-30T00:00:00Z", "2030-06-30 23:30:00 -05:00", " 2030-06-30 "},
-		"2030-05-05": {"05/05/2030", "5 May 2030"},
-		"2030-08-01": {"1st August 2030"},
+			"30-JUN-2030", "June 30th, 2030", " 2030-06-30 "},
+		"2030-05-05":                {"05/05/2030", "5 May 2030"},
+		"2030-06-30T00:00:00Z":      {"2030-06-30T00:00:00Z", "2030-06-30 00:00", "30 June 2030 00:00 UTC"},
+		"2030-06-30T23:30:00-05:00": {"2030-06-30 23:30:00 -05:00", "2030-06-30T23:30-0500"},
+		"2030-08-01":                {"1st August 2030"},
 	} {
 		for _, spelling := range spellings {
 			if got := mustLoad(t, rule(spelling)).Ignore[0].Expires; got != want {
@@ -33,9 +35,10 @@ func TestDatesThatAreNotAmbiguous(t *testing.T) {
 		}
 	}
 	wantErrors(t, map[string]string{
-		rule("03/04/2030"): `line 1: ignore[0].expires: "03/04/2030" can mean 2030-04-03 or 2030-03-04`,
-		rule("30/06/30"):   `line 1: ignore[0].expires: "30/06/30" is not a date`,
-		rule("June 2030"):  `line 1: ignore[0].expires: "June 2030" is not a date`,
+		rule("03/04/2030"):           `line 1: ignore[0].expires: "03/04/2030" can mean 2030-04-03 or 2030-03-04`,
+		rule("30/06/30"):             `line 1: ignore[0].expires: "30/06/30" is not a date`,
+		rule("2030-06-30T25:00:00Z"): `line 1: ignore[0].expires: "2030-06-30T25:00:00Z" is not a date`,
+		rule("June 2030"):            `line 1: ignore[0].expires: "June 2030" is not a date`,
 	})
 }
 

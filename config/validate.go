@@ -212,7 +212,7 @@ func (k *checker) ignore(key string, ignore Ignore) {
 	}
 	k.optional(key+".state", ignore.State, glob)
 	k.place(key, ignore.Account, ignore.Region)
-	k.optional(key+".expires", ignore.Expires, date)
+	k.optional(key+".expires", ignore.Expires, expiry)
 }
 
 func (k *checker) roots(roots []Terraform) {

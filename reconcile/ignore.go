@@ -31,9 +31,8 @@ type activeIgnore struct {
 
 func newIgnorer(opts Options) *ignorer {
 	ig := &ignorer{accepted: map[string]bool{}}
-	today := opts.Now.UTC().Format(time.DateOnly)
 	for _, rule := range opts.Ignores {
-		if rule.Expires != "" && rule.Expires < today {
+		if rule.expiredAt(opts.Now) {
 			ig.expired = append(ig.expired, Notice{Reason: inventory.NoticeIgnoreExpired,
 				Message: fmt.Sprintf("The ignore for %s expired on %s and no longer applies. Remove or renew it.", rule.describe(), rule.Expires)})
 			continue
@@ -47,6 +46,17 @@ func newIgnorer(opts Options) *ignorer {
 		ig.rules = append(ig.rules, active)
 	}
 	return ig
+}
+
+func (i Ignore) expiredAt(now time.Time) bool {
+	if i.Expires == "" {
+		return false
+	}
+	if lastDay, err := time.Parse(time.DateOnly, i.Expires); err == nil {
+		return !now.Before(lastDay.AddDate(0, 0, 1))
+	}
+	end, err := time.Parse(time.RFC3339, i.Expires)
+	return err != nil || !now.Before(end)
 }
 
 func (i Ignore) describe() string {

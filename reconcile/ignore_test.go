@@ -64,6 +64,15 @@ func TestIgnore(t *testing.T) {
 			w.Options.Now = w.Options.Now.Add(time.Minute)
 			w.Equal("notices", notices(w.Expect(Warning("subnet-missing", w.A.ID))), []string{"ignore-expired"})
 		},
+		"it ends at its time of day, in its zone": func(w *World) {
+			w.Store("vpc", w.A.Record("aws_subnet.a"))
+			w.A.Delete()
+			w.Ignore(reconcile.Ignore{Resource: w.A.ID, Expires: "2030-06-30T23:30:00-05:00"})
+			w.Options.Now = time.Date(2030, 7, 1, 4, 29, 0, 0, time.UTC)
+			w.Equal("notices", notices(w.Quiet()), []string(nil))
+			w.Options.Now = w.Options.Now.Add(time.Minute)
+			w.Equal("notices", notices(w.Expect(Warning("subnet-missing", w.A.ID))), []string{"ignore-expired"})
+		},
 		"naming the cause silences the whole incident": func(w *World) {
 			l := w.StoreLink(w.Link())
 			l.Endpoint.Move(w.A2, w.B2)

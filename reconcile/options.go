@@ -30,7 +30,8 @@ type Ignore struct {
 	Account  string
 	Region   string
 	Reason   string
-	// Expires is the last day on which the rule holds, as YYYY-MM-DD in UTC; empty means never.
+	// Expires is the last day on which the rule holds, as YYYY-MM-DD in UTC, or the moment at which it ends, in RFC 3339.
+	// Empty means never. A rule with any other text counts as expired.
 	Expires string
 }
 
