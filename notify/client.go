@@ -63,12 +63,15 @@ func newClient(opts Options) (*client, error) {
 }
 
 func (c *client) post(ctx context.Context, m message, at placement) (posted thread, err error) {
+	// Slack may have taken a request that is in flight, and only its reply says so and names the message.
+	// The end of ctx therefore keeps a request from starting, and requestTimeout alone cuts one short.
+	inFlight := context.WithoutCancel(ctx)
 	if c.api == nil {
 		payload := &slack.WebhookMessage{Text: m.fallback(), Parse: "none", UnfurlLinks: new(false), UnfurlMedia: new(false)}
 		if len(m.blocks) > 0 {
 			payload.Blocks = &slack.Blocks{BlockSet: m.blockKit()}
 		}
-		return thread{}, c.call(ctx, func() error { return slack.PostWebhookCustomHTTPContext(ctx, c.webhook, c.http, payload) })
+		return thread{}, c.call(ctx, func() error { return slack.PostWebhookCustomHTTPContext(inFlight, c.webhook, c.http, payload) })
 	}
 
 	channel := cmp.Or(at.thread.channel, c.channel)
@@ -85,7 +88,7 @@ func (c *client) post(ctx context.Context, m message, at placement) (posted thre
 		}
 	}
 	err = c.call(ctx, func() (err error) {
-		posted.channel, posted.ts, _, err = c.api.SendMessageContext(ctx, channel, options...)
+		posted.channel, posted.ts, _, err = c.api.SendMessageContext(inFlight, channel, options...)
 		// slack-go takes any JSON without an "error" for success.
 		if err == nil && posted.ts == "" {
 			return errNotSlack

@@ -105,6 +105,8 @@ type Batch struct {
 
 // Send posts a batch, the most urgent alerts first, and stops at the first post that fails. An edit
 // that fails stops nothing else. An alert that a full message only counts is sent all the same.
+//
+// Once ctx ends it starts no post. It waits up to 15 seconds for the reply to one in flight, and reports that post as sent.
 func (s *Slack) Send(ctx context.Context, b Batch) error {
 	if b.Sent == nil {
 		b.Sent = func([]reconcile.Alert, bool) {}

@@ -17,7 +17,7 @@ import (
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// failureTimeout bounds the posting of a failed run, whose own time may be up.
+// failureTimeout bounds the posting of a failed run.
 const failureTimeout = 90 * time.Second
 
 // Dispatcher tells each destination what it has yet to hear: it decides, sends, and then records.
@@ -223,12 +223,12 @@ func noticesOf(report *reconcile.Report) []reconcile.Gap {
 	return notices
 }
 
-// Fail posts that the audit failed outright, unless that is known already. It outlasts ctx.
+// Fail posts that the audit failed outright, unless that is known already.
 func (d *Dispatcher) Fail(ctx context.Context, cause error, now time.Time) error {
 	if !d.HasDestination() {
 		return nil
 	}
-	ctx, cancel := outlast(ctx, failureTimeout)
+	ctx, cancel := context.WithTimeout(ctx, failureTimeout)
 	defer cancel()
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -156,25 +156,16 @@ func (s hungStore) Update(ctx context.Context, _ func(*memory.Memory)) error {
 }
 
 func TestStopIsNotKeptWaiting(t *testing.T) {
-	for name, work := range map[string]func(context.Context, *Dispatcher) error{
-		"fail": func(ctx context.Context, a *Dispatcher) error { return a.Fail(ctx, errors.New("no state"), time.Now()) },
-		"record": func(ctx context.Context, _ *Dispatcher) error {
-			r := recorder{keeper: &keeper{store: hungStore{}, known: &memory.Memory{}}}
-			r.record(ctx, func(*memory.Memory) {})
-			return r.err
-		},
-	} {
-		// A dry run keeps off the network, which a fake clock cannot wait for.
-		synctest.Test(t, func(t *testing.T) {
-			r := &rig{t: t, cfg: config.Config{DryRun: true}, store: hungStore{}}
-			ctx, stop := context.WithCancel(t.Context())
-			time.AfterFunc(time.Second, stop)
-			began := time.Now()
-			if err := work(ctx, r.dispatcher()); err == nil || time.Since(began) != time.Second+stopTimeout {
-				t.Errorf("%s ended after %s: %v", name, time.Since(began), err)
-			}
-		})
-	}
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, stop)
+		began := time.Now()
+		r := recorder{keeper: &keeper{store: hungStore{}, known: &memory.Memory{}}}
+		r.record(ctx, func(*memory.Memory) {})
+		if r.err == nil || time.Since(began) != time.Second+stopTimeout {
+			t.Errorf("recording ended after %s: %v", time.Since(began), r.err)
+		}
+	})
 }
 
 func TestUnwritableMemoryIsStillRead(t *testing.T) {

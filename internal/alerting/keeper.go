@@ -11,7 +11,8 @@ import (
 const (
 	// memoryTimeout bounds one use of the store, so that a hung one leaves time to post.
 	memoryTimeout = 30 * time.Second
-	// stopTimeout is how long posting a failure, or recording, goes on once the run is told to stop.
+	// stopTimeout is how long recording goes on once the run is told to stop. With the 15 seconds
+	// that Slack has to reply, it fits into a pod's default grace period of 30.
 	stopTimeout = 5 * time.Second
 )
 
