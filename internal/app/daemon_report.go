@@ -1,54 +1,59 @@
 package app
 
 import (
-	"bytes"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/enidrift/enidrift/internal/report"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
-// latestReport holds the report that --serve-report shows.
-type latestReport struct {
-	// mu also makes requests take turns at rendering, so that many readers cannot starve an audit.
-	mu        sync.Mutex
-	report    *reconcile.Report
-	auditedAt time.Time
-	failed    bool
+// latestReport holds the report that --serve-report shows. Readers and audits share no lock.
+type latestReport struct{ current atomic.Pointer[edition] }
+
+// edition is what is served between two audits. The first reader of a format renders it for all.
+type edition struct {
+	report   *reconcile.Report
+	served   report.Served
+	prepared map[string]func() (*report.Prepared, error)
+}
+
+func newEdition(r *reconcile.Report, served report.Served) *edition {
+	e := &edition{report: r, served: served, prepared: map[string]func() (*report.Prepared, error){}}
+	for _, format := range []string{"html", "json"} {
+		e.prepared[format] = sync.OnceValues(func() (*report.Prepared, error) { return report.Prepare(r, format, served) })
+	}
+	return e
 }
 
 // update records the audit that began at start. One that produced no report leaves the earlier one in place.
+// Calls must not overlap.
 func (l *latestReport) update(r *reconcile.Report, start time.Time) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.failed = r == nil; l.failed {
-		return
+	if r != nil {
+		// Coverage refers to all that the audit read, which would stay in memory through the next one.
+		kept := *r
+		kept.Coverage = nil
+		l.current.Store(newEdition(&kept, report.Served{AuditedAt: start.UTC().Truncate(time.Second)}))
+	} else if earlier := l.current.Load(); earlier != nil {
+		l.current.Store(newEdition(earlier.report, report.Served{AuditedAt: earlier.served.AuditedAt, LatestAuditFailed: true}))
 	}
-	// Coverage refers to all that the audit read, which would stay in memory through the next one.
-	kept := *r
-	kept.Coverage = nil
-	l.report, l.auditedAt = &kept, start.UTC().Truncate(time.Second)
 }
 
-// render returns nil if there is no report yet.
-func (l *latestReport) render(format string, now time.Time) ([]byte, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.report == nil {
+// prepared returns nil if there is no report yet.
+func (l *latestReport) prepared(format string) (*report.Prepared, error) {
+	e := l.current.Load()
+	if e == nil {
 		return nil, nil
 	}
-	var body bytes.Buffer
-	served := &report.Served{AuditedAt: l.auditedAt, AgeSeconds: max(int(now.Sub(l.auditedAt).Seconds()), 0), LatestAuditFailed: l.failed}
-	err := report.Write(&body, l.report, report.Options{Format: format, Served: served})
-	return body.Bytes(), err
+	return e.prepared[format]()
 }
 
 func (l *latestReport) handler(format, contentType string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		switch body, err := l.render(format, time.Now()); {
+		switch body, err := l.prepared(format); {
 		case err != nil:
 			http.Error(w, "the report could not be written", http.StatusInternalServerError)
 		case body == nil:
@@ -58,7 +63,8 @@ func (l *latestReport) handler(format, contentType string) http.HandlerFunc {
 			w.Header().Set("X-Content-Type-Options", "nosniff")
 			// The page carries the rest of its policy, but a browser takes this part only from a header.
 			w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'")
-			_, _ = w.Write(body)
+			// It fails only if the reader has gone.
+			_ = body.Write(w, time.Now())
 		}
 	}
 }

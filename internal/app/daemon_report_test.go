@@ -87,8 +87,26 @@ func TestAServedReportAgesFromItsOwnAudit(t *testing.T) {
 	latest.update(&reconcile.Report{}, noon)
 	latest.update(nil, noon.Add(time.Hour))
 	for format, want := range map[string]string{"json": `"age_seconds": 10800`, "html": "3 hours old"} {
-		if body, err := latest.render(format, noon.Add(3*time.Hour)); err != nil || !strings.Contains(string(body), want) {
+		prepared, err := latest.prepared(format)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var body strings.Builder
+		if err := prepared.Write(&body, noon.Add(3*time.Hour)); err != nil || !strings.Contains(body.String(), want) {
 			t.Errorf("%s lacks %s: %v", format, want, err)
+		}
+	}
+}
+
+func TestReadersShareOneRenderingOfEachAudit(t *testing.T) {
+	var latest latestReport
+	for _, format := range []string{"html", "json"} {
+		latest.update(&reconcile.Report{}, time.Now())
+		first, _ := latest.prepared(format)
+		second, _ := latest.prepared(format)
+		latest.update(&reconcile.Report{}, time.Now())
+		if next, _ := latest.prepared(format); first == nil || second != first || next == first {
+			t.Errorf("%s: two readers got %p and %p, and one after the next audit %p", format, first, second, next)
 		}
 	}
 }
