@@ -13,11 +13,15 @@ ARG VERSION=dev
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
       -ldflags "-s -w -X github.com/enidrift/enidrift/internal/app.version=$VERSION" \
       -o /enidrift ./cmd/enidrift
+RUN mkdir /state
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /usr/local/go/lib/time/zoneinfo.zip /usr/share/
 COPY --from=build /enidrift /enidrift
+# A daemon without --memory keeps its alert memory here.
+COPY --from=build --chown=65532:65532 /state /state
+ENV XDG_STATE_HOME=/state
 ENV ZONEINFO=/usr/share/zoneinfo.zip
 # Numeric, so that Kubernetes can verify runAsNonRoot.
 USER 65532:65532

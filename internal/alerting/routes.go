@@ -96,6 +96,12 @@ func newRouter(cfg config.Config, env func(string) string, preview io.Writer) (*
 	return r, nil
 }
 
+// Posts reports whether a run with these settings sends anything to Slack.
+func Posts(cfg config.Config, env func(string) string) bool {
+	r, err := newRouter(cfg, env, io.Discard)
+	return err == nil && !cfg.DryRun && len(r.destinations) > 0
+}
+
 func checkMentions(mentions []string) error {
 	_, err := notify.New(notify.Options{Mentions: mentions, DryRun: true})
 	return err

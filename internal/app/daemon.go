@@ -60,7 +60,7 @@ func (a *auditor) serve(ctx context.Context) error {
 		defer stop()
 	}
 
-	a.log.Info("started", "version", currentVersion(), "schedule", a.cfg.Schedule)
+	a.log.Info("started", "version", currentVersion(), "schedule", a.cfg.Schedule, "memory", a.cfg.Memory)
 	repeat(ctx, schedule, func() {
 		start := time.Now()
 		var result *reconcile.Report

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/enidrift/enidrift/config"
+	"github.com/enidrift/enidrift/internal/alerting"
 )
 
 // extras are the settings that flags hold in another form than the file does, or that it lacks.
@@ -122,6 +123,9 @@ func (c *cli) settings(cmd *cobra.Command) (config.Config, error) {
 	cfg.Normalize()
 	if err := cfg.Validate(); err != nil {
 		return cfg, err
+	}
+	if cfg.Memory == "" && cfg.Schedule != "" && alerting.Posts(cfg, c.Env) {
+		cfg.Memory = daemonMemory(cfg)
 	}
 	chosen := file.Sets("timeout") || cmd.Flags().Changed("timeout") || strings.TrimSpace(c.Env(variableOf("timeout"))) != ""
 	switch {

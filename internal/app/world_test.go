@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/adrg/xdg"
+
 	"github.com/enidrift/enidrift/internal/fakeaws"
 	"github.com/enidrift/enidrift/reconcile"
 )
@@ -61,6 +63,8 @@ func newWorld(t *testing.T) *world {
 	for name, value := range w.Env() {
 		t.Setenv(name, value)
 	}
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	xdg.Reload()
 	w.home, w.bucket = w.Region(fakeaws.DefaultAccount, "us-east-1"), w.Bucket("states", "us-east-1")
 	return w
 }

@@ -19,10 +19,21 @@ func TestLint(t *testing.T) {
 	mustOutput(t, command(t, "helm", "lint", "--strict", chartDir, "--values", "testdata/base.yaml"))
 }
 
+func TestDaemonWithoutMemoryCanWriteItsStateFolder(t *testing.T) {
+	t.Parallel()
+	m := strings.Join(strings.Fields(string(render(t, "daemon-without-memory"))), " ")
+	for _, want := range []string{"name: XDG_STATE_HOME value: /state", "name: state mountPath: /state", "name: state emptyDir: {}"} {
+		if !strings.Contains(m, want) {
+			t.Errorf("the pod lacks %q", want)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	for values, want := range map[string]string{
 		`config: {memory: ""}`:                                "posts every open incident again on every run",
+		`{mode: daemon, config: {memory: ""}}`:                "whenever its pod is replaced",
 		`config: {memory: null}`:                              "allowRepeatedAlerts=true",
 		`config: {memory: /tmp/memory.json}`:                  "a file would be lost with its pod",
 		`config: {memory: "s3://memory/"}`:                    "s3://BUCKET/KEY",

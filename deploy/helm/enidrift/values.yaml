@@ -26,14 +26,14 @@ timeoutSeconds: 600
 config:
   # Required, for example [s3://BUCKET/PREFIX/] or [hcp://app.terraform.io/ORGANISATION].
   states: []
-  # Alert history, as s3://BUCKET/KEY. A CronJob needs it; a daemon without it alerts again after a restart.
+  # Required. Alert history, as s3://BUCKET/KEY.
   memory: ""
   log_format: json
   # With mode=daemon, serve_report: true shows the latest report on daemon.port. It is off by default,
   # because it has no login: anyone who can reach the pod sees your accounts, addresses and states.
   # report_url makes Slack messages link to wherever you publish it.
 
-# Installs a CronJob without config.memory. Every run then posts every open incident again.
+# Installs without config.memory. Every run of a CronJob, and every new pod of a daemon, then posts every open incident again.
 allowRepeatedAlerts: false
 
 # A Secret in the release's namespace, whose keys become environment variables: SLACK_BOT_TOKEN or

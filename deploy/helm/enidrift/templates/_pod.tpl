@@ -1,6 +1,8 @@
 {{/* The pod template of both modes. */}}
 {{- define "enidrift.pod" -}}
 {{- $daemon := eq .Values.mode "daemon" -}}
+{{- /* Without config.memory a daemon writes a file, and the root file system is read-only. */ -}}
+{{- $state := and $daemon (not .Values.config.memory) -}}
 {{- $shards := int .Values.cronjob.shards -}}
 {{- $annotations := deepCopy (default dict .Values.podAnnotations) -}}
 {{- if $daemon -}}
@@ -58,6 +60,10 @@ spec:
           valueFrom:
             resourceFieldRef:
               resource: limits.memory
+        {{- if $state }}
+        - name: XDG_STATE_HOME
+          value: /state
+        {{- end }}
         {{- with .Values.extraEnv }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -91,6 +97,10 @@ spec:
         - name: config
           mountPath: /etc/enidrift
           readOnly: true
+        {{- if $state }}
+        - name: state
+          mountPath: /state
+        {{- end }}
         {{- with .Values.extraVolumeMounts }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -98,6 +108,10 @@ spec:
     - name: config
       configMap:
         name: {{ include "enidrift.fullname" . | quote }}
+    {{- if $state }}
+    - name: state
+      emptyDir: {}
+    {{- end }}
     {{- with .Values.extraVolumes }}
     {{- toYaml . | nindent 4 }}
     {{- end }}

@@ -27,8 +27,8 @@
 {{- if not (regexMatch "^s3://[^/]+/.*[^/]$" $v.config.memory) -}}
 {{- $problems = append $problems "config.memory must name an S3 object, as s3://BUCKET/KEY: a file would be lost with its pod." -}}
 {{- end -}}
-{{- else if and $cronjob (not $v.allowRepeatedAlerts) -}}
-{{- $problems = append $problems "config.memory is required: without alert memory a CronJob posts every open incident again on every run. Set it to s3://BUCKET/KEY, or use mode=daemon, or accept the repeats with allowRepeatedAlerts=true." -}}
+{{- else if not $v.allowRepeatedAlerts -}}
+{{- $problems = append $problems (printf "config.memory is required: without alert memory %s. Set it to s3://BUCKET/KEY, or accept the repeats with allowRepeatedAlerts=true." (ternary "a CronJob posts every open incident again on every run" "a daemon posts every open incident again whenever its pod is replaced" $cronjob)) -}}
 {{- end -}}
 
 {{- range $key, $value := dict "schedule" "schedule" "listen" "daemon.port" "shard" "cronjob.shards" "timeout" "timeoutSeconds" "confirm_after" "confirmAfter" -}}

@@ -1,0 +1,4 @@
+mode: daemon
+allowRepeatedAlerts: true
+config:
+  memory: ""
