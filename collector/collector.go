@@ -70,6 +70,11 @@ type Options struct {
 	LockMaxAge time.Duration
 	// ConfirmAfter, unless 0, is how long to wait before reading again what findings rest on.
 	ConfirmAfter time.Duration
+	// ConfirmIf, if not nil, is shown a first look that has findings, and says whether to wait and look again.
+	// It must not keep the snapshot.
+	ConfirmIf func(reconcile.Snapshot) bool
+	// FirstLookTimeout, unless 0, bounds all that comes before the wait, so that the rest of the context's time is left for confirming.
+	FirstLookTimeout time.Duration
 	// Once says that there will be no second audit, so that the states need not be kept for one.
 	Once bool
 	// Progress, if not nil, is told how far a stage has come. Calls do not overlap.
@@ -138,12 +143,14 @@ func (c *Collector) Collect(ctx context.Context, remembered ...reconcile.Endpoin
 	for i, address := range remembered {
 		run.remembered[i] = inventory.Sighting(address)
 	}
-	if err := run.readStates(ctx); err != nil {
+	firstLook, endFirstLook := c.boundFirstLook(ctx)
+	defer endFirstLook()
+	if err := run.readStates(firstLook); err != nil {
 		return reconcile.Snapshot{}, err
 	}
-	needs := run.settle(ctx, run.answer(ctx))
+	needs := run.settle(firstLook, run.answer(firstLook))
 
-	if c.opts.ConfirmAfter > 0 && len(needs.Seen) > 0 && run.pause(ctx) {
+	if run.wantsConfirming(needs) && run.pause(ctx) {
 		run.firstSeen = needs.Seen
 		run.refresh(ctx)
 		needs = run.settle(ctx, run.askAgain(ctx, needs))

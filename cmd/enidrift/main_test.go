@@ -37,7 +37,7 @@ func TestClosedOutputPostsAndThenExits1(t *testing.T) {
 	_ = reader.Close()
 	defer func() { _ = writer.Close() }()
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "--state", "s3://states/")
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "--state", "s3://states/", "--confirm-after=0")
 	cmd.Stdout, cmd.Stderr = writer, &stderr
 	cmd.Env = []string{asCommand + "=1", "AWS_EC2_METADATA_DISABLED=true", "SLACK_WEBHOOK_URL=" + cloud.Slack().Channel("ops").Webhook().URL()}
 	for name, value := range cloud.Env() {

@@ -39,6 +39,8 @@ type cli struct {
 	Process
 	// interactive is set if standard input is a terminal.
 	interactive bool
+	// unset holds the settings that the user left to their defaults, which depend on the run.
+	unset struct{ confirmAfter, timeout bool }
 	// exit is the exit code if no error is returned.
 	exit int
 	// jsonLog is set once errors should be logged rather than printed.

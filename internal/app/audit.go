@@ -45,6 +45,7 @@ func (c *cli) newAuditor(cfg config.Config, aws collector.AWS) (*auditor, error)
 	a := &auditor{cli: c, cfg: cfg, log: c.newLogger(cfg), metrics: metrics.New(), progress: newProgress(c.Stderr)}
 	a.options = c.collectorOptions(cfg, aws)
 	a.options.Progress, a.options.Once = a.progress.show, cfg.Schedule == ""
+	a.confirmNewsByDefault()
 	var err error
 	if a.collector, err = collector.New(a.options); err != nil {
 		return nil, err

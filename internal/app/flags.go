@@ -38,7 +38,7 @@ func bind(cfg *config.Config, x *extras) *pflag.FlagSet {
 	f.StringVar(&cfg.RoleName, "role-name", cfg.RoleName, "`name` of the role to assume in each account other than the caller's")
 	f.StringVar(&cfg.Format, "format", cfg.Format, "report `format`: text, json, markdown, html or sarif")
 	f.StringVar(&cfg.FailOn, "fail-on", cfg.FailOn, "least `severity` that exits 2: info, warning, critical or never")
-	f.DurationVar(&cfg.ConfirmAfter, "confirm-after", cfg.ConfirmAfter, "wait this long, look again, and keep the findings that persist")
+	f.DurationVar(&cfg.ConfirmAfter, "confirm-after", cfg.ConfirmAfter, "wait this long, look again, and keep the findings that persist (if not set: 60s, and only before posting a new incident)")
 	f.DurationVar(&cfg.Timeout, "timeout", cfg.Timeout, "time for one audit, or 0 for no limit; what is left unread becomes a gap")
 	f.Float64Var(&cfg.APIBudget, "api-budget", cfg.APIBudget, "`fraction` of AWS's published rate limits to use")
 	f.StringVar(&cfg.Shard, "shard", cfg.Shard, "audit only shard `I/N` of the accounts and regions, counting from 0")
@@ -127,11 +127,14 @@ func (c *cli) settings(cmd *cobra.Command) (config.Config, error) {
 	if cfg.Memory == "" && cfg.Schedule != "" && alerting.Posts(cfg, c.Env) {
 		cfg.Memory = daemonMemory(cfg)
 	}
-	chosen := file.Sets("timeout") || cmd.Flags().Changed("timeout") || strings.TrimSpace(c.Env(variableOf("timeout"))) != ""
+	isSet := func(key, flag string) bool {
+		return file.Sets(key) || cmd.Flags().Changed(flag) || strings.TrimSpace(c.Env(variableOf(flag))) != ""
+	}
+	c.unset.confirmAfter, c.unset.timeout = !isSet("confirm_after", "confirm-after"), !isSet("timeout", "timeout")
 	switch {
 	case cfg.Timeout == 0:
 		cfg.Timeout = noTimeout
-	case !chosen && cfg.ConfirmAfter > cfg.Timeout/2:
+	case c.unset.timeout && cfg.ConfirmAfter > cfg.Timeout/2:
 		// A long wait must not use up a limit that the user never chose.
 		cfg.Timeout += cfg.ConfirmAfter
 	}

@@ -48,7 +48,7 @@ const (
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
-	w := &world{Cloud: fakeaws.New(), t: t, env: map[string]string{}}
+	w := &world{Cloud: fakeaws.New(), t: t, env: map[string]string{"ENIDRIFT_CONFIRM_AFTER": "0"}}
 	if err := w.Start(); err != nil {
 		t.Fatal(err)
 	}

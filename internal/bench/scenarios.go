@@ -70,7 +70,7 @@ func (b *bench) auditEstate(ctx context.Context, e *estate, want outcome, env []
 	// The fake's own garbage is not to be collected on the binary's time.
 	debug.FreeOSMemory()
 	e.cloud.ResetCalls()
-	a, err := b.audit(ctx, append(e.env(), env...), want, append(args, bucketArgs...)...)
+	a, err := b.audit(ctx, append(e.env(), env...), want, append(append(args, "--confirm-after=0"), bucketArgs...)...)
 	if err != nil {
 		return nil, err
 	}

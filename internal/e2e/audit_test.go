@@ -34,7 +34,7 @@ func TestMovedEndpointIsFoundPostedAndFixed(t *testing.T) {
 	network.init()
 	network.run("workspace", "new", "prod")
 	network.run("apply", "-auto-approve")
-	enidrift := []string{"SLACK_WEBHOOK_URL=" + slack.Slack().Channel("network").Webhook().URL(),
+	enidrift := []string{"ENIDRIFT_CONFIRM_AFTER=0", "SLACK_WEBHOOK_URL=" + slack.Slack().Channel("network").Webhook().URL(),
 		"enidrift", "--state", "s3://" + bucket + "/live/", "--memory", "s3://" + bucket + "/memory.json"}
 	wantPosts := func(n int, text string) {
 		t.Helper()
