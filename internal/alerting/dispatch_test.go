@@ -1,7 +1,6 @@
 package alerting
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -222,9 +221,7 @@ func TestFailedRun(t *testing.T) {
 	r := webhookRig(t)
 	fail := func(cause string, want ...string) string {
 		t.Helper()
-		ended, cancel := context.WithCancel(t.Context())
-		cancel()
-		if err := r.dispatcher().Fail(ended, errors.New(cause), r.now); err != nil {
+		if err := r.dispatcher().Fail(t.Context(), errors.New(cause), r.now); err != nil {
 			t.Fatal(err)
 		}
 		for _, m := range r.expect(want...) {

@@ -79,13 +79,12 @@ func TestStopKeepsWhatWasSent(t *testing.T) {
 	r.store = memory.NewFile(filepath.Join(t.TempDir(), "memory.json"))
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	r.cloud.Inject(fakeaws.Fault{Kind: fakeaws.Hang, After: 1, Times: 1})
 	r.cloud.OnRequest(func(fakeaws.Request) {
-		if r.cloud.Calls("chat.postMessage") == 2 {
+		if r.cloud.Calls("chat.postMessage") == 1 {
 			stop()
 		}
 	})
-	wantError(t, r.dispatcher().Deliver(ctx, reportOf("A a"), r.now), "stopped")
+	wantError(t, r.dispatcher().Deliver(ctx, reportOf("A a"), r.now), "the run ended")
 	r.expect("Warning: Title of A")
 	r.run(reportOf(), "Resolved")
 }

@@ -45,7 +45,7 @@ func TestDocsListEachFlag(t *testing.T) {
 	bind(new(config.Default()), &extras{}).VisitAll(func(f *pflag.Flag) {
 		value, usage := pflag.UnquoteUsage(f)
 		fallback := ""
-		if f.DefValue != "" && f.DefValue != "[]" && f.DefValue != "false" {
+		if f.DefValue != "" && f.DefValue != "[]" && f.DefValue != "false" && f.DefValue != "0s" {
 			fallback = "`" + f.DefValue + "`"
 		}
 		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(value)), fallback, strings.ReplaceAll(usage, "*", `\*`))
