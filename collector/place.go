@@ -32,7 +32,10 @@ func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope
 	for i, s := range states {
 		p.states[s.name], parts[i] = s, s.records
 	}
-	f.Records = inventory.Join(parts, func(i int, o *inventory.Origin) { o.State, o.Locked = states[i].name, states[i].held != nil })
+	f.Records = inventory.Join(parts, func(i int, o *inventory.Origin) {
+		o.State, o.Locked = states[i].name, states[i].held != nil && !f.States[states[i].name].LockOverdue
+	})
+	f.OwnAccounts = ownAccounts(states)
 
 	p.fillVPCs(states)
 	for records := range f.Kinds() {
@@ -156,4 +159,20 @@ func (p *placer) reportUnplaced() {
 			what + ". Set account and region for this source under states in the config, or add the state that records what it refers to."})
 	}
 	slices.SortStableFunc(p.facts.Gaps, func(a, b inventory.Gap) int { return cmp.Compare(a.State, b.State) })
+}
+
+// ownAccounts returns the accounts in which states manage something.
+func ownAccounts(states []*candidate) map[string]bool {
+	accounts := map[string]bool{}
+	for _, s := range states {
+		if len(s.state.Managed) > 0 {
+			accounts[s.src.fallback.Account] = true
+		}
+		for _, provider := range s.state.Providers {
+			for _, scope := range provider.Acting {
+				accounts[scope.Account] = true
+			}
+		}
+	}
+	return accounts
 }

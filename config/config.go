@@ -110,7 +110,7 @@ type Bucket struct {
 }
 
 // Checks sets each check that needs IAM actions of its own to "auto", "required"
-// or "off". A denied call is a notice under auto, and a gap under required.
+// or "off". What cannot be placed is not verified under auto, and a gap under required.
 // An empty mode means auto.
 type Checks struct {
 	Listeners string `yaml:"listeners"`

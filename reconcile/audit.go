@@ -37,6 +37,7 @@ func Audit(snapshot Snapshot, opts Options) *Report {
 	result := rules.Run(facts)
 	holdUnconfirmed(result, facts.FirstSeen)
 	paths := newPathSet(result, opts.WantsStages)
+	holdOverdue(result, paths)
 
 	ignores := newIgnorer(opts)
 	ignores.complete = !facts.Narrowed
@@ -55,7 +56,7 @@ func Audit(snapshot Snapshot, opts Options) *Report {
 		draft.Gaps = append(draft.Gaps, Gap(gap.Reported()))
 	}
 	draft.Notices = notices(facts, result)
-	draft.NotVerified, draft.SkippedChecks = notVerified(facts, result), skippedChecks(facts, result)
+	draft.NotVerified, draft.SkippedChecks = notVerified(facts, result), skippedChecks(facts)
 	draft.Summary = summarise(facts, result, paths)
 
 	report := finish(draft, ignores)

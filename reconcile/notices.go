@@ -18,9 +18,6 @@ func notices(facts *inventory.Facts, result *rules.Result) []Notice {
 	if len(result.Scopes) == 0 && len(result.ExcludedScopes) > 0 {
 		all = append(all, nothingSelected(result.ExcludedScopes))
 	}
-	for denial := range result.Denied {
-		all = append(all, Notice(denial.Check.NotPermitted(denial.Action)))
-	}
 	return all
 }
 
@@ -37,17 +34,11 @@ func nothingSelected(excluded map[inventory.Scope]bool) Notice {
 		Message: "Nothing was checked: --account, --region or --shard leaves out every resource. They are in " + topology.Series(places) + "."}
 }
 
-func skippedChecks(facts *inventory.Facts, result *rules.Result) []SkippedCheck {
+func skippedChecks(facts *inventory.Facts) []SkippedCheck {
 	var skipped []SkippedCheck
 	for _, check := range slices.Sorted(slices.Values(inventory.OptionalChecks)) {
-		denied := []string{}
-		for denial := range result.Denied {
-			if denial.Check == check {
-				denied = append(denied, denial.Action)
-			}
-		}
-		if off := facts.Checks.Mode(check) == inventory.Off; off || len(denied) > 0 {
-			skipped = append(skipped, SkippedCheck{Check: string(check), Off: off, Denied: inventory.Sorted(denied)})
+		if facts.Checks.Mode(check) == inventory.Off {
+			skipped = append(skipped, SkippedCheck{Check: string(check), Off: true, Denied: []string{}})
 		}
 	}
 	return skipped

@@ -108,7 +108,7 @@ type Unverified struct {
 type SkippedCheck struct {
 	// Check is its name under the config key "checks".
 	Check string `json:"check"`
-	// Off is set if the configuration turns it off. Otherwise AWS denied the IAM actions in Denied.
+	// Off is set if the configuration turns it off. Otherwise it is the search of CloudTrail, and AWS denied the IAM actions in Denied.
 	Off    bool     `json:"off"`
 	Denied []string `json:"denied"`
 }

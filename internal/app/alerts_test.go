@@ -112,26 +112,18 @@ func TestMemoryIsWrittenWithItsBucketsKey(t *testing.T) {
 	}
 }
 
-func TestDeniedOptionalChecksArePostedOnceAndChangeNothingElse(t *testing.T) {
+func TestDeniedCloudTrailIsPostedOnceAndChangesNothingElse(t *testing.T) {
 	w := newWorld(t)
 	memory := w.remembering()
 	p := w.stored("a.tfstate")
-	listener := p.vpc.LoadBalancer("edge", p.subnets[:2]...).Listen(443, p.group)
-	w.bucket.Put("edge.tfstate", fakeaws.NewState(listener.Record("aws_lb_listener.api")).JSON())
-	for _, action := range []string{"DescribeListeners", "DescribeTargetGroupAttributes", "LookupEvents"} {
-		w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: action})
-	}
-	for range 2 {
-		w.audit(memory).want(exitClean, nil)
-		w.wantPosts(1, "elasticloadbalancing:DescribeListeners")
-	}
+	w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "LookupEvents"})
 	ip := p.endpoint.IPs()[0]
 	p.group.Deregister(ip)
 	for range 2 {
 		w.audit(memory).want(exitFindings, map[string]int{"target-missing": 1, "endpoint-eni-unregistered": 1})
-		w.wantPosts(2, "cloudtrail:LookupEvents")
+		w.wantPosts(1, "cloudtrail:LookupEvents")
 	}
 	p.group.Register(ip)
 	w.audit(memory).want(exitClean, nil)
-	w.wantPosts(3, "Resolved")
+	w.wantPosts(2, "Resolved")
 }

@@ -40,10 +40,8 @@ func TestDocsAnUnreachableAccountIsOneGap(t *testing.T) {
 	if listed := w.audit().want(exitGaps, nil, "account-unreachable").report.NotVerified; len(listed) > 0 {
 		t.Errorf("the account is a gap, and is also listed as not verified: %+v", listed)
 	}
-	// Where only an optional check needs the account, it is no gap, so it must still be listed.
-	if listed := w.audit("--state", allStates+"routes.tfstate").want(exitClean, nil).report.NotVerified; len(listed) != 1 || listed[0].Resource != otherAccount {
-		t.Errorf("want the account listed as not verified, got %+v", listed)
-	}
+	// A state manages something there, so it is a gap even where only an optional check needs the account.
+	w.audit("--state", allStates+"routes.tfstate").want(exitGaps, nil, "account-unreachable")
 }
 
 func TestDocsAPlansImpactReadsWithoutItsCause(t *testing.T) {

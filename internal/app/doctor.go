@@ -201,18 +201,14 @@ func (d *doctor) examineAccounts(ctx context.Context, scopes []inventory.Scope, 
 	}
 }
 
-// checkPermissions fails where an audit would have a gap. A denied action of a check under auto only skips that check.
+// checkPermissions fails where an audit would have a gap.
 func (d *doctor) checkPermissions(subject string, checks inventory.Checks, failed []awsread.FailedProbe) {
 	var gaps []inventory.Gap
-	denied := map[inventory.Check][]string{}
 	for _, probe := range failed {
-		switch auto := checks.Mode(probe.Check) == inventory.Auto; {
-		case auto && probe.Reason == inventory.GapAccessDenied:
-			denied[probe.Check] = append(denied[probe.Check], probe.Call)
-		case auto && probe.Check == inventory.CheckChanges:
+		if probe.Check == inventory.CheckChanges && checks.Mode(probe.Check) == inventory.Auto {
 			// No failure of this check is a gap in an audit.
 			d.skip(subject, "the changes check will not run here: "+probe.Message)
-		default:
+		} else {
 			gaps = append(gaps, probe.Gap)
 		}
 	}
@@ -222,11 +218,6 @@ func (d *doctor) checkPermissions(subject string, checks inventory.Checks, faile
 		detail = fmt.Sprintf("reached, with %d of %d permissions", all-len(failed), all)
 	}
 	d.checkGaps(subject, detail, gaps)
-	for _, check := range inventory.OptionalChecks {
-		if actions := denied[check]; actions != nil {
-			d.skip(subject, fmt.Sprintf("the %[1]s check will not run here; allow %[2]s, or set checks.%[1]s to off", check, strings.Join(actions, ", ")))
-		}
-	}
 }
 
 func (d *doctor) examineAlerts(ctx context.Context) {

@@ -98,10 +98,10 @@ func TestDoctor(t *testing.T) {
 	ill("FAIL")
 }
 
-func TestDoctorSkipsACheckThatIsNotPermitted(t *testing.T) {
+func TestDoctorFailsForADeniedCheckUnlessItIsOff(t *testing.T) {
 	w := newWorld(t)
 	w.Inject(fakeaws.Fault{Kind: fakeaws.Denied, Action: "ListHostedZones"})
-	if o := w.run("doctor").says("the dns check will not run here; allow route53:ListHostedZones"); o.exit != exitClean {
+	if o := w.run("doctor").says("Allow route53:ListHostedZones"); o.exit != exitFailed {
 		t.Errorf("exit %d:\n%s", o.exit, o.stdout)
 	}
 	w.ResetCalls()

@@ -215,7 +215,8 @@ func (c *incidentCase) lookupCommand() string {
 
 // noteDenial makes a notice even if the check is required, since a gap would change the exit code.
 func noteDenial(report *reconcile.Report) {
-	report.Notices = append(report.Notices, reconcile.Notice(inventory.CheckChanges.NotPermitted(awsread.LookupEvents)))
+	report.Notices = append(report.Notices, reconcile.Notice{Reason: reconcile.NoticeCheckNotPermitted, Message: "The changes check was skipped where " + awsread.LookupEvents +
+		" is denied. Allow it (`enidrift iam-policy` prints the policies), or set checks.changes to off."})
 	slices.SortStableFunc(report.Notices, func(a, b reconcile.Notice) int { return cmp.Compare(a.Reason, b.Reason) })
 	report.SkippedChecks = append(report.SkippedChecks, reconcile.SkippedCheck{Check: string(inventory.CheckChanges), Denied: []string{awsread.LookupEvents}})
 	slices.SortFunc(report.SkippedChecks, func(a, b reconcile.SkippedCheck) int { return cmp.Compare(a.Check, b.Check) })

@@ -31,7 +31,7 @@ func targetCommand(g *topology.TargetGroup, verb string, targets []*topology.Tar
 // zoneOf returns the zone that a target is declared in. A new address outside the group's VPC
 // goes in its own zone if the group's other attachments name zones, and otherwise in all.
 func zoneOf(g *topology.TargetGroup, t *topology.Target) string {
-	for _, d := range slices.Concat(t.Declarations, t.Overdue) {
+	for _, d := range t.Declarations {
 		if d.AvailabilityZone != "" {
 			return d.AvailabilityZone
 		}
@@ -48,7 +48,7 @@ func zoneOf(g *topology.TargetGroup, t *topology.Target) string {
 }
 
 func quicServerID(t *topology.Target) string {
-	for _, d := range slices.Concat(t.Declarations, t.Overdue) {
+	for _, d := range t.Declarations {
 		if d.QUICServerID != "" {
 			return d.QUICServerID
 		}

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"fmt"
 	"iter"
 )
 
@@ -22,10 +21,10 @@ const (
 // OptionalChecks lists every optional check.
 var OptionalChecks = []Check{CheckListeners, CheckDNS, CheckRoutes, CheckServices, CheckFirewall, CheckChanges}
 
-// CheckMode says what a check does about a denied call.
+// CheckMode says whether a check runs, and what it makes of things that it cannot place or see.
 type CheckMode string
 
-// Under Auto a denied call is a notice, under Required it is a gap, and under Off no call is made.
+// Under Auto such a thing is not verified, under Required it is a gap, and under Off no call is made.
 const (
 	Auto     CheckMode = "auto"
 	Required CheckMode = "required"
@@ -54,11 +53,4 @@ func (c Checks) Mode(check Check) CheckMode {
 	default:
 		return mode
 	}
-}
-
-// NotPermitted returns the notice that one of the check's actions was denied. It
-// names no account, so that every shard gives the same one and it is posted once.
-func (c Check) NotPermitted(action string) Notice {
-	return Notice{Reason: NoticeCheckNotPermitted, Message: fmt.Sprintf(
-		"The %s check was skipped where %s is denied. Allow it (`enidrift iam-policy` prints the policies), or set checks.%s to off.", c, action, c)}
 }

@@ -15,6 +15,9 @@ type Facts struct {
 	Live  Live
 	// Caller is the account of the caller's own credentials. It is read only if a hosted zone may have to be looked for there.
 	Caller string
+	// OwnAccounts holds the accounts in which some state manages something.
+	OwnAccounts map[string]bool
+
 	// Sources holds the places where states were looked for, in the order given.
 	Sources []Source
 	// States holds every state that was found and not excluded, by name.
@@ -81,7 +84,7 @@ type StateInfo struct {
 	Identity string
 	// LockedSince is when the apply that holds the state's lock took it, or the zero time.
 	LockedSince time.Time
-	// LockOverdue is set if that lock is too old to excuse a dead path.
+	// LockOverdue is set if that lock is too old to excuse an outage. The state's records are then not Locked.
 	LockOverdue bool
 	// Workspace, Dir and Command are what the state and its location tell of how it is applied.
 	Workspace, Dir, Command string

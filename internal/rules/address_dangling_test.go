@@ -183,17 +183,13 @@ func TestAddressDangling(t *testing.T) {
 			w.Damage("network")
 			w.NoneEnded("unreadable", before, w.Audit())
 		},
-		"without leave to read Route 53 it is not verified": func(w *World) {
+		"without leave to read Route 53 it is a gap": func(w *World) {
 			n := newNamed(w)
 			n.storeDNS(w, n.zone.RecordSet("api", "A", "10.0.1.99"))
 			before := w.Expect(Critical(rule, "10.0.1.99"))
 			w.Deny("ListResourceRecordSets")
-			report := w.Quiet()
-			w.Equal("not verified", notVerifiedResources(report), []string{"10.0.1.99"})
+			report := w.Expect(Gap("access-denied"))
 			w.NoneEnded("denied", before, report)
-
-			w.Collect.Checks = collector.Checks{inventory.CheckDNS: inventory.Required}
-			w.Expect(Gap("access-denied"))
 			w.Collect.Checks = collector.Checks{inventory.CheckDNS: inventory.Off}
 			w.Equal("not verified", notVerifiedResources(w.Quiet()), []string{})
 			w.NoneEnded("off", before, w.Quiet())

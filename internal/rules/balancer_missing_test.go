@@ -30,7 +30,7 @@ func TestBalancerMissing(t *testing.T) {
 			w.Store("front", l.Front()...)
 			l.Balancer.Delete()
 			w.Deny("DescribeListeners")
-			w.Expect(Critical("balancer-missing", l.Balancer.ARN))
+			w.Expect(Gap("access-denied"), Critical("balancer-missing", l.Balancer.ARN))
 		},
 		"deposed": func(w *World) {
 			lb := w.VPC.LoadBalancer("web", w.A)

@@ -29,7 +29,7 @@ func TestDNSAliasDangling(t *testing.T) {
 			w.Store("edge", w.VPC.LoadBalancer("edge", w.A).Record("aws_lb.edge"))
 			w.Expect(Critical(rule, "api.corp.internal"))
 			w.Deny("GetHostedZone")
-			w.Quiet()
+			w.Expect(Gap("access-denied"))
 		},
 		"a recorded endpoint is gone": func(w *World) {
 			n := newNamed(w)

@@ -93,9 +93,8 @@ func TestListenerMismatch(t *testing.T) {
 			dropped := w.First(w.Audit(), rule)
 			l.Group.Register(l.IPs[0])
 			w.Deny("DescribeListeners")
-			report := w.Quiet()
+			report := w.Expect(Gap("access-denied"))
 			w.Equal("fates", []reconcile.Fate{report.FateOf(missing), report.FateOf(dropped)}, []reconcile.Fate{reconcile.FateFixed, reconcile.FateUnknown})
-			w.Equal("skipped", report.SkippedChecks, []reconcile.SkippedCheck{{Check: "listeners", Denied: []string{"elasticloadbalancing:DescribeListeners"}}})
 		},
 	}.Run(t)
 }

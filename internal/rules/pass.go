@@ -31,9 +31,7 @@ type Rule struct {
 	// Impact is that of an incident which this rule leads, unless a broken path says more.
 	Impact string
 
-	// despiteLock marks a rule about a dead path, which a forgotten lock does not excuse.
-	despiteLock bool
-	check       func(*Pass)
+	check func(*Pass)
 }
 
 // Pass is all that a rule sees: the estate to ask about, and a way to report.
@@ -88,7 +86,7 @@ func (p *Pass) Check(o *inventory.Origin, id string, check func()) {
 func (p *Pass) auditable(o *inventory.Origin, id string) bool {
 	switch {
 	case o.Deposed || !p.InFocus(o, id):
-	case (!o.Auditable() || p.Locked(id)) && (!p.rule.despiteLock || !p.Overdue(o)):
+	case !o.Auditable() || p.Locked(id):
 		p.Unchecked(id)
 	case p.out.Tally == nil:
 		return p.InScope(o.Scope)

@@ -7,7 +7,6 @@ import (
 
 	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/reconcile"
 )
 
@@ -156,11 +155,9 @@ func TestRouteMismatch(t *testing.T) {
 			r.Default.Delete()
 			before := r.Expect(r.critical())
 			r.Deny("DescribeRouteTables")
-			after := r.Expect()
+			after := r.Expect(Gap("access-denied"))
 			r.NoneEnded("denied", before, after)
 			r.Equal("status", after.Paths[0].Status, reconcile.StatusUnknown)
-			r.Collect.Checks = inventory.Checks{inventory.CheckRoutes: inventory.Required}
-			r.Expect(Gap("access-denied"))
 		}),
 	}.Run(t)
 }

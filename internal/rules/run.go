@@ -45,7 +45,7 @@ type Tally struct {
 	// Audited holds the IDs of the resources that some rule looked at, and Excluded those that were not this run's to audit.
 	Audited, Excluded      map[string]bool
 	Scopes, ExcludedScopes map[inventory.Scope]bool
-	// Unchecked holds the checks that could not be completed, and Skipped those that need an optional check which did not run.
+	// Unchecked holds the checks that could not be completed, and Skipped those that need an optional check which is off, or something that cannot be verified.
 	Unchecked, Skipped map[Subject]bool
 }
 

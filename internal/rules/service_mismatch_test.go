@@ -65,9 +65,14 @@ func TestServiceMismatch(t *testing.T) {
 			e.service.SetBalancers(e.provider.VPC.LoadBalancer("other", e.provider.B))
 			before := w.Audit()
 			w.Deny("DescribeVpcEndpointServiceConfigurations")
-			after := w.Quiet()
+			after := w.Expect(Gap("access-denied"))
 			w.NoneEnded("denied", before, after)
 			lastStages(w, after, "endpoint-service unknown")
+		},
+		"its account is managed by a state, and cannot be reached": func(w *World) {
+			e, _ := build(w, w.Stranger())
+			w.Store("provider", e.service.Record("aws_vpc_endpoint_service.x"))
+			w.Expect(Gap("account-unreachable"))
 		},
 		"locked": func(w *World) {
 			e, _ := build(w, w.Other())

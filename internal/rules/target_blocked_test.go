@@ -60,7 +60,7 @@ func TestTargetBlocked(t *testing.T) {
 			l, _, _ := guarded(w)
 			before := w.Audit()
 			w.Deny("DescribeSecurityGroups")
-			w.NoneEnded("denied", before, w.Expect(Critical("target-group-down", l.Group.ID)))
+			w.NoneEnded("denied", before, w.Expect(Gap("access-denied"), Critical("target-group-down", l.Group.ID)))
 		},
 	}
 	// In each of these the targets fail for some other reason.
@@ -90,7 +90,11 @@ func TestTargetBlocked(t *testing.T) {
 			l, balancer, endpoint := guarded(w)
 			endpoint.SetIngress(open(w, l, balancer))
 			l.Group.SetHealth("unhealthy")
-			w.Expect(Critical("target-group-down", l.Group.ID))
+			want := Critical("target-group-down", l.Group.ID)
+			if name == "an unreadable prefix list" {
+				want = append(want, Gap("access-denied")...)
+			}
+			w.Expect(want)
 		}
 	}
 	all.Run(t)

@@ -35,7 +35,7 @@ func checkTargetClientIP(p *Pass) {
 				return t.Registered() && t.Verdict == topology.Sound && t.ENI != nil && t.Endpoint().ID != ""
 			}
 			first := slices.IndexFunc(g.Targets, onEndpoint)
-			if first < 0 || !p.preservesClientIP(g, record) {
+			if first < 0 || !p.preservesClientIP(g) {
 				return
 			}
 
@@ -63,12 +63,7 @@ func checkTargetClientIP(p *Pass) {
 }
 
 // preservesClientIP confirms the recorded setting, since someone may have turned it off by hand.
-func (p *Pass) preservesClientIP(g *topology.TargetGroup, record *inventory.TargetGroup) bool {
-	live, presence := topology.Ask(p.View, inventory.TargetGroupAttributes, g.Scope, g.ARN)
-	if presence == inventory.Unknown && p.Skipped() {
-		p.CannotSee(inventory.CheckListeners, inventory.Unverified{Resource: g.ARN, Scope: g.Scope, State: record.State, Address: record.Address,
-			Message: fmt.Sprintf("Target group %s is recorded as preserving client addresses, which would cut its traffic to an endpoint. AWS has not confirmed it.", g.Name),
-			Advice:  "Allow elasticloadbalancing:DescribeTargetGroupAttributes, and leave checks.listeners on."})
-	}
+func (p *Pass) preservesClientIP(g *topology.TargetGroup) bool {
+	live, _ := topology.Ask(p.View, inventory.TargetGroupAttributes, g.Scope, g.ARN)
 	return live != nil && live.PreserveClientIP
 }

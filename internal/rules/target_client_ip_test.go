@@ -25,12 +25,11 @@ func TestTargetClientIP(t *testing.T) {
 			w.Quiet()
 		},
 		"not confirmed": func(w *World) {
-			l := preserving(w)
+			preserving(w)
 			before := w.Audit()
 			w.Deny("DescribeTargetGroupAttributes")
-			after := w.Quiet()
+			after := w.Expect(Gap("access-denied"))
 			w.NoneEnded("denied", before, after)
-			w.Equal("not verified", after.NotVerified[0].Resource, l.Group.ID)
 		},
 		"behind an endpoint service": func(w *World) {
 			l := preserving(w)

@@ -18,10 +18,9 @@ var targetDangling = Rule{
 		"its one known owner or, if it fails its checks, the one recorded VPC that contains it.",
 	Quiet: "Draining targets, undeclared targets of a group that fronts no endpoint, secondary and prefix-delegated addresses, and Lambda and ALB targets. " +
 		"An address that cannot be placed is listed as not verified.",
-	Fix:         "Register the live addresses, wait until they are healthy, and deregister the dead ones. Then bring the configuration and state into line.",
-	Impact:      "Requests that are sent to these targets fail.",
-	despiteLock: true,
-	check:       checkTargetDangling,
+	Fix:    "Register the live addresses, wait until they are healthy, and deregister the dead ones. Then bring the configuration and state into line.",
+	Impact: "Requests that are sent to these targets fail.",
+	check:  checkTargetDangling,
 }
 
 func checkTargetDangling(p *Pass) {
@@ -62,12 +61,6 @@ func (p *Pass) danglingTarget(g *topology.TargetGroup, t *topology.Target) Verdi
 	}
 	if t.Addr.IsValid() && (t.Was == nil && len(g.Fronts) == 0 || t.Endpoint().ID != "") {
 		p.Optionally(func() { v.Advice = p.likelyEndpoints(g, t) })
-	}
-	if p.nameOverdueLock(g, &v); len(g.OverdueLocks) > 0 {
-		// The rule that would ask for these does not run under a lock.
-		for _, lacking := range p.UnregisteredENIs(g) {
-			v.Register = append(v.Register, lacking.Targets...)
-		}
 	}
 	return v
 }

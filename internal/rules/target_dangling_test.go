@@ -153,9 +153,21 @@ func TestOutageBehindALock(t *testing.T) {
 		"an old one does not, and is named": func(w *World) {
 			l := locked(w, 20*time.Minute)
 			l.Endpoint.Move(w.A2, w.B2)
-			report := w.Expect(l.Stale(), Critical("target-dangling", l.IPs...), Critical("target-group-down", l.Group.ID), Gap("state-locked"))
-			w.Equal("names the lock", strings.Contains(w.First(report, "target-dangling").Message, "lock of "+StateURL("edge")), true)
+			report := w.Expect(l.Stale(), l.Dead(), Gap("state-locked"))
+			w.Equal("names the lock", strings.Contains(strings.Join(w.Incident(report).Fix, ""), "the apply that locks "+StateURL("edge")), true)
 			w.Equal("registers the live addresses", strings.Contains(strings.Join(w.Incident(report).Fix, ""), "--targets Id="+l.Endpoint.IPs()[0]), true)
+		},
+		"an old one excuses no deleted listener or route": func(w *World) {
+			l := w.Link()
+			routing := w.Routing(w.C.ENI(), w.Transit(w.Home).Gateway)
+			w.Store("edge", slices.Concat(l.Upstream(), l.Downstream(), l.Front(), routing.Records())...)
+			w.Bucket.Lock(StateKey("edge"), fakeaws.OperationApply, time.Now().Add(-20*time.Minute))
+			listener := l.Balancer.Listeners()[0]
+			listener.Delete()
+			routing.Default.Delete()
+			report := w.Expect(Critical("listener-mismatch", listener.ARN), Critical("route-mismatch", routing.Table.ID), Gap("state-locked"))
+			w.Equal("names the lock", strings.Contains(report.Incidents[0].Cause, "lock of "+StateURL("edge")), true)
+			w.Equal("down without drift", report.Summary.PathsDown, 0)
 		},
 		"an old one still excuses differences from the state": func(w *World) {
 			l := locked(w, 20*time.Minute)

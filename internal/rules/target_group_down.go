@@ -15,15 +15,14 @@ var targetGroupDown = Rule{
 	Quiet: "Groups with an `initial` target or only `unused` ones, groups whose health checks are turned off, and groups that only a controller fills.",
 	Fix: "If other findings show dead targets, fix those. If AWS has moved the service, register the address that its name resolves to now. " +
 		"Otherwise look at the security groups and at the health check's port, path and matcher.",
-	Impact:      "No target of the group passes its health check.",
-	despiteLock: true,
-	check:       checkTargetGroupDown,
+	Impact: "No target of the group passes its health check.",
+	check:  checkTargetGroupDown,
 }
 
 func checkTargetGroupDown(p *Pass) {
 	p.eachGroup(func(g *topology.TargetGroup) {
 		failing := g.AllFailing()
-		if failing == 0 || !g.Live.HealthChecks || !p.OnPath(g) || g.Locked && len(g.OverdueLocks) == 0 {
+		if failing == 0 || !g.Live.HealthChecks || !p.OnPath(g) || g.Locked {
 			return
 		}
 		v := aboutGroup(g)
@@ -51,7 +50,6 @@ func checkTargetGroupDown(p *Pass) {
 			// Its targets are dead, reassigned or detached, which other rules report, or could not be followed.
 			return
 		}
-		p.nameOverdueLock(g, &v)
 		p.Report(v)
 	})
 }

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -43,18 +41,6 @@ func (p *Pass) aboutTarget(g *topology.TargetGroup, t *topology.Target) Verdict 
 		v.At = origins
 	}
 	return v
-}
-
-// nameOverdueLock adds the group's forgotten lock, if it has one, to a verdict that fires in spite of it.
-func (p *Pass) nameOverdueLock(g *topology.TargetGroup, v *Verdict) {
-	if len(g.OverdueLocks) == 0 {
-		return
-	}
-	state := g.OverdueLocks[0]
-	lock := fmt.Sprintf(" An apply has held the lock of %s since %s, which is too long to explain this.",
-		state, p.State(state).LockedSince.UTC().Format("2006-01-02 15:04 MST"))
-	v.Why, v.Message = cmp.Or(v.Why, v.Message)+lock, v.Message+lock
-	v.Advice, v.Command = "Find out whether the apply that locks "+fix.Word(state)+" is still running. If not, release its lock with terraform force-unlock", nil
 }
 
 // standIns returns the healthy targets that no state declares.

@@ -23,7 +23,7 @@ func checkTargetReassigned(p *Pass) {
 	p.eachGroup(func(g *topology.TargetGroup) {
 		for _, t := range g.Targets {
 			switch {
-			case !t.Registered() || len(t.Overdue) > 0 && len(t.Declarations) == 0:
+			case !t.Registered():
 			case t.Verdict == topology.Unverified:
 				p.Unchecked(TargetID(g.ARN, t.ID))
 			case t.Verdict == topology.Reassigned:

@@ -50,7 +50,7 @@ func TestTGWAssociationMismatch(t *testing.T) {
 			before := w.Expect(Critical(rule, tr.Attachment.ID, tr.Attachment.ID))
 			w.Deny("GetTransitGatewayRouteTablePropagations")
 			tr.Attachment.Associate(tr.Table)
-			after := w.Expect()
+			after := w.Expect(Gap("access-denied"))
 			for _, f := range before.Findings {
 				w.Equal("whether "+f.Address+" was checked", after.Coverage.Checked(f), f.Address == AssociationAddress)
 			}
@@ -59,7 +59,7 @@ func TestTGWAssociationMismatch(t *testing.T) {
 			tr.Attachment.Associate(nil)
 			before := w.Audit()
 			w.Deny("GetTransitGatewayRouteTableAssociations")
-			w.NoneEnded("denied", before, w.Expect())
+			w.NoneEnded("denied", before, w.Expect(Gap("access-denied")))
 		}),
 		"with the routes check off": associated(func(w *World, tr Transit) {
 			tr.Attachment.Associate(nil)

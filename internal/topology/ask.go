@@ -28,10 +28,8 @@ func AskWithin[V any](v *View, topic inventory.Topic[V], scope inventory.Scope, 
 		v.ledger.Open[q], evidence.Incomplete = true, true
 	case answer.Gap == nil:
 		evidence.Incomplete = true
-	case mode == inventory.Auto && answer.Gap.Reason == inventory.GapAccessDenied:
-		v.ledger.Denied[Denial{topic.Check, answer.Gap.Call, scope.Account}], evidence.Skipped = true, true
-	case v.facts.Checks.Mode(asker) == inventory.Auto && answer.Gap.Reason == inventory.GapAccountUnreachable:
-		// Only this check may need the account. If the rest of the audit does too, it reports the gap.
+	case v.facts.Checks.Mode(asker) == inventory.Auto && answer.Gap.Reason == inventory.GapAccountUnreachable && !v.facts.OwnAccounts[scope.Account]:
+		// No state manages anything there, so it may be another party's account.
 		v.CannotSee(asker, inventory.Unverified{Resource: scope.Account, Scope: inventory.Scope{Account: scope.Account},
 			Message: "The " + string(asker) + " check could not reach account " + scope.Account + ".", Advice: answer.Gap.Message})
 	default:

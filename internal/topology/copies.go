@@ -274,10 +274,10 @@ func (v *View) StillHeld(c *AddressCopy) (held bool, presence inventory.Presence
 	return true, inventory.Present
 }
 
-// Unconfirmed lists a stale value as not verified, since its holder could not be read.
+// Unconfirmed lists a stale value as not verified, since its holder could not be read, unless that is a gap already.
 func (v *View) Unconfirmed(check inventory.Check, u inventory.Unverified) {
-	if v.facts.Checks.Mode(check) != inventory.Off {
-		u.Advice = "Allow the actions of the " + string(check) + " check, which `enidrift iam-policy` prints, in the account that holds it."
+	if v.facts.Checks.Mode(check) != inventory.Off && !v.ledger.current.Incomplete {
+		u.Advice = "Give enidrift a role in the account that holds it."
 		v.NotVerified(u)
 	}
 }

@@ -14,7 +14,7 @@ type Evidence struct {
 	check inventory.Check
 	// Incomplete is set if something that the conclusion needs could not be read.
 	Incomplete bool
-	// Skipped is set if it needs an optional check that is off or not permitted.
+	// Skipped is set if it needs an optional check that is off, or something that the audit has no means to see.
 	Skipped bool
 }
 
@@ -54,18 +54,11 @@ func Questions(conclusions []*Evidence) []inventory.Question {
 	return questions
 }
 
-// Denial is an IAM action of an optional check that AWS refused in an account.
-type Denial struct {
-	Check           inventory.Check
-	Action, Account string
-}
-
 // Ledger collects what the users of a View asked for and could not get.
 type Ledger struct {
 	// Open holds the questions that AWS has not been asked yet.
 	Open        map[inventory.Question]bool
 	Gaps        map[inventory.Gap]bool
-	Denied      map[Denial]bool
 	NotVerified map[inventory.Unverified]bool
 	// KeepsQuestions must be set by a user that will call Questions. It costs memory and time.
 	KeepsQuestions bool
@@ -137,9 +130,6 @@ func (v *View) onBehalfOf(check inventory.Check, do func()) {
 	do()
 	current.check = outer
 }
-
-// Skipped reports whether the current conclusion has asked for something whose check is off or not permitted.
-func (v *View) Skipped() bool { return v.ledger.current.Skipped }
 
 // MarkIncomplete notes that the current conclusion cannot be drawn, for a reason that is reported elsewhere.
 func (v *View) MarkIncomplete() { v.ledger.current.Incomplete = true }

@@ -51,6 +51,9 @@ type Index struct {
 	gatewayOfTable map[string]string
 	// locked holds the IDs of the endpoints, ENIs, subnets and instances that a locked state manages.
 	locked map[string]bool
+	// overdue gives, for those and for target groups, a state whose lock is too old to excuse an outage.
+	overdue map[string]string
+	states  map[string]inventory.StateInfo
 	// managed is built on first use, since only fixes need it.
 	managed func() map[stateResource]bool
 }
@@ -103,6 +106,21 @@ func (ix *Index) IsSubnet(id string) bool { return ix.subnets[id] != nil }
 // Locked reports whether a state that is being applied manages a resource.
 func (ix *Index) Locked(id string) bool { return ix.locked[id] }
 
+// OverdueLock returns a state with an overdue lock that holds one of the records, or could be changing one of the resources. It is "" if there is none.
+func (ix *Index) OverdueLock(records []*inventory.Origin, ids ...string) string {
+	for _, o := range records {
+		if ix.states[o.State].LockOverdue {
+			return o.State
+		}
+	}
+	for _, id := range ids {
+		if state := ix.overdue[id]; state != "" {
+			return state
+		}
+	}
+	return ""
+}
+
 // ManagedAnywhere reports whether some state manages an endpoint, so that an apply would create it again.
 func (ix *Index) ManagedAnywhere(endpoint string) bool {
 	return slices.ContainsFunc(ix.endpoints[endpoint], func(e *inventory.Endpoint) bool { return !e.Data && !e.Deposed })
@@ -149,6 +167,7 @@ func NewIndex(f *inventory.Facts) *Index {
 		subnets: map[string]*inventory.Subnet{}, instances: map[string]*inventory.Instance{}, instanceOfENI: map[string]*inventory.Instance{},
 		enisOfSubnet: map[string][]string{}, filled: map[string]bool{}, transitOwners: map[string]inventory.Scope{},
 		gatewayOfTable: map[string]string{}, endpointsOfSubnet: map[string][]*Endpoint{}, locked: map[string]bool{},
+		overdue: map[string]string{}, states: f.States,
 		endpointIPs: map[netip.Addr]bool{}, describedEndpoints: map[string]inventory.Scope{}, serviceOfENI: map[string]*Owner{},
 		managed: sync.OnceValue(func() map[stateResource]bool { return managedResources(&f.Records) }),
 	}
@@ -162,6 +181,16 @@ func NewIndex(f *inventory.Facts) *Index {
 	}
 	for i := range f.ENIAttachments {
 		ix.noteLocked(&f.ENIAttachments[i].Origin, f.ENIAttachments[i].ENI)
+	}
+	for i := range f.EndpointSettings {
+		if s := &f.EndpointSettings[i]; f.States[s.State].LockOverdue {
+			ix.overdue[s.Endpoint] = s.State
+		}
+	}
+	for i := range f.Refs {
+		if ref := &f.Refs[i]; ref.Form == inventory.FormTargetGroup && f.States[ref.State].LockOverdue {
+			ix.overdue[ref.ID] = ref.State
+		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(ix.endpoints)) {
 		for _, e := range ix.endpoints[id] {
@@ -204,6 +233,9 @@ func NewIndex(f *inventory.Facts) *Index {
 func (ix *Index) noteLocked(o *inventory.Origin, id string) {
 	if o.Locked && !o.Data {
 		ix.locked[id] = true
+	}
+	if !o.Data && ix.states[o.State].LockOverdue {
+		ix.overdue[id] = o.State
 	}
 }
 

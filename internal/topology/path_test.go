@@ -83,7 +83,7 @@ func TestPathsThroughGroupsAndEndpoints(t *testing.T) {
 		"a stage that may not be read is unknown": func(w *World) {
 			w.Store("front", w.StoreLink(w.Link()).Front()...)
 			w.Deny("DescribeListeners")
-			path, stages := onlyPath(w, w.Quiet())
+			path, stages := onlyPath(w, w.Expect(Gap("access-denied")))
 			w.Equal("path and listener", []string{string(path.Status), stages[1]}, []string{"unknown", "listener unknown"})
 		},
 		"a group that only a controller fills has none": func(w *World) {

@@ -31,8 +31,6 @@ type TargetGroup struct {
 	Declarations []*inventory.Target
 	// Locked is set if a locked state refers to it, and so may be registering targets.
 	Locked bool
-	// OverdueLocks lists those states, if every one has been locked for too long to excuse a dead path.
-	OverdueLocks []string
 
 	// predecessors gives, for an endpoint in Fronts, the one that it has replaced.
 	predecessors map[string]Endpoint
@@ -50,8 +48,6 @@ type Target struct {
 	// Declared counts locked and deposed attachments too; Declarations does not.
 	Declared     bool
 	Declarations []*inventory.Target
-	// Overdue lists its attachments in the group's OverdueLocks.
-	Overdue []*inventory.Target
 	// FailedBefore is set for a misdirected target that already failed its health checks while it was sound.
 	FailedBefore bool
 
@@ -60,19 +56,11 @@ type Target struct {
 
 // Origins returns where the target is declared, as far as that is expected to hold.
 func (t *Target) Origins() []*inventory.Origin {
-	return OriginsOf(slices.Concat(t.Declarations, t.Overdue))
+	return OriginsOf(t.Declarations)
 }
 
 // Traced reports whether everything needed to follow the targets could be read.
 func (g *TargetGroup) Traced() bool { return !g.traced.Incomplete }
-
-// excused reports whether an apply in flight could explain whatever is wrong with the group.
-func (g *TargetGroup) excused() bool { return g.Locked && len(g.OverdueLocks) == 0 }
-
-// Overdue reports whether a record is in a state whose lock is too old to excuse a dead path.
-func (v *View) Overdue(o *inventory.Origin) bool {
-	return o.Locked && !o.Deposed && o.Scope.Complete() && v.State(o.State).LockOverdue
-}
 
 // Registered reports whether the target is in the group, and not on its way out.
 func (t *Target) Registered() bool { return t.State != "" && t.State != "draining" }
@@ -127,26 +115,16 @@ func (v *View) AuditedGroups() []*TargetGroup {
 }
 
 func (v *View) readGroup(g *TargetGroup) {
-	refs, fresh := v.RefsTo(g.ARN), false
-	for _, ref := range refs {
-		if g.Locked = g.Locked || ref.Locked; v.Overdue(ref.Origin) {
-			g.OverdueLocks = inventory.AppendNew(g.OverdueLocks, ref.State)
-		} else if ref.Locked {
-			fresh = true
-		}
-	}
-	if fresh {
-		g.OverdueLocks = nil
-	}
-	counts := func(o *inventory.Origin) bool { return o.Auditable() || !fresh && v.Overdue(o) }
+	refs := v.RefsTo(g.ARN)
+	g.Locked = slices.ContainsFunc(refs, func(ref *inventory.Ref) bool { return ref.Locked })
 	for _, record := range v.groupRecords[g.ARN] {
-		if counts(&record.Origin) {
+		if record.Auditable() {
 			g.Origins = append(g.Origins, &record.Origin)
 		}
 	}
 	recorded := len(g.Origins) > 0
 	for _, ref := range refs {
-		if !recorded && counts(ref.Origin) {
+		if !recorded && ref.Auditable() {
 			g.Origins = append(g.Origins, ref.Origin)
 		}
 	}
@@ -191,8 +169,6 @@ func (g *TargetGroup) pair(declared []*inventory.Target, registered []inventory.
 		t.Declared = true
 		if d.Auditable() {
 			t.Declarations, g.Declarations = append(t.Declarations, d), append(g.Declarations, d)
-		} else if !d.Deposed && slices.Contains(g.OverdueLocks, d.State) {
-			t.Overdue = append(t.Overdue, d)
 		}
 	}
 	g.Targets = slices.DeleteFunc(slices.Collect(maps.Values(targets)), func(t *Target) bool { return t.State == "" && len(t.Declarations) == 0 })

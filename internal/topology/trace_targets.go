@@ -15,7 +15,7 @@ import (
 func (v *View) traceTargets(g *TargetGroup) {
 	var rest []*Target
 	for _, t := range g.Targets {
-		declared := len(t.Declarations)+len(t.Overdue) > 0
+		declared := len(t.Declarations) > 0
 		switch {
 		case !declared && (t.Declared || !t.Registered()):
 		case g.Live.Type == "instance" && declared:
@@ -25,7 +25,7 @@ func (v *View) traceTargets(g *TargetGroup) {
 			t.Trace = v.traceTarget(g, t)
 		case v.tiedToEndpoint(g, t.Addr):
 			// A controller's task may well be given an address that an endpoint has left.
-			if p := v.traceTarget(g, t); p.Verdict == Sound || p.Endpoint().ID != "" && !g.excused() && v.NotControllerManaged(g) {
+			if p := v.traceTarget(g, t); p.Verdict == Sound || p.Endpoint().ID != "" && !g.Locked && v.NotControllerManaged(g) {
 				t.Trace = p
 			} else {
 				rest = append(rest, t)
@@ -40,7 +40,7 @@ func (v *View) traceTargets(g *TargetGroup) {
 	}
 	slices.SortFunc(g.Fronts, func(a, b Endpoint) int { return cmp.Compare(a.ID, b.ID) })
 
-	if len(g.Fronts) == 0 || g.excused() {
+	if len(g.Fronts) == 0 || g.Locked {
 		return
 	}
 	for _, t := range rest {

@@ -16,13 +16,13 @@ type UnregisteredENI struct {
 
 // UnregisteredENIs returns the ENIs that a group lacks, in the zones that its load balancers serve.
 func (v *View) UnregisteredENIs(g *TargetGroup) []UnregisteredENI {
-	if g.excused() {
+	if g.Locked {
 		return nil
 	}
 	var lacking []UnregisteredENI
 	for _, endpoint := range g.Fronts {
 		live, _ := v.LiveEndpoint(endpoint.Resource)
-		if v.Locked(endpoint.ID) && !slices.ContainsFunc(v.endpoints[endpoint.ID], func(e *inventory.Endpoint) bool { return v.Overdue(&e.Origin) }) {
+		if v.Locked(endpoint.ID) {
 			v.MarkIncomplete()
 			continue
 		}

@@ -30,7 +30,7 @@ type View struct {
 
 // New returns a view of facts, and the ledger of what its users go on to ask.
 func New(facts *inventory.Facts) (*View, *Ledger) {
-	ledger := &Ledger{Open: map[inventory.Question]bool{}, Gaps: map[inventory.Gap]bool{}, Denied: map[Denial]bool{},
+	ledger := &Ledger{Open: map[inventory.Question]bool{}, Gaps: map[inventory.Gap]bool{},
 		NotVerified: map[inventory.Unverified]bool{}, current: &Evidence{}, series: map[inventory.Question]*inventory.Question{}}
 	return &View{Index: NewIndex(facts), facts: facts, ledger: ledger,
 		seen: map[[2]string]inventory.Sighting{}, located: map[[2]string]inventory.Scope{},
