@@ -82,6 +82,20 @@ func TestIncidentStaysOpenWhenItsStateMoves(t *testing.T) {
 	}
 }
 
+func TestIncidentStaysOpenWhenItsHolderIsRenamed(t *testing.T) {
+	r, e := webhookRig(t), newCopiedEstate(t, holderKinds["any other resource"])
+	r.cfg.Alerts.Grace = 0
+	r.audit(e)
+	e.replaceOwner()
+	announced := r.audit(e)
+	e.held[1].Address = "aws_ssm_document.renamed"
+	e.Store(e.stateName(), e.held...)
+	for range 2 {
+		e.Equal("findings", len(r.audit(e)), len(announced))
+	}
+	e.Equal("resolved", r.saidResolved(), false)
+}
+
 func TestAddressThatIsNoLongerHeldIsForgotten(t *testing.T) {
 	for _, kind := range []string{"target", "DNS record", "firewall rule", "any other resource"} {
 		t.Run(kind, func(t *testing.T) {

@@ -127,17 +127,16 @@ func TestPanicOrHangDoesNotStopLaterRuns(t *testing.T) {
 	defer close(release)
 	for cause, misbehave := range map[string]func(){"bug": func() { panic("boom") }, "hung": func() { <-release }} {
 		w := newWorld(t)
-		state, first := strings.NewReader(`{"version": 4, "serial": 1, "resources": []}`), make(chan struct{}, 1)
+		first := make(chan struct{}, 1)
 		a := w.auditor(func(cfg *config.Config) { cfg.States[0].Source, cfg.Timeout = "-", 200*time.Millisecond })
-		a.options.Stdin = readerFunc(func(p []byte) (int, error) {
+		a.options.Stdin = strings.NewReader(`{"version": 4, "serial": 1, "resources": []}`)
+		a.options.Progress = func(string, int, int) {
 			select {
 			case first <- struct{}{}:
 				misbehave()
-				return 0, io.EOF
 			default:
-				return state.Read(p)
 			}
-		})
+		}
 		a.renewCollector()
 
 		if _, err := a.run(t.Context()); err == nil || !strings.Contains(err.Error(), cause) {

@@ -34,7 +34,7 @@ func (ix *Index) addSightings(sightings []inventory.Sighting) {
 // StateKeyMark joins a state's name and a Terraform address, to make the key of a holder that has no ID in AWS.
 const StateKeyMark = "#"
 
-// followMovedState gives a copy whose key names its state what was remembered of it under the state's former name.
+// followMovedState gives a copy whose key names its state what was remembered of it under the state's former name, or under its own.
 func (v *View) followMovedState(c *AddressCopy) {
 	key := resourceIP{c.Key, c.Addr}
 	if v.remembered[key] != nil {
@@ -49,7 +49,12 @@ func (v *View) followMovedState(c *AddressCopy) {
 		}
 	}
 	for _, s := range v.copies.heldInStates[c.Addr.String()] {
-		if former, sameHolder := strings.CutSuffix(s.Group, StateKeyMark+c.Ref.Address); sameHolder && v.mayHaveMoved(former, c, s) {
+		formerState, sameHolder := strings.CutSuffix(s.Group, StateKeyMark+c.Ref.Address)
+		formerHolder, sameState := strings.CutPrefix(s.Group, c.Ref.State+StateKeyMark)
+		renamed := sameState && !slices.ContainsFunc(v.RefsTo(c.Ref.ID), func(ref *inventory.Ref) bool {
+			return ref.State == c.Ref.State && ref.Address == formerHolder
+		})
+		if renamed || sameHolder && v.mayHaveMoved(formerState, c, s) {
 			moved := *s
 			moved.Group = c.Key
 			v.remembered[key] = &moved
