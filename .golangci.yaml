@@ -22,9 +22,9 @@ linters:
     rules:
       # Test cases read as sentences when the harness needs no prefix.
       - path: _test\.go
-        source: internal/audittest
+        source: internal/testing/audittest
         text: dot imports
-      - path: internal/audittest/
+      - path: internal/testing/audittest/
         text: should have comment
 
 issues:

@@ -13,8 +13,8 @@ lint: ## Check formatting, types and lint
 	.ci/lint
 
 e2e: ## Test against real Terraform and moto, and the chart against a real API server
-	internal/e2e/run
-	internal/deploytest/run
+	internal/testing/e2e/run
+	internal/testing/deploytest/run
 
 browser: ## Test the HTML page in headless Chromium
 	.ci/browser

@@ -12,11 +12,6 @@ import (
 )
 
 func main() {
-	// A plan check is all CPU and runs in no pod, so it keeps Go's own pace of collection.
-	checksPlan := len(os.Args) > 1 && os.Args[1] == "plan"
-	if os.Getenv("GOGC") == "" && !checksPlan {
-		tuneGC()
-	}
 	// A closed pipe on standard output would otherwise kill the run before it posts. Now the write fails instead.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

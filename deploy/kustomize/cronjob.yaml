@@ -1,4 +1,4 @@
-# What the chart renders by default; a test in internal/deploytest keeps the two the same.
+# What the chart renders by default; a test in internal/testing/deploytest keeps the two the same.
 apiVersion: batch/v1
 kind: CronJob
 metadata:

@@ -7,10 +7,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/enidrift/enidrift/collector"
-	"github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/internal/collect"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 // auditedEstate is a fake AWS with states, which the real collector and rules audit. It has an endpoint behind
@@ -91,18 +92,18 @@ func (e *auditedEstate) actions() map[string]func(*rapid.T) {
 	}
 }
 
-func (e *auditedEstate) auditBucket(name string, deleted map[string]bool) *reconcile.Report {
+func (e *auditedEstate) auditBucket(name string, deleted map[string]bool) *judge.Report {
 	bucket := e.Cloud.Bucket(name, audittest.HomeRegion)
 	for state, body := range e.states {
 		if bucket.Put(state+".tfstate", body); deleted[state] {
 			bucket.Delete(state + ".tfstate")
 		}
 	}
-	e.Collect.Sources = []collector.Source{{Location: "s3://" + name + "/"}}
+	e.Collect.Sources = []collect.Source{{Location: "s3://" + name + "/"}}
 	return e.Audit()
 }
 
-func (e *auditedEstate) audit(t *rapid.T, _ *Dispatcher, remembered []reconcile.EndpointAddress, faulty bool) *reconcile.Report {
+func (e *auditedEstate) audit(t *rapid.T, _ *Dispatcher, remembered []inventory.Sighting, faulty bool) *judge.Report {
 	if faulty {
 		defer e.Cloud.ClearFaults()
 		e.Deny(rapid.SampledFrom([]string{"DescribeTargetHealth", "DescribeNetworkInterfaces", "DescribeVpcEndpoints", "DescribeInstances"}).Draw(t, "denied"))
@@ -111,7 +112,7 @@ func (e *auditedEstate) audit(t *rapid.T, _ *Dispatcher, remembered []reconcile.
 	return e.auditBucket(fmt.Sprint("states-", e.moves), e.deleted)
 }
 
-func (e *auditedEstate) truth() *reconcile.Report { return e.auditBucket("all-states", nil) }
+func (e *auditedEstate) truth() *judge.Report { return e.auditBucket("all-states", nil) }
 
 func TestLifeCycleOfAuditedIncidents(t *testing.T) {
 	t.Parallel()

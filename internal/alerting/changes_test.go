@@ -4,11 +4,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // search runs an audit whose search of CloudTrail, if it is asked for one, has this outcome. It returns the time searched from.
-func (r *rig) search(report *reconcile.Report, outcome reconcile.Change, want ...string) (since time.Time) {
+func (r *rig) search(report *judge.Report, outcome results.Change, want ...string) (since time.Time) {
 	r.t.Helper()
 	r.now = r.now.Add(15 * time.Minute)
 	d := r.dispatcher()
@@ -23,20 +24,20 @@ func (r *rig) search(report *reconcile.Report, outcome reconcile.Change, want ..
 	return since
 }
 
-func broken(incident string) *reconcile.Report {
-	return onPath(reconcile.StatusBroken, reportOf(incident))
+func broken(incident string) *judge.Report {
+	return onPath(results.StatusBroken, reportOf(incident))
 }
 
 var (
-	notFound = reconcile.Change{Lookup: "aws cloudtrail lookup-events"}
-	found    = reconcile.Change{Call: "ModifyVpcEndpoint", Identity: "role/<!channel>", Via: "console"}
+	notFound = results.Change{Lookup: "aws cloudtrail lookup-events"}
+	found    = results.Change{Call: "ModifyVpcEndpoint", Identity: "role/<!channel>", Via: "console"}
 )
 
 func TestLateAnswerGoesToTheThreadAndIsNotLookedUpAgain(t *testing.T) {
 	r := botRig(t)
-	r.search(onPath(reconcile.StatusOK, reportOf()), found)
+	r.search(onPath(results.StatusOK, reportOf()), found)
 	sound := r.now
-	r.search(onPath(reconcile.StatusUnknown, reportOf()), found)
+	r.search(onPath(results.StatusUnknown, reportOf()), found)
 	first := r.search(broken("A a!"), notFound, "Title of A", "aws cloudtrail lookup-events")
 	second := r.search(broken("A a!"), found, "*Change:* ModifyVpcEndpoint by role/&lt;!channel&gt;, through the console.")
 	if !first.Equal(sound) || !second.Equal(sound) {
@@ -54,7 +55,7 @@ func TestLateAnswerGoesToTheThreadAndIsNotLookedUpAgain(t *testing.T) {
 		}
 	}
 
-	r.search(onPath(reconcile.StatusOK, reportOf()), found, "Resolved")
+	r.search(onPath(results.StatusOK, reportOf()), found, "Resolved")
 	sound = r.now
 	if since := r.search(broken("A a!"), notFound, "back again", "lookup-events"); !since.Equal(sound) {
 		t.Errorf("the next outage was searched from %s, want %s", since, sound)

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // The models in this file know only what a reader of the channel knows: the words of its messages.
@@ -54,10 +55,10 @@ type subject map[string]bool
 // audited indexes the incidents of a report that are due a message.
 type audited map[string]subject
 
-func dueIn(report *reconcile.Report) audited {
+func dueIn(report *judge.Report) audited {
 	due := audited{}
 	for _, in := range report.Incidents {
-		if in.Severity == reconcile.Info {
+		if in.Severity == results.Info {
 			continue
 		}
 		due[in.Title] = subject{in.ID: true}
@@ -72,13 +73,13 @@ func dueIn(report *reconcile.Report) audited {
 }
 
 // faultsIn returns the findings that stand and the paths that are broken.
-func faultsIn(truth *reconcile.Report) subject {
+func faultsIn(truth *judge.Report) subject {
 	faults := subject{}
 	for _, f := range truth.Findings {
 		faults[f.Fingerprint] = true
 	}
 	for _, p := range truth.Paths {
-		faults[p.ID] = p.Status == reconcile.StatusBroken && p.InUse
+		faults[p.ID] = p.Status == results.StatusBroken && p.InUse
 	}
 	return faults
 }

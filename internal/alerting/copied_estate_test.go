@@ -8,11 +8,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/enidrift/enidrift/collector"
-	"github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/internal/collect"
 	"github.com/enidrift/enidrift/internal/fakeaws"
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 // copiedEstate has one holder of an address or a name whose owner no state records. Once the owner is
@@ -32,7 +32,7 @@ type copiedEstate struct {
 	held  []fakeaws.Resource
 	moves int
 	// witnessed is what a memory would hold that saw the holder when it was last fixed, and lost nothing.
-	witnessed []reconcile.EndpointAddress
+	witnessed []inventory.Sighting
 }
 
 // holderKind points a holder at the present owner, and returns its records.
@@ -121,7 +121,7 @@ var blindSpots = map[string]func(*copiedEstate){
 		e.Cloud.Inject(fakeaws.Fault{Kind: fakeaws.ServerError, Action: "GetCallerIdentity"})
 	},
 	"checks are off": func(e *copiedEstate) {
-		e.Collect.Checks = collector.Checks{inventory.CheckDNS: inventory.Off, inventory.CheckFirewall: inventory.Off}
+		e.Collect.Checks = collect.Checks{inventory.CheckDNS: inventory.Off, inventory.CheckFirewall: inventory.Off}
 	},
 	"ENIs are denied":           denying("DescribeNetworkInterfaces"),
 	"load balancers are denied": denying("DescribeLoadBalancers"),
@@ -138,13 +138,13 @@ func (e *copiedEstate) clearBlindSpots() {
 	e.Store(e.stateName(), e.held...)
 }
 
-func (e *copiedEstate) auditWith(remembered []reconcile.EndpointAddress) *reconcile.Report {
+func (e *copiedEstate) auditWith(remembered []inventory.Sighting) *judge.Report {
 	e.Remembered = remembered
 	return e.Audit()
 }
 
-func (e *copiedEstate) audit(t *rapid.T, _ *Dispatcher, remembered []reconcile.EndpointAddress, faulty bool) *reconcile.Report {
-	e.ownerRemembered = e.ownerRemembered || slices.ContainsFunc(remembered, func(a reconcile.EndpointAddress) bool {
+func (e *copiedEstate) audit(t *rapid.T, _ *Dispatcher, remembered []inventory.Sighting, faulty bool) *judge.Report {
+	e.ownerRemembered = e.ownerRemembered || slices.ContainsFunc(remembered, func(a inventory.Sighting) bool {
 		return a.Address == e.owner.IP || a.Address == e.balancer.DNSName
 	})
 	if faulty {
@@ -154,7 +154,7 @@ func (e *copiedEstate) audit(t *rapid.T, _ *Dispatcher, remembered []reconcile.E
 	return e.auditWith(remembered)
 }
 
-func (e *copiedEstate) truth() *reconcile.Report { return e.auditWith(e.witnessed) }
+func (e *copiedEstate) truth() *judge.Report { return e.auditWith(e.witnessed) }
 
 func TestLifeCycleOfCopiedAddresses(t *testing.T) {
 	t.Parallel()

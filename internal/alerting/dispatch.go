@@ -1,4 +1,8 @@
 // Package alerting tells each Slack destination the news of an audit, by the configured routes and the alert memory.
+//
+// A run calls Decide, sends the alerts, and calls Record for those that arrived. Both can be repeated on a fresher
+// copy of the memory, which is how overlapping runs merge. Decide never marks anything as told, so a run that
+// dies before Record repeats an alert and never loses one.
 package alerting
 
 import (
@@ -13,8 +17,8 @@ import (
 
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/internal/memory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // failureTimeout bounds the posting of a failed run.
@@ -34,13 +38,13 @@ type Dispatcher struct {
 	run string
 	// shard is the run's index among shards.
 	shard, shards int
-	fateOf        func(*reconcile.Report, reconcile.Finding) reconcile.Fate
+	fateOf        func(*judge.Report, results.Finding) judge.Fate
 
 	// mu guards the rest.
 	mu     sync.Mutex
 	keeper keeper
 	// handed is what the audit was told of addresses, and unread is set if the stored ones could not be read.
-	handed []reconcile.EndpointAddress
+	handed []inventory.Sighting
 	unread bool
 	// storedUntil is the latest time that the memory held before the audit.
 	storedUntil time.Time
@@ -53,13 +57,13 @@ type Dispatcher struct {
 }
 
 // New makes no request. store is nil if there is no alert memory. It writes to preview only in a dry run.
-func New(cfg config.Config, env func(string) string, store memory.Store, preview io.Writer, log *slog.Logger) (*Dispatcher, error) {
+func New(cfg config.Config, env func(string) string, store Store, preview io.Writer, log *slog.Logger) (*Dispatcher, error) {
 	router, err := newRouter(cfg, env, preview)
 	if err != nil {
 		return nil, err
 	}
 	d := &Dispatcher{router: router, pace: cfg.Alerts, dryRun: cfg.DryRun, daemon: cfg.Schedule != "", preview: preview, log: log,
-		run: runName(cfg), fateOf: (*reconcile.Report).FateOf, keeper: keeper{store: store, readOnly: cfg.DryRun, known: &memory.Memory{}},
+		run: runName(cfg), fateOf: (*judge.Report).FateOf, keeper: keeper{store: store, readOnly: cfg.DryRun, known: &Memory{}},
 		tracksPaths: cfg.Checks.Changes != string(inventory.Off), warned: map[string]bool{}}
 	d.shard, d.shards = cfg.ShardOf()
 	return d, nil
@@ -84,7 +88,7 @@ func runName(cfg config.Config) string {
 
 // Addresses reads the memory, and returns the remembered addresses for the audit that is about to run.
 // The caller must not change them. If it cannot read them, that audit resolves none of the stored incidents.
-func (d *Dispatcher) Addresses(ctx context.Context) []reconcile.EndpointAddress {
+func (d *Dispatcher) Addresses(ctx context.Context) []inventory.Sighting {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	err := d.keeper.load(ctx)
@@ -112,7 +116,7 @@ func (d *Dispatcher) FollowedPaths() map[string]bool {
 
 // ChangesToLookUp returns, by incident ID, from when CloudTrail should be searched for the cause of each incident
 // that has no answer yet and has tries left. It gives the report's other incidents their remembered Change.
-func (d *Dispatcher) ChangesToLookUp(report *reconcile.Report, now time.Time) map[string]time.Time {
+func (d *Dispatcher) ChangesToLookUp(report *judge.Report, now time.Time) map[string]time.Time {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	since, known := d.keeper.known.PlanSearches(incidentsOf(report), now)
@@ -128,7 +132,7 @@ func (d *Dispatcher) ChangesToLookUp(report *reconcile.Report, now time.Time) ma
 // Deliver posts a report's news. now is when the audit began, which lets the
 // memory tell an overtaken run from a newer one. Neither a broken memory nor a
 // broken destination keeps the other destinations from hearing.
-func (d *Dispatcher) Deliver(ctx context.Context, report *reconcile.Report, now time.Time) error {
+func (d *Dispatcher) Deliver(ctx context.Context, report *judge.Report, now time.Time) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	run := d.runOf(report, now)
@@ -136,9 +140,9 @@ func (d *Dispatcher) Deliver(ctx context.Context, report *reconcile.Report, now 
 		d.log.Warn("incidents match no route and are not posted; set slack.channel or SLACK_WEBHOOK_URL to hear of them", "incidents", n)
 	}
 
-	news := map[*destination][]reconcile.Alert{}
-	silences := map[*destination]memory.Silence{}
-	memoryErr := d.keeper.update(ctx, func(m *memory.Memory, from source) {
+	news := map[*destination][]results.Alert{}
+	silences := map[*destination]Silence{}
+	memoryErr := d.keeper.update(ctx, func(m *Memory, from source) {
 		run := run
 		if d.unread && from != processOnly {
 			// The audit lacked the addresses that these incidents may depend on, so it could not raise every finding again.
@@ -151,7 +155,7 @@ func (d *Dispatcher) Deliver(ctx context.Context, report *reconcile.Report, now 
 			run.Grace = 0
 		}
 		for _, to := range d.router.destinations {
-			run.Routed = func(alert reconcile.Alert) bool { return d.router.reaches(to, alert) }
+			run.Routed = func(alert results.Alert) bool { return d.router.reaches(to, alert) }
 			news[to], silences[to] = m.Decide(to.key, run)
 		}
 		if d.tracksPaths {
@@ -169,9 +173,9 @@ func (d *Dispatcher) Deliver(ctx context.Context, report *reconcile.Report, now 
 	return errors.Join(errs...)
 }
 
-func (d *Dispatcher) runOf(report *reconcile.Report, now time.Time) memory.Run {
-	run := memory.Run{Name: d.run, Now: now, StoredUntil: d.storedUntil, Coverage: report.Coverage, Paths: map[string]reconcile.Path{},
-		FateOf: func(f reconcile.Finding) reconcile.Fate { return d.fateOf(report, f) },
+func (d *Dispatcher) runOf(report *judge.Report, now time.Time) Run {
+	run := Run{Name: d.run, Now: now, StoredUntil: d.storedUntil, Coverage: report.Coverage, Paths: map[string]results.Path{},
+		FateOf: func(f results.Finding) judge.Fate { return d.fateOf(report, f) },
 		Shard:  d.shard, Shards: d.shards, RemindAfter: d.pace.RemindAfter, Grace: d.pace.Grace, FlapWindow: d.pace.FlapWindow}
 	for _, p := range report.Paths {
 		run.Paths[p.ID] = p
@@ -183,20 +187,20 @@ func (d *Dispatcher) runOf(report *reconcile.Report, now time.Time) memory.Run {
 		gaps = slices.Concat(gaps, noticesOf(report))
 	}
 	for _, g := range gaps {
-		run.Seen = append(run.Seen, reconcile.Alert{Kind: reconcile.AlertGap, Gap: g})
+		run.Seen = append(run.Seen, results.Alert{Kind: results.AlertGap, Gap: g})
 	}
 	return run
 }
 
-func incidentsOf(report *reconcile.Report) []reconcile.Alert {
+func incidentsOf(report *judge.Report) []results.Alert {
 	counts := map[string]int{}
 	for _, f := range report.Findings {
 		counts[f.Incident]++
 	}
-	alerts := make([]reconcile.Alert, len(report.Incidents))
-	byID := map[string]*reconcile.Alert{}
+	alerts := make([]results.Alert, len(report.Incidents))
+	byID := map[string]*results.Alert{}
 	for i, in := range report.Incidents {
-		alerts[i] = reconcile.Alert{Kind: reconcile.AlertNew, Incident: in, Findings: make([]reconcile.Finding, 0, counts[in.ID])}
+		alerts[i] = results.Alert{Kind: results.AlertNew, Incident: in, Findings: make([]results.Finding, 0, counts[in.ID])}
 		byID[in.ID] = &alerts[i]
 	}
 	for _, f := range report.Findings {
@@ -208,16 +212,16 @@ func incidentsOf(report *reconcile.Report) []reconcile.Alert {
 }
 
 // noticesOf returns the notices that are posted, in the form of gaps. A denied action is one notice, however many accounts deny it.
-func noticesOf(report *reconcile.Report) []reconcile.Gap {
-	var notices []reconcile.Gap
+func noticesOf(report *judge.Report) []results.Gap {
+	var notices []results.Gap
 	for _, n := range report.Notices {
-		if n.Reason == reconcile.NoticeLockStale {
-			notices = append(notices, reconcile.Gap{Reason: n.Reason, Message: n.Message, State: n.State})
+		if n.Reason == results.NoticeLockStale {
+			notices = append(notices, results.Gap{Reason: results.NoticeLockStale, Message: n.Message, State: n.State})
 		}
 	}
 	for _, skipped := range report.SkippedChecks {
 		for _, action := range skipped.Denied {
-			notices = append(notices, reconcile.Gap{Reason: reconcile.NoticeCheckNotPermitted, Call: action, Message: "for the " + skipped.Check + " check"})
+			notices = append(notices, results.Gap{Reason: results.NoticeCheckNotPermitted, Call: action, Message: "for the " + skipped.Check + " check"})
 		}
 	}
 	return notices
@@ -233,16 +237,16 @@ func (d *Dispatcher) Fail(ctx context.Context, cause error, now time.Time) error
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	known := map[*destination]bool{}
-	memoryErr := d.keeper.update(ctx, func(m *memory.Memory, _ source) {
+	memoryErr := d.keeper.update(ctx, func(m *Memory, _ source) {
 		for _, to := range d.router.destinations {
 			known[to] = m.StillFailing(to.key, d.run, now)
 		}
 	})
-	alert := reconcile.Alert{Kind: reconcile.AlertFailed, Run: d.run, Error: d.router.redact(cause.Error())}
+	alert := results.Alert{Kind: results.AlertFailed, Run: d.run, Error: d.router.redact(cause.Error())}
 	errs := []error{memoryErr}
 	for _, to := range d.router.destinations {
 		if d.router.reaches(to, alert) && !known[to] {
-			errs = append(errs, d.send(ctx, to, []reconcile.Alert{alert}, memory.Run{Now: now}, memoryErr))
+			errs = append(errs, d.send(ctx, to, []results.Alert{alert}, Run{Now: now}, memoryErr))
 		}
 	}
 	return errors.Join(errs...)

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/config"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 func TestLifeOfAnIncident(t *testing.T) {
@@ -44,8 +46,8 @@ func TestLifeOfAnIncident(t *testing.T) {
 func TestWithoutMemoryEveryRunPostsOneMessage(t *testing.T) {
 	for _, r := range []*rig{webhookRig(t), botRig(t)} {
 		r.store = nil
-		report := with(coverage{modified: r.now}, reportOf("A a", "B b!"), reconcile.Gap{Reason: "access-denied", Account: "222"})
-		report.Notices = []reconcile.Notice{{Reason: "lock-stale", State: "locked"}}
+		report := with(coverage{modified: r.now}, reportOf("A a", "B b!"), results.Gap{Reason: "access-denied", Account: "222"})
+		report.Notices = []results.Notice{{Reason: "lock-stale", State: "locked"}}
 		for range 2 {
 			want := []string{"2 incidents: 1 critical, 1 warning"}
 			if r.cfg.Slack.Channel != "" {
@@ -68,7 +70,7 @@ func TestWhatWasNotCheckedIsNotResolved(t *testing.T) {
 	r.run(reportOf("A a b @net @app"), "Title of A")
 	r.run(missing("111"))
 	r.run(missing("app"))
-	r.run(&reconcile.Report{})
+	r.run(&judge.Report{})
 	r.run(missing("b", "A a @net @app"))
 	r.run(missing("b"))
 	// The other finding was settled by an earlier run.
@@ -86,8 +88,8 @@ func TestRunsOverDifferentStatesShareAnIncident(t *testing.T) {
 
 func TestShards(t *testing.T) {
 	r := webhookRig(t)
-	unreadable := reconcile.Gap{Reason: "state-unreadable", State: "broken"}
-	shard := func(shard, other string, report *reconcile.Report, want ...string) {
+	unreadable := results.Gap{Reason: "state-unreadable", State: "broken"}
+	shard := func(shard, other string, report *judge.Report, want ...string) {
 		t.Helper()
 		r.cfg.Shard = shard
 		r.run(with(coverage{missed: []string{other}}, report, report.Gaps...), want...)
@@ -119,12 +121,12 @@ func TestIgnoredIsNotFixed(t *testing.T) {
 func TestGaps(t *testing.T) {
 	r := webhookRig(t)
 	r.cfg.Slack.MinSeverity = "critical"
-	gaps := func(message string) *reconcile.Report {
+	gaps := func(message string) *judge.Report {
 		return with(coverage{}, reportOf(),
-			reconcile.Gap{Reason: "access-denied", Account: "222", Call: "ec2:DescribeSubnets", Message: message},
-			reconcile.Gap{Reason: "state-unreadable", State: "broken", Message: message},
-			reconcile.Gap{Reason: "state-unreadable", State: "broken", Message: "again"},
-			reconcile.Gap{Reason: "state-locked", State: "busy", Transient: true})
+			results.Gap{Reason: "access-denied", Account: "222", Call: "ec2:DescribeSubnets", Message: message},
+			results.Gap{Reason: "state-unreadable", State: "broken", Message: message},
+			results.Gap{Reason: "state-unreadable", State: "broken", Message: "again"},
+			results.Gap{Reason: "state-locked", State: "busy", Transient: true})
 	}
 	r.run(gaps("request 1"), "Not checked: 2 gaps")
 	r.run(gaps("request 2"))
@@ -132,7 +134,7 @@ func TestGaps(t *testing.T) {
 	r.run(gaps("request 3"), "Not checked: 1 gap")
 
 	locked := reportOf()
-	locked.Notices = []reconcile.Notice{{Reason: "lock-stale", State: "busy"}, {Reason: "ignore-unused"}}
+	locked.Notices = []results.Notice{{Reason: "lock-stale", State: "busy"}, {Reason: "ignore-unused"}}
 	if got := r.run(locked, "Stale lock: 1 state*\n• `busy`")[0].Content(); strings.Contains(got, "Not checked") {
 		t.Errorf("a state that was audited is called unchecked: %s", got)
 	}
@@ -143,7 +145,7 @@ func TestGaps(t *testing.T) {
 
 func TestGrace(t *testing.T) {
 	r := webhookRig(t)
-	justWritten := func(incidents ...string) *reconcile.Report {
+	justWritten := func(incidents ...string) *judge.Report {
 		return with(coverage{modified: r.now}, reportOf(incidents...))
 	}
 	r.run(justWritten("Rollout a"))
@@ -254,9 +256,9 @@ func TestFailedRun(t *testing.T) {
 func TestAddresses(t *testing.T) {
 	r := webhookRig(t)
 	r.env = nil
-	one := reconcile.EndpointAddress{Account: "111", Group: "api", Address: "10.0.0.1", Endpoint: "vpce-1"}
-	two := reconcile.EndpointAddress{Account: "111", Group: "db", Address: "10.0.0.2", Endpoint: "vpce-2"}
-	want := func(addresses ...reconcile.EndpointAddress) {
+	one := inventory.Sighting{Account: "111", Group: "api", Address: "10.0.0.1", Endpoint: "vpce-1"}
+	two := inventory.Sighting{Account: "111", Group: "db", Address: "10.0.0.2", Endpoint: "vpce-2"}
+	want := func(addresses ...inventory.Sighting) {
 		t.Helper()
 		if got := r.dispatcher().Addresses(t.Context()); fmt.Sprint(got) != fmt.Sprint(addresses) {
 			t.Fatalf("got %v, want %v", got, addresses)
@@ -264,7 +266,7 @@ func TestAddresses(t *testing.T) {
 	}
 	overtaken := r.dispatcher()
 	overtaken.Addresses(t.Context())
-	r.run(with(coverage{addresses: []reconcile.EndpointAddress{two, one}}, reportOf("A a")))
+	r.run(with(coverage{addresses: []inventory.Sighting{two, one}}, reportOf("A a")))
 	if err := overtaken.Deliver(t.Context(), reportOf(), r.now); err != nil {
 		t.Fatal(err)
 	}

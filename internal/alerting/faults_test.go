@@ -13,24 +13,23 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/internal/memory"
 )
 
 // flakyStore fails its loads, or every write after the first few.
 type flakyStore struct {
-	memory.Store
+	Store
 	unreadable bool
 	writes     int
 }
 
-func (s *flakyStore) Load(ctx context.Context) (*memory.Memory, error) {
+func (s *flakyStore) Load(ctx context.Context) (*Memory, error) {
 	if s.unreadable {
 		return nil, errors.New("unreadable")
 	}
 	return s.Store.Load(ctx)
 }
 
-func (s *flakyStore) Update(ctx context.Context, change func(*memory.Memory)) error {
+func (s *flakyStore) Update(ctx context.Context, change func(*Memory)) error {
 	if s.writes--; s.writes < 0 {
 		return errors.New("unwritable")
 	}
@@ -76,7 +75,7 @@ func TestKillBetweenSendAndRecord(t *testing.T) {
 
 func TestStopKeepsWhatWasSent(t *testing.T) {
 	r := botRig(t)
-	r.store = memory.NewFile(filepath.Join(t.TempDir(), "memory.json"))
+	r.store = NewFile(filepath.Join(t.TempDir(), "memory.json"))
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	r.cloud.OnRequest(func(fakeaws.Request) {
@@ -90,13 +89,13 @@ func TestStopKeepsWhatWasSent(t *testing.T) {
 }
 
 func TestBrokenMemoryStillAlerts(t *testing.T) {
-	for content, cause := range map[string]string{`{"version": 1, "destin`: "damaged", `{"version": 3}`: "newer enidrift"} {
+	for content, cause := range map[string]string{`{"version": 1, "destin`: "damaged", `{"version": 4}`: "newer enidrift"} {
 		r := botRig(t)
 		path := filepath.Join(t.TempDir(), "memory.json")
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		r.store = memory.NewFile(path)
+		r.store = NewFile(path)
 		for range 2 {
 			wantError(t, r.try(with(coverage{modified: r.now}, reportOf("A a", "B b"))), cause)
 			r.expect("Alert memory is not working", "apply A", "apply B")
@@ -141,14 +140,14 @@ func TestDaemonPostsABrokenMemoryOnceUntilItRecovers(t *testing.T) {
 }
 
 // hungStore answers nothing until its caller gives up.
-type hungStore struct{ memory.Store }
+type hungStore struct{ Store }
 
-func (hungStore) Load(ctx context.Context) (*memory.Memory, error) {
+func (hungStore) Load(ctx context.Context) (*Memory, error) {
 	<-ctx.Done()
 	return nil, ctx.Err()
 }
 
-func (s hungStore) Update(ctx context.Context, _ func(*memory.Memory)) error {
+func (s hungStore) Update(ctx context.Context, _ func(*Memory)) error {
 	_, err := s.Load(ctx)
 	return err
 }
@@ -158,8 +157,8 @@ func TestStopIsNotKeptWaiting(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		time.AfterFunc(time.Second, stop)
 		began := time.Now()
-		r := recorder{keeper: &keeper{store: hungStore{}, known: &memory.Memory{}}}
-		r.record(ctx, func(*memory.Memory) {})
+		r := recorder{keeper: &keeper{store: hungStore{}, known: &Memory{}}}
+		r.record(ctx, func(*Memory) {})
 		if r.err == nil || time.Since(began) != time.Second+stopTimeout {
 			t.Errorf("recording ended after %s: %v", time.Since(began), r.err)
 		}
@@ -196,7 +195,7 @@ func TestOvertakenRunResolvesNothing(t *testing.T) {
 
 func TestOverlappingRunsKeepEachOthersRecords(t *testing.T) {
 	r := botRig(t)
-	r.store = memory.NewFile(filepath.Join(t.TempDir(), "memory.json"))
+	r.store = NewFile(filepath.Join(t.TempDir(), "memory.json"))
 	var incidents, accounts []string
 	for i := range 6 {
 		incidents, accounts = append(incidents, fmt.Sprintf("I%d f%d =%d", i, i, i)), append(accounts, fmt.Sprint(i))

@@ -7,37 +7,38 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/enidrift/enidrift/internal/memory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 const findingsPerGroup = 9
 
 // brokenEstate has target groups with nine findings each, every group in a state of its own.
 // They front one moved endpoint and so make one incident, or each front their own.
-func brokenEstate(groups int, oneCause bool) *reconcile.Report {
-	report := &reconcile.Report{}
-	var addresses []reconcile.EndpointAddress
+func brokenEstate(groups int, oneCause bool) *judge.Report {
+	report := &judge.Report{}
+	var addresses []inventory.Sighting
 	const account, region = "111111111111", "eu-west-1"
 	for g := range groups {
 		arn := fmt.Sprintf("arn:aws:elasticloadbalancing:%s:%s:targetgroup/service-%05d/%016x", region, account, g, g)
-		at := []reconcile.Location{{State: fmt.Sprintf("s3://acme-terraform-states/services/service-%05d/terraform.tfstate", g)}}
+		at := []results.Location{{State: fmt.Sprintf("s3://acme-terraform-states/services/service-%05d/terraform.tfstate", g)}}
 		if g == 0 || !oneCause {
 			endpoint := fmt.Sprintf("vpce-%017x", g)
-			report.Incidents = append(report.Incidents, reconcile.Incident{ID: reconcile.Fingerprint("incident", account, region, endpoint),
-				Severity: reconcile.Critical, Title: "Endpoint " + endpoint + " moved to other subnets", Account: account, Region: region, Resource: endpoint})
+			report.Incidents = append(report.Incidents, results.Incident{ID: inventory.Fingerprint("incident", inventory.Scope{Account: account, Region: region}, endpoint),
+				Severity: results.Critical, Title: "Endpoint " + endpoint + " moved to other subnets", Account: account, Region: region, Resource: endpoint})
 		}
 		in := &report.Incidents[len(report.Incidents)-1]
-		path := reconcile.Path{ID: reconcile.Fingerprint("path", account, region, arn), Status: reconcile.StatusBroken, Incidents: []string{in.ID},
-			Stages: []reconcile.Stage{{Kind: reconcile.StageTarget, Status: reconcile.StatusBroken}}}
+		path := results.Path{ID: inventory.Fingerprint("path", inventory.Scope{Account: account, Region: region}, arn), Status: results.StatusBroken, Incidents: []string{in.ID},
+			Stages: []results.Stage{{Kind: results.StageTarget, Status: results.StatusBroken}}}
 		in.Locations, in.Paths, report.Paths = append(in.Locations, at...), append(in.Paths, path), append(report.Paths, path)
 		for i := range findingsPerGroup {
 			ip := fmt.Sprintf("10.0.%d.100", i)
-			report.Findings = append(report.Findings, reconcile.Finding{Rule: "target-dangling", Severity: reconcile.Critical, Incident: in.ID,
-				Fingerprint: reconcile.Fingerprint("target-dangling", account, region, ip, arn),
+			report.Findings = append(report.Findings, results.Finding{Rule: "target-dangling", Severity: results.Critical, Incident: in.ID,
+				Fingerprint: inventory.Fingerprint("target-dangling", inventory.Scope{Account: account, Region: region}, ip, arn),
 				Account:     account, Region: region, Resource: ip, Related: []string{arn, in.Resource}, Locations: at})
 			if i < 4 {
-				addresses = append(addresses, reconcile.EndpointAddress{Account: account, Region: region, Group: arn, Address: ip,
+				addresses = append(addresses, inventory.Sighting{Account: account, Region: region, Group: arn, Address: ip,
 					Endpoint: in.Resource, EndpointAccount: account, EndpointRegion: region, VPC: "vpc-0123456789abcdef0"})
 			}
 		}
@@ -52,11 +53,11 @@ type markedStates struct{ coverage }
 func (markedStates) Identity(state string) string { return fmt.Sprintf("%s\x00@%036d", state, 0) }
 
 // outage announces an incident, sees it again, splits or merges it and resolves it. It returns the memory's largest size.
-func outage(tb testing.TB, reports [2]*reconcile.Report) (stored int64) {
+func outage(tb testing.TB, reports [2]*judge.Report) (stored int64) {
 	tb.Helper()
 	r, path := botRig(tb), filepath.Join(tb.TempDir(), "memory.json")
-	r.store = memory.NewFile(path)
-	for _, report := range []*reconcile.Report{reports[0], reports[0], reports[1], reportOf()} {
+	r.store = NewFile(path)
+	for _, report := range []*judge.Report{reports[0], reports[0], reports[1], reportOf()} {
 		if err := r.try(report); err != nil {
 			tb.Fatal(err)
 		}
@@ -69,8 +70,8 @@ func outage(tb testing.TB, reports [2]*reconcile.Report) (stored int64) {
 	return stored
 }
 
-func bothShapes(groups int, oneCause bool) [2]*reconcile.Report {
-	return [2]*reconcile.Report{brokenEstate(groups, oneCause), brokenEstate(groups, !oneCause)}
+func bothShapes(groups int, oneCause bool) [2]*judge.Report {
+	return [2]*judge.Report{brokenEstate(groups, oneCause), brokenEstate(groups, !oneCause)}
 }
 
 func TestMemoryGrowsWithTheFindings(t *testing.T) {

@@ -10,8 +10,9 @@ import (
 
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/internal/memory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // rig runs a fresh Dispatcher for every audit, as a CronJob does, against a fake Slack.
@@ -21,7 +22,7 @@ type rig struct {
 	slack *fakeaws.Slack
 	cfg   config.Config
 	env   map[string]string
-	store memory.Store
+	store Store
 	now   time.Time
 
 	preview, log bytes.Buffer
@@ -37,7 +38,7 @@ func webhookRig(t testing.TB) *rig {
 		t.Fatal(err)
 	}
 	t.Cleanup(cloud.Close)
-	r := &rig{t: t, cloud: cloud, slack: cloud.Slack(), cfg: config.Default(), store: memory.NewInProcess(),
+	r := &rig{t: t, cloud: cloud, slack: cloud.Slack(), cfg: config.Default(), store: NewInProcess(),
 		now: time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC)}
 	r.cfg.States = []config.State{{Source: "s3://states/"}}
 	r.env = map[string]string{"SLACK_API_URL": r.slack.APIURL(), "SLACK_WEBHOOK_URL": r.slack.Channel("ops").Webhook().URL() + "\n"}
@@ -67,7 +68,7 @@ func (r *rig) dispatcher() *Dispatcher {
 }
 
 // try delivers a report a minute after the last.
-func (r *rig) try(report *reconcile.Report) error {
+func (r *rig) try(report *judge.Report) error {
 	r.t.Helper()
 	r.now = r.now.Add(time.Minute)
 	a := r.dispatcher()
@@ -76,7 +77,7 @@ func (r *rig) try(report *reconcile.Report) error {
 }
 
 // run delivers a report, and expects one new message for each of want, holding it.
-func (r *rig) run(report *reconcile.Report, want ...string) []fakeaws.Message {
+func (r *rig) run(report *judge.Report, want ...string) []fakeaws.Message {
 	r.t.Helper()
 	if err := r.try(report); err != nil {
 		r.t.Fatal(err)
@@ -127,48 +128,48 @@ type coverage struct {
 	missed    []string
 	accepted  []string
 	modified  time.Time
-	addresses []reconcile.EndpointAddress
+	addresses []inventory.Sighting
 }
 
-func (c coverage) Checked(f reconcile.Finding) bool {
+func (c coverage) Checked(f results.Finding) bool {
 	return !slices.Contains(c.missed, f.Account) && !slices.Contains(c.missed, f.Resource) &&
-		!slices.ContainsFunc(f.Locations, func(at reconcile.Location) bool { return slices.Contains(c.missed, at.State) })
+		!slices.ContainsFunc(f.Locations, func(at results.Location) bool { return slices.Contains(c.missed, at.State) })
 }
 
-func (c coverage) Closed(g reconcile.Gap) bool {
+func (c coverage) Closed(g results.Gap) bool {
 	return !slices.Contains(c.missed, g.Account) && !slices.Contains(c.missed, g.State)
 }
 func (c coverage) Accepted(fingerprint string) bool {
 	return slices.Contains(c.accepted, fingerprint)
 }
-func (c coverage) Identity(state string) string           { return state }
-func (c coverage) Modified(string) time.Time              { return c.modified }
-func (c coverage) Addresses() []reconcile.EndpointAddress { return c.addresses }
+func (c coverage) Identity(state string) string    { return state }
+func (c coverage) Modified(string) time.Time       { return c.modified }
+func (c coverage) Addresses() []inventory.Sighting { return c.addresses }
 
 // reportOf makes an incident of each "ID finding finding…". A finding that
 // ends in ! is critical and one that ends in ? is info. A word that begins with
 // @ names a state, and one that begins with = the account.
-func reportOf(incidents ...string) *reconcile.Report {
-	report := &reconcile.Report{Coverage: coverage{}}
+func reportOf(incidents ...string) *judge.Report {
+	report := &judge.Report{Coverage: coverage{}}
 	for _, spec := range incidents {
 		words := strings.Fields(spec)
-		in := reconcile.Incident{ID: words[0], Title: "Title of " + words[0], Cause: "The cause", Impact: "The impact",
-			Steps:   []reconcile.Step{{Summary: "Repair " + words[0], Commands: []string{"fix " + words[0]}}, {Summary: "Apply", Commands: []string{"apply " + words[0]}}},
+		in := results.Incident{ID: words[0], Title: "Title of " + words[0], Cause: "The cause", Impact: "The impact",
+			Steps:   []results.Step{{Summary: "Repair " + words[0], Commands: []string{"fix " + words[0]}}, {Summary: "Apply", Commands: []string{"apply " + words[0]}}},
 			Account: "111", Region: "eu-west-1", Resource: "vpce-0abc"}
-		var findings []reconcile.Finding
+		var findings []results.Finding
 		for _, word := range words[1:] {
 			if state, ok := strings.CutPrefix(word, "@"); ok {
-				in.Locations = append(in.Locations, reconcile.Location{State: state, Address: "aws_vpc_endpoint.api"})
+				in.Locations = append(in.Locations, results.Location{State: state, Address: "aws_vpc_endpoint.api"})
 			} else if account, ok := strings.CutPrefix(word, "="); ok {
 				in.Account = account
 			} else {
 				name := strings.TrimRight(word, "!?")
-				severity := map[string]reconcile.Severity{"": reconcile.Warning, "!": reconcile.Critical, "?": reconcile.Info}[word[len(name):]]
-				findings = append(findings, reconcile.Finding{Rule: "rule-" + name, Fingerprint: name, Resource: name, Severity: severity, Incident: in.ID})
+				severity := map[string]results.Severity{"": results.Warning, "!": results.Critical, "?": results.Info}[word[len(name):]]
+				findings = append(findings, results.Finding{Rule: "rule-" + name, Fingerprint: name, Resource: name, Severity: severity, Incident: in.ID})
 			}
 		}
 		if in.Locations == nil {
-			in.Locations = []reconcile.Location{{State: "s3://states/net"}}
+			in.Locations = []results.Location{{State: "s3://states/net"}}
 		}
 		for _, f := range findings {
 			f.Account, f.Region, f.Locations = in.Account, in.Region, in.Locations[:1]
@@ -182,11 +183,11 @@ func reportOf(incidents ...string) *reconcile.Report {
 	return report
 }
 
-func with(c coverage, report *reconcile.Report, gaps ...reconcile.Gap) *reconcile.Report {
+func with(c coverage, report *judge.Report, gaps ...results.Gap) *judge.Report {
 	report.Coverage, report.Gaps = c, gaps
 	return report
 }
 
-func missing(what string, incidents ...string) *reconcile.Report {
+func missing(what string, incidents ...string) *judge.Report {
 	return with(coverage{missed: []string{what}}, reportOf(incidents...))
 }

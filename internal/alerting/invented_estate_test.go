@@ -6,7 +6,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // invented is an estate whose reports are written directly, so that incidents can split and merge in every way.
@@ -20,7 +22,7 @@ type invented struct {
 // part is a resource with a path of its own, which can drift.
 type part struct {
 	name                 string
-	severity             reconcile.Severity
+	severity             results.Severity
 	state, cause         int
 	drifted, serversDown bool
 }
@@ -29,7 +31,7 @@ func newInvented(t *rapid.T, parts int) *invented {
 	e := &invented{}
 	for i := range parts {
 		e.parts = append(e.parts, &part{name: fmt.Sprint("f", i), state: i % len(e.moves), cause: i,
-			severity: rapid.SampledFrom([]reconcile.Severity{reconcile.Critical, reconcile.Warning}).Draw(t, "severity")})
+			severity: rapid.SampledFrom([]results.Severity{results.Critical, results.Warning}).Draw(t, "severity")})
 	}
 	return e
 }
@@ -66,56 +68,56 @@ func (e *invented) heal() {
 	}
 }
 
-func (e *invented) truth() *reconcile.Report { return e.report([3]bool{}, nil) }
+func (e *invented) truth() *judge.Report { return e.report([3]bool{}, nil) }
 
-func (e *invented) audit(t *rapid.T, d *Dispatcher, _ []reconcile.EndpointAddress, faulty bool) *reconcile.Report {
+func (e *invented) audit(t *rapid.T, d *Dispatcher, _ []inventory.Sighting, faulty bool) *judge.Report {
 	unchecked := map[string]bool{}
 	for _, p := range e.parts {
 		unchecked[p.name] = faulty && rapid.Bool().Draw(t, "unchecked")
 	}
-	d.fateOf = func(_ *reconcile.Report, f reconcile.Finding) reconcile.Fate {
+	d.fateOf = func(_ *judge.Report, f results.Finding) judge.Fate {
 		at := slices.IndexFunc(e.parts, func(p *part) bool { return p.name == f.Resource })
 		switch {
 		case unchecked[f.Resource]:
-			return reconcile.FateUnknown
+			return judge.FateUnknown
 		case at >= 0 && e.deleted[e.parts[at].state]:
-			return reconcile.FateNotAudited
+			return judge.FateNotAudited
 		}
-		return reconcile.FateFixed
+		return judge.FateFixed
 	}
 	return e.report(e.deleted, unchecked)
 }
 
-func (e *invented) report(deleted [3]bool, unchecked map[string]bool) *reconcile.Report {
-	report := &reconcile.Report{Coverage: coverage{}}
+func (e *invented) report(deleted [3]bool, unchecked map[string]bool) *judge.Report {
+	report := &judge.Report{Coverage: coverage{}}
 	for _, p := range e.parts {
 		if deleted[p.state] {
 			continue
 		}
 		id := fmt.Sprint("cause", p.cause)
-		path := reconcile.Path{ID: "path of " + p.name, Name: p.name, Status: reconcile.StatusOK, InUse: true, Account: "111", Region: "eu-west-1"}
+		path := results.Path{ID: "path of " + p.name, Name: p.name, Status: results.StatusOK, InUse: true, Account: "111", Region: "eu-west-1"}
 		switch {
 		case unchecked[p.name]:
-			path.Status = reconcile.StatusUnknown
-			report.Gaps = []reconcile.Gap{{Reason: "throttled", Account: "111", Region: "eu-west-1"}}
-		case p.serversDown || p.drifted && p.severity == reconcile.Critical:
-			path.Status = reconcile.StatusBroken
+			path.Status = results.StatusUnknown
+			report.Gaps = []results.Gap{{Reason: "throttled", Account: "111", Region: "eu-west-1"}}
+		case p.serversDown || p.drifted && p.severity == results.Critical:
+			path.Status = results.StatusBroken
 		}
-		path.Stages = []reconcile.Stage{{Kind: reconcile.StageTarget, ID: p.name, Status: path.Status}}
+		path.Stages = []results.Stage{{Kind: results.StageTarget, ID: p.name, Status: path.Status}}
 		if p.drifted && !unchecked[p.name] {
 			path.Incidents = []string{id}
-			at := slices.IndexFunc(report.Incidents, func(in reconcile.Incident) bool { return in.ID == id })
+			at := slices.IndexFunc(report.Incidents, func(in results.Incident) bool { return in.ID == id })
 			if at < 0 {
 				at = len(report.Incidents)
-				report.Incidents = append(report.Incidents, reconcile.Incident{ID: id, Title: "Title of " + id, Account: "111", Region: "eu-west-1"})
+				report.Incidents = append(report.Incidents, results.Incident{ID: id, Title: "Title of " + id, Account: "111", Region: "eu-west-1"})
 			}
-			in, where := &report.Incidents[at], reconcile.Location{State: fmt.Sprintf("s3://bucket-%d/state-%d", e.moves[p.state], p.state)}
+			in, where := &report.Incidents[at], results.Location{State: fmt.Sprintf("s3://bucket-%d/state-%d", e.moves[p.state], p.state)}
 			in.Paths, in.Locations, in.Cause = append(in.Paths, path), append(in.Locations, where), in.Cause+" "+p.name
 			if p.severity.Rank() > in.Severity.Rank() {
 				in.Severity = p.severity
 			}
-			report.Findings = append(report.Findings, reconcile.Finding{Rule: "rule", Severity: p.severity, Fingerprint: p.name, Incident: id,
-				Account: "111", Region: "eu-west-1", Resource: p.name, Locations: []reconcile.Location{where}})
+			report.Findings = append(report.Findings, results.Finding{Rule: "rule", Severity: p.severity, Fingerprint: p.name, Incident: id,
+				Account: "111", Region: "eu-west-1", Resource: p.name, Locations: []results.Location{where}})
 		}
 		report.Paths = append(report.Paths, path)
 	}

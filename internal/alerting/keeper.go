@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"time"
-
-	"github.com/enidrift/enidrift/internal/memory"
 )
 
 const (
@@ -32,13 +30,13 @@ const (
 // so that a daemon does not repeat itself on every run. They are merged into the store once it works again.
 type keeper struct {
 	// store is nil without memory.
-	store memory.Store
+	store Store
 	// readOnly is set in a dry run.
 	readOnly bool
 	// known is the memory as last read, with this process's changes.
-	known *memory.Memory
+	known *Memory
 	// base is known without the changes that have not been saved. It is nil if there are none.
-	base *memory.Memory
+	base *Memory
 }
 
 // load brings known up to date with the store. After an error, known is as it was.
@@ -62,17 +60,17 @@ func (k *keeper) load(ctx context.Context) error {
 }
 
 // update applies a change, perhaps several times. Even after an error, the last call was on known.
-func (k *keeper) update(ctx context.Context, change func(*memory.Memory, source)) error {
+func (k *keeper) update(ctx context.Context, change func(*Memory, source)) error {
 	if k.store == nil {
-		change(&memory.Memory{}, processOnly)
+		change(&Memory{}, processOnly)
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, memoryTimeout)
 	defer cancel()
 	var err error
 	if !k.readOnly {
-		var result *memory.Memory
-		err = k.store.Update(ctx, func(m *memory.Memory) {
+		var result *Memory
+		err = k.store.Update(ctx, func(m *Memory) {
 			if result = m; k.base != nil {
 				m.Merge(k.base, k.known)
 			}
@@ -91,12 +89,12 @@ func (k *keeper) update(ctx context.Context, change func(*memory.Memory, source)
 	} else if loadErr == nil {
 		from = storedUnsaved
 	}
-	k.updateInProcess(func(m *memory.Memory) { change(m, from) })
+	k.updateInProcess(func(m *Memory) { change(m, from) })
 	return cmp.Or(err, loadErr)
 }
 
 // updateInProcess applies a change to known without trying the store.
-func (k *keeper) updateInProcess(change func(*memory.Memory)) {
+func (k *keeper) updateInProcess(change func(*Memory)) {
 	if k.base == nil && !k.readOnly {
 		k.base = k.known.Clone()
 	}

@@ -17,8 +17,9 @@ import (
 
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/internal/memory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // estate is what the life cycle's property test audits.
@@ -26,16 +27,16 @@ type estate interface {
 	// actions break and fix it, split and merge its incidents, and move or delete its states.
 	actions() map[string]func(*rapid.T)
 	// audit may suffer a fault of AWS if faulty is set.
-	audit(t *rapid.T, d *Dispatcher, remembered []reconcile.EndpointAddress, faulty bool) *reconcile.Report
+	audit(t *rapid.T, d *Dispatcher, remembered []inventory.Sighting, faulty bool) *judge.Report
 	// truth is what an audit would find with every state in place and no fault.
-	truth() *reconcile.Report
+	truth() *judge.Report
 	// heal fixes everything, and brings back every state.
 	heal()
 }
 
 // mortalStore belongs to a process that is killed just before one of its writes.
 type mortalStore struct {
-	memory.Store
+	Store
 	slack *fakeaws.Slack
 	// writesLeft is negative for a process that lives. recorded counts Slack's messages at the last write.
 	writesLeft, recorded int
@@ -43,7 +44,7 @@ type mortalStore struct {
 	kill                 func()
 }
 
-func (s *mortalStore) Update(ctx context.Context, change func(*memory.Memory)) error {
+func (s *mortalStore) Update(ctx context.Context, change func(*Memory)) error {
 	if s.writesLeft--; s.writesLeft == -1 {
 		s.kill()
 	}
@@ -60,7 +61,7 @@ type life struct {
 	cloud        *fakeaws.Cloud
 	cfg          config.Config
 	env          map[string]string
-	store        memory.Store
+	store        Store
 	now          time.Time
 	bot, webhook *reader
 }
@@ -73,7 +74,7 @@ func newLife(t *rapid.T, e estate) *life {
 	t.Cleanup(cloud.Close)
 	slack := cloud.Slack()
 	slack.Channel("bot")
-	l := &life{estate: e, cloud: cloud, cfg: config.Default(), store: memory.NewInProcess(), now: time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC),
+	l := &life{estate: e, cloud: cloud, cfg: config.Default(), store: NewInProcess(), now: time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC),
 		env: map[string]string{"SLACK_API_URL": slack.APIURL(), "SLACK_BOT_TOKEN": fakeaws.SlackToken, "HOOK": slack.Channel("webhook").Webhook().URL()},
 		bot: newReader(slack, "bot"), webhook: newReader(slack, "webhook")}
 	l.cfg.Alerts.Grace = 0
@@ -123,7 +124,7 @@ func (l *life) run(t *rapid.T, trouble string) {
 	}
 }
 
-func (l *life) checkDelivered(t *rapid.T, report *reconcile.Report, due audited) {
+func (l *life) checkDelivered(t *rapid.T, report *judge.Report, due audited) {
 	// Every incident that is due has exactly one open message.
 	cards, digests := l.bot.openCards()
 	for title, about := range due {
@@ -141,7 +142,7 @@ func (l *life) checkDelivered(t *rapid.T, report *reconcile.Report, due audited)
 	// A break after a "Resolved" is always posted. A warning can join an incident that is open already.
 	for _, f := range report.Findings {
 		for _, r := range []*reader{l.bot, l.webhook} {
-			if r.resolved[f.Fingerprint] && f.Severity == reconcile.Critical {
+			if r.resolved[f.Fingerprint] && f.Severity == results.Critical {
 				t.Fatalf("#%s last heard that %s was resolved", r.channel, f.Fingerprint)
 			}
 		}

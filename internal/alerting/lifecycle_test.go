@@ -10,19 +10,23 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/internal/memory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // onPath puts all of a report's incidents on one path, whose only target has this status.
-func onPath(status reconcile.Status, report *reconcile.Report) *reconcile.Report {
-	path := reconcile.Path{ID: "p", Name: "api.corp > lb:443 > api", Status: status, InUse: true, Account: "111", Region: "eu-west-1",
-		Stages: []reconcile.Stage{{Kind: reconcile.StageListener, Status: reconcile.StatusUnknown}, {Kind: reconcile.StageTarget, ID: "10.0.0.1", Status: status}}}
+func onPath(status results.Status, report *judge.Report) *judge.Report {
+	path := results.Path{ID: "p", Name: "api.corp > lb:443 > api", Status: status, InUse: true, Account: "111", Region: "eu-west-1",
+		Stages: []results.Stage{{Kind: results.StageListener, Status: results.StatusUnknown}, {Kind: results.StageTarget, ID: "10.0.0.1", Status: status}}}
+	if status.Rank() >= results.StatusDegraded.Rank() {
+		path.Obstacle = "10.0.0.1"
+	}
 	for i, in := range report.Incidents {
 		path.Incidents = append(path.Incidents, in.ID)
-		report.Incidents[i].Paths = []reconcile.Path{path}
+		report.Incidents[i].Paths = []results.Path{path}
 	}
-	report.Paths = []reconcile.Path{path}
+	report.Paths = []results.Path{path}
 	return report
 }
 
@@ -116,9 +120,9 @@ func TestCriticalFindingThatFlapsBesideAWarningPingsTwice(t *testing.T) {
 
 func TestResolvedSaysWhatWasVerifiedAndForHowLong(t *testing.T) {
 	r := botRig(t)
-	details := r.run(onPath(reconcile.StatusBroken, reportOf("A a! b")), "`api.corp &gt; lb:443 &gt; api`: broken at `10.0.0.1`", "apply A")[1]
+	details := r.run(onPath(results.StatusBroken, reportOf("A a! b")), "`api.corp &gt; lb:443 &gt; api`: broken at `10.0.0.1`", "apply A")[1]
 	r.now = r.now.Add(89 * time.Minute)
-	r.run(onPath(reconcile.StatusOK, reportOf()), "*Resolved* (lasted 1 hour 30 minutes)")
+	r.run(onPath(results.StatusOK, reportOf()), "*Resolved* (lasted 1 hour 30 minutes)")
 	holds(t, r.slack.Timeline()[0], "2 findings were checked again", "ok (1 of 1 target ok)", "*Not checked:* listener", "lasted 1 hour 30 minutes")
 	holds(t, details, "*Cause:* The cause")
 }
@@ -127,45 +131,45 @@ func TestDriftFixedButPathStillDown(t *testing.T) {
 	// The rules may or may not mention such a path at info, and under the same ID or another.
 	for _, left := range [][]string{nil, {"A a?"}, {"Other a?"}, {"Other z?"}} {
 		r := webhookRig(t)
-		r.run(onPath(reconcile.StatusBroken, reportOf("A a!")), "Critical")
-		r.run(onPath(reconcile.StatusBroken, reportOf(left...)), "Drift fixed; path still down: Title of A")
+		r.run(onPath(results.StatusBroken, reportOf("A a!")), "Critical")
+		r.run(onPath(results.StatusBroken, reportOf(left...)), "Drift fixed; path still down: Title of A")
 		r.now = r.now.Add(48 * time.Hour)
-		r.run(onPath(reconcile.StatusBroken, reportOf(left...)))
-		r.run(onPath(reconcile.StatusUnknown, reportOf()))
-		r.run(onPath(reconcile.StatusBroken, reportOf("A a!")), "Critical, back again: Title of A")
-		r.run(onPath(reconcile.StatusBroken, reportOf(left...)), "path still down")
-		r.run(onPath(reconcile.StatusOK, reportOf()), "Resolved: Title of A")
+		r.run(onPath(results.StatusBroken, reportOf(left...)))
+		r.run(onPath(results.StatusUnknown, reportOf()))
+		r.run(onPath(results.StatusBroken, reportOf("A a!")), "Critical, back again: Title of A")
+		r.run(onPath(results.StatusBroken, reportOf(left...)), "path still down")
+		r.run(onPath(results.StatusOK, reportOf()), "Resolved: Title of A")
 	}
 }
 
 func TestPathThatWasTakenOutOfUseIsNotStillDown(t *testing.T) {
 	r := webhookRig(t)
-	r.run(onPath(reconcile.StatusBroken, reportOf("A a!")), "Critical")
-	retired := onPath(reconcile.StatusBroken, reportOf())
+	r.run(onPath(results.StatusBroken, reportOf("A a!")), "Critical")
+	retired := onPath(results.StatusBroken, reportOf())
 	retired.Paths[0].InUse = false
 	holds(t, r.run(retired, "Resolved")[0], "broken, not in use")
 }
 
 func TestPathThatAnotherIncidentBreaksIsNotCalledResolved(t *testing.T) {
 	r := webhookRig(t)
-	r.run(onPath(reconcile.StatusBroken, reportOf("A a", "B b!")), "2 incidents")
-	r.run(onPath(reconcile.StatusBroken, reportOf("B b!")), "path still down: Title of A")
-	r.run(onPath(reconcile.StatusOK, reportOf()), "Resolved: 2 incidents")
+	r.run(onPath(results.StatusBroken, reportOf("A a", "B b!")), "2 incidents")
+	r.run(onPath(results.StatusBroken, reportOf("B b!")), "path still down: Title of A")
+	r.run(onPath(results.StatusOK, reportOf()), "Resolved: 2 incidents")
 }
 
 func TestBrokenPathBehindAGapWaitsAndBehindASkippedCheckDoesNot(t *testing.T) {
 	r := webhookRig(t)
-	r.run(onPath(reconcile.StatusBroken, reportOf("A a!")), "Critical")
-	gap := reconcile.Gap{Reason: "throttled", Account: "111", Region: "eu-west-1"}
-	r.run(with(coverage{}, onPath(reconcile.StatusUnknown, reportOf()), gap), "Not checked: 1 gap")
-	holds(t, r.run(onPath(reconcile.StatusUnknown, reportOf()), "Resolved")[0], "*Not checked:* listener, target")
+	r.run(onPath(results.StatusBroken, reportOf("A a!")), "Critical")
+	gap := results.Gap{Reason: "throttled", Account: "111", Region: "eu-west-1"}
+	r.run(with(coverage{}, onPath(results.StatusUnknown, reportOf()), gap), "Not checked: 1 gap")
+	holds(t, r.run(onPath(results.StatusUnknown, reportOf()), "Resolved")[0], "*Not checked:* listener, target")
 }
 
 func TestOnlyInfoFindingsRemain(t *testing.T) {
 	r := webhookRig(t)
 	r.run(reportOf("A a z?"), "Warning")
 	// A rule lowers its finding to info while a state that might explain it cannot be read.
-	r.run(with(coverage{}, reportOf("A a? z?"), reconcile.Gap{Reason: "state-locked", State: "other", Transient: true}))
+	r.run(with(coverage{}, reportOf("A a? z?"), results.Gap{Reason: "state-locked", State: "other", Transient: true}))
 	r.run(reportOf("A z?"), "Only info findings remain: Title of A")
 	r.run(reportOf("A z?"))
 	r.run(reportOf(), "Resolved")
@@ -226,9 +230,9 @@ func TestOvertakenRunAnnouncesNothingThatANewerOneEnded(t *testing.T) {
 func TestDaemonWithDamagedMemoryPostsEachThingOnce(t *testing.T) {
 	r := botRig(t)
 	path := filepath.Join(t.TempDir(), "memory.json")
-	r.cfg.Schedule, r.store, r.skipReplies = "@hourly", memory.NewFile(path), true
+	r.cfg.Schedule, r.store, r.skipReplies = "@hourly", NewFile(path), true
 	daemon := r.dispatcher()
-	tick := func(report *reconcile.Report, damaged bool, want ...string) {
+	tick := func(report *judge.Report, damaged bool, want ...string) {
 		t.Helper()
 		r.now = r.now.Add(time.Hour)
 		daemon.Addresses(t.Context())
@@ -261,9 +265,9 @@ func TestDaemonWithDamagedMemoryPostsEachThingOnce(t *testing.T) {
 func TestWhatNothingChecksFor30DaysIsRemoved(t *testing.T) {
 	r := webhookRig(t)
 	path := filepath.Join(t.TempDir(), "memory.json")
-	r.store = memory.NewFile(path)
-	addresses := coverage{addresses: []reconcile.EndpointAddress{{Account: "111", Group: "api", Address: "10.0.0.1"}}}
-	first := with(addresses, onPath(reconcile.StatusOK, reportOf()), reconcile.Gap{Reason: "access-denied", Account: "111"})
+	r.store = NewFile(path)
+	addresses := coverage{addresses: []inventory.Sighting{{Account: "111", Group: "api", Address: "10.0.0.1"}}}
+	first := with(addresses, onPath(results.StatusOK, reportOf()), results.Gap{Reason: "access-denied", Account: "111"})
 	first.Incidents, first.Findings = reportOf("A a").Incidents, reportOf("A a").Findings
 	r.run(first, "Title of A")
 	// This leaves the first destination's history behind.
@@ -279,7 +283,7 @@ func TestWhatNothingChecksFor30DaysIsRemoved(t *testing.T) {
 	holds(t, r.run(missing("111"), "No longer audited: Title of A")[0], "30 days")
 	r.now = r.now.Add(time.Hour)
 	r.run(missing("111"))
-	if stored, _ := os.ReadFile(path); string(stored) != "{\"version\":2}\n" {
+	if stored, _ := os.ReadFile(path); string(stored) != "{\"version\":3}\n" {
 		t.Errorf("left %s", stored)
 	}
 }
@@ -296,8 +300,8 @@ func TestFindingThatNothingChecksStopsHoldingAnIncidentOpen(t *testing.T) {
 
 func TestDeniedCheckIsPostedOnceAndStopsNoResolution(t *testing.T) {
 	r := webhookRig(t)
-	denied := func(report *reconcile.Report, actions ...string) *reconcile.Report {
-		report.SkippedChecks = []reconcile.SkippedCheck{{Check: "dns", Denied: actions}, {Check: "routes", Off: true}}
+	denied := func(report *judge.Report, actions ...string) *judge.Report {
+		report.SkippedChecks = []results.SkippedCheck{{Check: "dns", Denied: actions}, {Check: "routes", Off: true}}
 		return report
 	}
 	holds(t, r.run(denied(reportOf(), "route53:GetHostedZone"), "Not permitted")[0], "`route53:GetHostedZone` for the dns check", "iam-policy")
@@ -332,11 +336,11 @@ func TestNothingThatFormat1AnnouncedIsAnnouncedAgain(t *testing.T) {
 		}
 		path := filepath.Join(t.TempDir(), "memory.json")
 		stored := fmt.Sprintf(`{"version": 1, "destinations": {%q: {"incidents": {%s, %s}}}}`,
-			memory.Key("channel", "ops"), record("A", "a", "critical", cards[0]), record("B", "b", "warning", cards[2]))
+			Key("channel", "ops"), record("A", "a", "critical", cards[0]), record("B", "b", "warning", cards[2]))
 		if err := os.WriteFile(path, []byte(stored), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		r.store = memory.NewFile(path)
+		r.store = NewFile(path)
 		r.run(reportOf(incidents...))
 		r.run(reportOf(incidents...))
 		r.run(reportOf(), slices.Repeat([]string{"Resolved"}, len(incidents))...)

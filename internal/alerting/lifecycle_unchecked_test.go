@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/config"
-	"github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 // audit runs a real audit with the rig's memory, and returns the fingerprints of its findings.
@@ -101,7 +103,7 @@ func TestAddressThatIsNoLongerHeldIsForgotten(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			r, e := webhookRig(t), newCopiedEstate(t, holderKinds[kind])
 			remembers := func(address string) bool {
-				return slices.ContainsFunc(r.dispatcher().Addresses(t.Context()), func(a reconcile.EndpointAddress) bool { return a.Address == address })
+				return slices.ContainsFunc(r.dispatcher().Addresses(t.Context()), func(a inventory.Sighting) bool { return a.Address == address })
 			}
 			old := e.owner.IP
 			r.audit(e)
@@ -120,30 +122,30 @@ func TestAnotherEnvironmentTakesNoMemoryOfTheSameAddress(t *testing.T) {
 	e.replaceOwner()
 	e.Store("twin", audittest.Holding("aws_ssm_document.db", "host", "10.9.9.9"), e.held[1])
 	for _, f := range e.auditWith(r.dispatcher().Addresses(t.Context())).Findings {
-		e.Equal("locations", f.Locations, []reconcile.Location{{State: audittest.StateURL(e.stateName()), Address: "aws_ssm_document.db"}})
+		e.Equal("locations", f.Locations, []results.Location{{State: audittest.StateURL(e.stateName()), Address: "aws_ssm_document.db"}})
 	}
 }
 
 func TestResolvedWaitsForAnUncheckedIncidentOnTheSamePath(t *testing.T) {
-	unchecked := func() *reconcile.Report { return onPath(reconcile.StatusOK, missing("b")) }
+	unchecked := func() *judge.Report { return onPath(results.StatusOK, missing("b")) }
 	t.Run("until it is checked", func(t *testing.T) {
 		r := webhookRig(t)
-		r.run(onPath(reconcile.StatusBroken, reportOf("A a!", "B b!")), "2 incidents")
+		r.run(onPath(results.StatusBroken, reportOf("A a!", "B b!")), "2 incidents")
 		r.run(unchecked())
-		r.run(onPath(reconcile.StatusOK, reportOf()), "Resolved: 2 incidents")
+		r.run(onPath(results.StatusOK, reportOf()), "Resolved: 2 incidents")
 	})
 	t.Run("at another destination", func(t *testing.T) {
 		r := webhookRig(t)
 		r.env["OTHER"] = r.slack.Channel("other").Webhook().URL()
 		r.cfg.Slack.Routes = []config.Route{{Rules: []string{"rule-b"}, WebhookEnv: "OTHER"}}
-		r.run(onPath(reconcile.StatusBroken, reportOf("A a!", "B b!")), "Critical", "Critical")
+		r.run(onPath(results.StatusBroken, reportOf("A a!", "B b!")), "Critical", "Critical")
 		r.run(unchecked())
-		r.run(onPath(reconcile.StatusOK, reportOf()), "Resolved", "Resolved")
+		r.run(onPath(results.StatusOK, reportOf()), "Resolved", "Resolved")
 	})
 	t.Run("and not on another path", func(t *testing.T) {
 		r := webhookRig(t)
 		r.run(reportOf("A a!"), "Title of A")
-		both := onPath(reconcile.StatusBroken, reportOf("A a!", "B b!"))
+		both := onPath(results.StatusBroken, reportOf("A a!", "B b!"))
 		both.Incidents[0].Paths = nil
 		r.run(both, "Title of B")
 		r.run(unchecked(), "Resolved: Title of A")
@@ -173,7 +175,7 @@ func TestClockThatStepsBackHoldsUpNoAlert(t *testing.T) {
 			r.now = r.now.Add(r.cfg.Alerts.RemindAfter)
 			r.run(reportOf("A a down!"), "still open")
 		})
-		gap := reconcile.Gap{Reason: "throttled", Account: "222"}
+		gap := results.Gap{Reason: "throttled", Account: "222"}
 		after("a gap closes and opens again",
 			func(r *rig) { r.run(with(coverage{}, reportOf("A a down!"), gap), "Not checked") },
 			func(r *rig) {

@@ -4,12 +4,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // WouldAlarm reports whether delivering a report would announce an incident above info as new, worse or back.
 // It goes by the memory as Addresses read it, and changes nothing.
-func (d *Dispatcher) WouldAlarm(report *reconcile.Report, now time.Time) bool {
+func (d *Dispatcher) WouldAlarm(report *judge.Report, now time.Time) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	run := d.runOf(report, now)
@@ -19,7 +20,7 @@ func (d *Dispatcher) WouldAlarm(report *reconcile.Report, now time.Time) bool {
 	}
 	trial := d.keeper.known.Clone()
 	for _, to := range d.router.destinations {
-		run.Routed = func(alert reconcile.Alert) bool { return d.router.reaches(to, alert) }
+		run.Routed = func(alert results.Alert) bool { return d.router.reaches(to, alert) }
 		if news, _ := trial.Decide(to.key, run); slices.ContainsFunc(news, isAlarm) {
 			return true
 		}
@@ -27,7 +28,7 @@ func (d *Dispatcher) WouldAlarm(report *reconcile.Report, now time.Time) bool {
 	return false
 }
 
-func isAlarm(a reconcile.Alert) bool {
-	return a.Incident.Severity != reconcile.Info &&
-		(a.Kind == reconcile.AlertNew || a.Kind == reconcile.AlertWorse || a.Kind == reconcile.AlertReturned)
+func isAlarm(a results.Alert) bool {
+	return a.Incident.Severity != results.Info &&
+		(a.Kind == results.AlertNew || a.Kind == results.AlertWorse || a.Kind == results.AlertReturned)
 }

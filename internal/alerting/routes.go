@@ -12,9 +12,8 @@ import (
 
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/internal/memory"
-	"github.com/enidrift/enidrift/notify"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/slack"
 )
 
 // destination is a channel or a webhook, however many routes lead to it.
@@ -23,13 +22,13 @@ type destination struct {
 	key, label string
 	// variable is the environment variable that holds a webhook's URL.
 	variable string
-	slack    *notify.Slack
+	slack    *slack.Slack
 }
 
 type route struct {
 	config.Route
 	// least is the route's own least severity, or else the general one.
-	least reconcile.Severity
+	least results.Severity
 	to    *destination
 }
 
@@ -46,11 +45,11 @@ type router struct {
 
 func newRouter(cfg config.Config, env func(string) string, preview io.Writer) (*router, error) {
 	get := func(name string) string { return strings.TrimSpace(env(name)) }
-	base := notify.Options{Token: get("SLACK_BOT_TOKEN"), APIURL: get("SLACK_API_URL"), ReportURL: cfg.ReportURL, DryRun: cfg.DryRun}
+	base := slack.Options{Token: get("SLACK_BOT_TOKEN"), APIURL: get("SLACK_API_URL"), ReportURL: cfg.ReportURL, DryRun: cfg.DryRun}
 	if cfg.DryRun {
 		base.Preview = preview
 	}
-	least := reconcile.Severity(cmp.Or(cfg.Slack.MinSeverity, string(reconcile.Warning)))
+	least := results.Severity(cmp.Or(cfg.Slack.MinSeverity, string(results.Warning)))
 	r := &router{fallback: route{Route: config.Route{Mentions: cfg.Slack.Mentions}, least: least},
 		secrets: []string{base.Token, get("SLACK_WEBHOOK_URL")}}
 	shard, _ := cfg.ShardOf()
@@ -64,7 +63,7 @@ func newRouter(cfg config.Config, env func(string) string, preview io.Writer) (*
 		r.fallback.to, err = r.webhook(base, "SLACK_WEBHOOK_URL", get("SLACK_WEBHOOK_URL"))
 	case len(cfg.Slack.Routes) > 0:
 	case cfg.DryRun:
-		r.fallback.to, err = r.add(base, destination{key: memory.Key("none"), label: "Slack"})
+		r.fallback.to, err = r.add(base, destination{key: Key("none"), label: "Slack"})
 	case base.Token != "":
 		err = errors.New("SLACK_BOT_TOKEN is set, but no channel is: pass --slack-channel, or set slack.channel in the configuration")
 	}
@@ -76,7 +75,7 @@ func newRouter(cfg config.Config, env func(string) string, preview io.Writer) (*
 	}
 
 	for i, given := range cfg.Slack.Routes {
-		rt := route{Route: given, least: cmp.Or(reconcile.Severity(given.MinSeverity), least)}
+		rt := route{Route: given, least: cmp.Or(results.Severity(given.MinSeverity), least)}
 		if rt.Mentions == nil {
 			rt.Mentions = cfg.Slack.Mentions
 		}
@@ -103,19 +102,19 @@ func Posts(cfg config.Config, env func(string) string) bool {
 }
 
 func checkMentions(mentions []string) error {
-	_, err := notify.New(notify.Options{Mentions: mentions, DryRun: true})
+	_, err := slack.New(slack.Options{Mentions: mentions, DryRun: true})
 	return err
 }
 
-func (r *router) channel(opts notify.Options, channel string) (*destination, error) {
+func (r *router) channel(opts slack.Options, channel string) (*destination, error) {
 	if opts.Token == "" && !opts.DryRun {
 		return nil, fmt.Errorf("the Slack channel %q needs a bot token: set SLACK_BOT_TOKEN, or remove the channel and use a webhook", channel)
 	}
 	opts.Channel = channel
-	return r.add(opts, destination{key: memory.Key("channel", strings.TrimPrefix(channel, "#")), label: "Slack channel " + channel})
+	return r.add(opts, destination{key: Key("channel", strings.TrimPrefix(channel, "#")), label: "Slack channel " + channel})
 }
 
-func (r *router) webhook(opts notify.Options, variable, url string) (*destination, error) {
+func (r *router) webhook(opts slack.Options, variable, url string) (*destination, error) {
 	if strings.Contains(variable, "/") {
 		return nil, errors.New("webhook_env takes the name of an environment variable: put the URL in one, and name it here")
 	}
@@ -124,18 +123,18 @@ func (r *router) webhook(opts notify.Options, variable, url string) (*destinatio
 	}
 	r.secrets = append(r.secrets, url)
 	opts.WebhookURL = cmp.Or(url, variable)
-	to, err := r.add(opts, destination{key: memory.Key("webhook", opts.WebhookURL), label: "Slack webhook in " + variable, variable: variable})
+	to, err := r.add(opts, destination{key: Key("webhook", opts.WebhookURL), label: "Slack webhook in " + variable, variable: variable})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", variable, err)
 	}
 	return to, nil
 }
 
-func (r *router) add(opts notify.Options, to destination) (_ *destination, err error) {
+func (r *router) add(opts slack.Options, to destination) (_ *destination, err error) {
 	if i := slices.IndexFunc(r.destinations, func(d *destination) bool { return d.key == to.key }); i >= 0 {
 		return r.destinations[i], nil
 	}
-	if to.slack, err = notify.New(opts); err != nil {
+	if to.slack, err = slack.New(opts); err != nil {
 		return nil, err
 	}
 	r.destinations = append(r.destinations, &to)
@@ -143,10 +142,10 @@ func (r *router) add(opts notify.Options, to destination) (_ *destination, err e
 }
 
 // match returns the routes that an alert takes.
-func (r *router) match(a reconcile.Alert) []route {
+func (r *router) match(a results.Alert) []route {
 	// Every shard has a gap with no account, so the first posts it. A failed call
 	// can be one shard's alone, so any shard posts that: a repeat is better than silence.
-	if r.laterShard && a.Kind == reconcile.AlertGap && a.Gap.Account == "" && a.Gap.Call == "" {
+	if r.laterShard && a.Kind == results.AlertGap && a.Gap.Account == "" && a.Gap.Call == "" {
 		return nil
 	}
 	var taken []route
@@ -160,18 +159,18 @@ func (r *router) match(a reconcile.Alert) []route {
 		return taken
 	case r.fallback.to != nil && r.fallback.matches(a):
 		return []route{r.fallback}
-	case a.Kind == reconcile.AlertGap || a.Kind == reconcile.AlertFailed:
+	case a.Kind == results.AlertGap || a.Kind == results.AlertFailed:
 		// Somebody has to learn that the silence is no all-clear.
 		return r.routes
 	}
 	return nil
 }
 
-func (r *router) reaches(to *destination, a reconcile.Alert) bool {
+func (r *router) reaches(to *destination, a results.Alert) bool {
 	return slices.ContainsFunc(r.match(a), func(rt route) bool { return rt.to == to })
 }
 
-func (r *router) mentions(to *destination, a reconcile.Alert) []string {
+func (r *router) mentions(to *destination, a results.Alert) []string {
 	var mentions []string
 	for _, rt := range r.match(a) {
 		if rt.to == to {
@@ -182,9 +181,9 @@ func (r *router) mentions(to *destination, a reconcile.Alert) []string {
 }
 
 // unrouted counts the incidents that go nowhere for want of a default destination.
-func (r *router) unrouted(alerts []reconcile.Alert) (n int) {
+func (r *router) unrouted(alerts []results.Alert) (n int) {
 	for _, a := range alerts {
-		if a.Kind == reconcile.AlertNew && len(r.routes) > 0 && r.fallback.matches(a) && len(r.match(a)) == 0 {
+		if a.Kind == results.AlertNew && len(r.routes) > 0 && r.fallback.matches(a) && len(r.match(a)) == 0 {
 			n++
 		}
 	}
@@ -202,10 +201,10 @@ func (r *router) redact(s string) string {
 
 // matches tests each selector against the whole incident. A gap or a failed run
 // has no rule, and passes any least severity but a route's own "critical".
-func (r route) matches(a reconcile.Alert) bool {
+func (r route) matches(a results.Alert) bool {
 	var states, accounts, rules []string
-	if a.Kind == reconcile.AlertGap || a.Kind == reconcile.AlertFailed {
-		if r.MinSeverity == string(reconcile.Critical) {
+	if a.Kind == results.AlertGap || a.Kind == results.AlertFailed {
+		if r.MinSeverity == string(results.Critical) {
 			return false
 		}
 		states, accounts = []string{a.Gap.State}, []string{a.Gap.Account}

@@ -7,7 +7,8 @@ import (
 
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 func routedRig(t *testing.T) (*rig, *fakeaws.Webhook) {
@@ -40,8 +41,8 @@ func TestRoutes(t *testing.T) {
 	if m := r.run(reportOf("A a! =222"), "#pager", "#pay"); strings.Contains(m[1].Content(), "<!") {
 		t.Error("a route with an empty list of mentions pinged")
 	}
-	gap := func(account string) *reconcile.Report {
-		return with(coverage{}, reportOf(), reconcile.Gap{Reason: "access-denied", Account: account})
+	gap := func(account string) *judge.Report {
+		return with(coverage{}, reportOf(), results.Gap{Reason: "access-denied", Account: account})
 	}
 	r.run(gap("222"), "#pay")
 	r.run(gap("333"), "#ops")

@@ -6,23 +6,22 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/enidrift/enidrift/internal/memory"
-	"github.com/enidrift/enidrift/notify"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/slack"
 )
 
 const memoryNote = "Alert memory is not working, so enidrift may repeat itself and miss the end of an incident. Run `enidrift doctor` to see why."
 
 // send posts a destination's news, records each alert as soon as it has arrived, and then brings older messages into line.
-func (d *Dispatcher) send(ctx context.Context, to *destination, alerts []reconcile.Alert, run memory.Run, memoryErr error) error {
+func (d *Dispatcher) send(ctx context.Context, to *destination, alerts []results.Alert, run Run, memoryErr error) error {
 	r := &recorder{keeper: &d.keeper, failed: memoryErr != nil}
-	sent := func(alerts []reconcile.Alert, whole bool) {
-		r.record(ctx, func(m *memory.Memory) { m.Record(to.key, alerts, whole, run) })
+	sent := func(alerts []results.Alert, whole bool) {
+		r.record(ctx, func(m *Memory) { m.Record(to.key, alerts, whole, run) })
 	}
 	// A message of its own is of use only if a later run can find it and end it.
 	threaded := d.HasMemory() && (memoryErr == nil || d.daemon)
-	batch := notify.Batch{Alerts: alerts, Threaded: threaded, Details: true, Note: d.note(to, alerts, memoryErr),
-		Sent: sent, Posted: func(a reconcile.Alert) { sent([]reconcile.Alert{a}, false) }}
+	batch := slack.Batch{Alerts: alerts, Threaded: threaded, Details: true, Note: d.note(to, alerts, memoryErr),
+		Sent: sent, Posted: func(a results.Alert) { sent([]results.Alert{a}, false) }}
 	for i, alert := range alerts {
 		alerts[i].Mentions = d.router.mentions(to, alert)
 	}
@@ -30,7 +29,7 @@ func (d *Dispatcher) send(ctx context.Context, to *destination, alerts []reconci
 	err := to.slack.Send(ctx, batch)
 	switch {
 	case err != nil:
-		r.record(ctx, func(m *memory.Memory) { m.RecordFailure(to.key, alerts) })
+		r.record(ctx, func(m *Memory) { m.RecordFailure(to.key, alerts) })
 	case len(alerts) == 0 && batch.Note == "":
 		d.log.Debug("nothing to post", "destination", to.label)
 	case !d.dryRun:
@@ -39,7 +38,7 @@ func (d *Dispatcher) send(ctx context.Context, to *destination, alerts []reconci
 	if err == nil {
 		d.warned[to.key] = d.warned[to.key] || batch.Note != ""
 		if threaded {
-			err = to.slack.Send(ctx, notify.Batch{Alerts: d.keeper.known.PendingEdits(to.key), Threaded: true, Sent: sent})
+			err = to.slack.Send(ctx, slack.Batch{Alerts: d.keeper.known.PendingEdits(to.key), Threaded: true, Sent: sent})
 		}
 	}
 	if err != nil && to.variable != "" {
@@ -50,15 +49,15 @@ func (d *Dispatcher) send(ctx context.Context, to *destination, alerts []reconci
 
 // note returns what to tell a destination of the memory. Its failure is news until this process has posted it.
 // A one-off run also notes it beside any alert, since that may be a repeat.
-func (d *Dispatcher) note(to *destination, alerts []reconcile.Alert, memoryErr error) string {
+func (d *Dispatcher) note(to *destination, alerts []results.Alert, memoryErr error) string {
 	if memoryErr == nil {
 		delete(d.warned, to.key)
 		return ""
 	}
-	mayRepeat := slices.ContainsFunc(alerts, func(a reconcile.Alert) bool {
-		return a.Kind != reconcile.AlertIgnored && a.Kind != reconcile.AlertRefreshed
+	mayRepeat := slices.ContainsFunc(alerts, func(a results.Alert) bool {
+		return a.Kind != results.AlertIgnored && a.Kind != results.AlertRefreshed
 	})
-	if !d.warned[to.key] && (mayRepeat || d.router.reaches(to, reconcile.Alert{Kind: reconcile.AlertFailed})) {
+	if !d.warned[to.key] && (mayRepeat || d.router.reaches(to, results.Alert{Kind: results.AlertFailed})) {
 		return memoryNote
 	}
 	return ""
@@ -73,7 +72,7 @@ type recorder struct {
 }
 
 // record outlasts ctx, so that a run that is told to stop does not repeat what it has just sent.
-func (r *recorder) record(ctx context.Context, change func(*memory.Memory)) {
+func (r *recorder) record(ctx context.Context, change func(*Memory)) {
 	switch {
 	case r.keeper.store == nil:
 	case r.failed || r.keeper.readOnly:
@@ -81,7 +80,7 @@ func (r *recorder) record(ctx context.Context, change func(*memory.Memory)) {
 	default:
 		ctx, cancel := outlast(ctx, memoryTimeout)
 		defer cancel()
-		r.err = r.keeper.update(ctx, func(m *memory.Memory, _ source) { change(m) })
+		r.err = r.keeper.update(ctx, func(m *Memory, _ source) { change(m) })
 		r.failed = r.err != nil
 	}
 }

@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/enidrift/enidrift/internal/memory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // explain says why a destination did not hear of incidents that are routed to it.
-func (d *Dispatcher) explain(to *destination, silence memory.Silence) {
+func (d *Dispatcher) explain(to *destination, silence Silence) {
 	if silence.Held > 0 {
 		until := silence.HeldUntil.UTC().Format(time.RFC3339)
 		d.notPosted(to.label, silence.Held, "held by alerts.grace until "+until+", since a state was just written")
@@ -20,10 +19,10 @@ func (d *Dispatcher) explain(to *destination, silence memory.Silence) {
 }
 
 // explainMinor counts the incidents that no destination takes, for their severity.
-func (d *Dispatcher) explainMinor(seen []reconcile.Alert) {
+func (d *Dispatcher) explainMinor(seen []results.Alert) {
 	n := 0
 	for _, alert := range seen {
-		if alert.Kind == reconcile.AlertNew && !d.router.fallback.matches(alert) && len(d.router.match(alert)) == 0 {
+		if alert.Kind == results.AlertNew && !d.router.fallback.matches(alert) && len(d.router.match(alert)) == 0 {
 			n++
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/report"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // Process is what a command may use of the process that runs it.
@@ -156,18 +156,18 @@ func (c *cli) runAudits(cmd *cobra.Command, _ []string) error {
 	}
 	result, err := auditor.run(cmd.Context())
 	if err == nil {
-		c.exit = exitCode(result, cfg.FailOn)
+		c.exit = exitCode(&result.Report, cfg.FailOn)
 	}
 	return err
 }
 
 var errNoState = errors.New("no state to audit: pass --state s3://bucket/prefix/, a file or a folder, or try `enidrift demo`")
 
-func exitCode(r *reconcile.Report, failOn string) int {
+func exitCode(r *results.Report, failOn string) int {
 	switch {
 	case failOn == "never":
 		return exitClean
-	case len(r.Findings) > 0 && r.Findings[0].Severity.Rank() >= reconcile.Severity(failOn).Rank():
+	case len(r.Findings) > 0 && r.Findings[0].Severity.Rank() >= results.Severity(failOn).Rank():
 		return exitFindings
 	case len(r.Gaps) > 0:
 		return exitGaps
@@ -192,7 +192,7 @@ func (c *cli) reportOptions(format string) report.Options {
 	return report.Options{Format: format, Color: color, Version: currentVersion(), Rules: allRules(), Time: time.Now()}
 }
 
-func (c *cli) writeReport(r *reconcile.Report, format string, plan bool) error {
+func (c *cli) writeReport(r *results.Report, format string, plan bool) error {
 	options := c.reportOptions(format)
 	options.Plan = plan
 	return report.Write(c.Stdout, r, options)

@@ -10,11 +10,12 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/enidrift/enidrift/collector"
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/alerting"
+	"github.com/enidrift/enidrift/internal/collect"
+	"github.com/enidrift/enidrift/internal/judge"
 	"github.com/enidrift/enidrift/internal/metrics"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 const (
@@ -34,20 +35,21 @@ type auditor struct {
 	alerts  *alerting.Dispatcher
 	metrics *metrics.Metrics
 
-	options   collector.Options
-	collector *collector.Collector
-	progress  *progress
+	options    collect.Options
+	confirming collect.Confirming
+	collector  *collect.Collector
+	progress   *progress
 	// preview holds the messages of a dry run until the report has been written.
 	preview bytes.Buffer
 }
 
-func (c *cli) newAuditor(cfg config.Config, aws collector.AWS) (*auditor, error) {
+func (c *cli) newAuditor(cfg config.Config, aws collect.AWS) (*auditor, error) {
 	a := &auditor{cli: c, cfg: cfg, log: c.newLogger(cfg), metrics: metrics.New(), progress: newProgress(c.Stderr)}
 	a.options = c.collectorOptions(cfg, aws)
 	a.options.Progress, a.options.Once = a.progress.show, cfg.Schedule == ""
 	a.confirmNewsByDefault()
 	var err error
-	if a.collector, err = collector.New(a.options); err != nil {
+	if a.collector, err = collect.New(a.options); err != nil {
 		return nil, err
 	}
 	a.alerts, err = alerting.New(cfg, c.Env, openMemory(cfg, aws), &a.preview, a.log)
@@ -64,56 +66,59 @@ func (c *cli) previewOutput(format string) io.Writer {
 
 // run audits once: it writes the report, tells Slack, and updates the metrics.
 // With an error, there is a report if only its delivery failed.
-func (a *auditor) run(ctx context.Context) (*reconcile.Report, error) {
+func (a *auditor) run(ctx context.Context) (*judge.Report, error) {
 	start := time.Now()
 	result, err := a.audit(ctx, start, a.cfg.Format == "html" || a.cfg.ServeReport)
 	if ctx.Err() != nil {
 		return nil, errInterrupted
 	}
 
+	var found *results.Report
 	if err != nil {
 		if postErr := a.alerts.Fail(ctx, err, start); postErr != nil && postErr.Error() != err.Error() {
 			a.log.Error("the failure could not be posted or recorded", "error", postErr)
 		}
 	} else {
+		found = &result.Report
 		a.logResult(result, time.Since(start))
 		delivery, cancel := context.WithTimeout(ctx, deliveryTimeout)
 		defer cancel()
-		err = errors.Join(a.writeReport(result, a.cfg.Format, false), a.alerts.Deliver(delivery, result, start))
+		err = errors.Join(a.writeReport(found, a.cfg.Format, false), a.alerts.Deliver(delivery, result, start))
 	}
 	if a.preview.Len() > 0 {
 		_, _ = fmt.Fprintf(a.previewOutput(a.cfg.Format), "\n%s", &a.preview)
 		a.preview.Reset()
 	}
 
-	a.metrics.Observe(result, err, start, time.Since(start))
+	a.metrics.Observe(found, err, start, time.Since(start))
 	a.announce(ctx, err == nil)
 	return result, err
 }
 
 // audit collects and judges. Neither a panic nor a read that ignores its deadline gets past it.
 // showsPaths says whether the report will be shown with its healthy paths.
-func (a *auditor) audit(ctx context.Context, now time.Time, showsPaths bool) (*reconcile.Report, error) {
+func (a *auditor) audit(ctx context.Context, now time.Time, showsPaths bool) (*judge.Report, error) {
 	defer a.progress.clear()
 	remembered := a.alerts.Addresses(ctx)
+	a.collector.Confirming = a.confirming
 	a.collector.Watch(a.alerts.OpenStates()...)
-	options, followed := reconcileOptions(a.cfg, now), a.alerts.FollowedPaths()
+	options, followed := judge.Options{Options: reconcileOptions(a.cfg, now)}, a.alerts.FollowedPaths()
 	options.WantsStages = func(path string) bool { return showsPaths || followed[path] }
 	bounded, cancel := context.WithTimeout(ctx, a.cfg.Timeout)
 	defer cancel()
 
 	type outcome struct {
-		report *reconcile.Report
+		report *judge.Report
 		err    error
 	}
 	done := make(chan outcome, 1)
-	go func(c *collector.Collector) {
+	go func(c *collect.Collector) {
 		var o outcome
 		defer func() { done <- o }()
 		defer a.recoverTo(&o.err)
 		snapshot, err := c.Collect(bounded, remembered...)
 		if o.err = err; err == nil {
-			o.report = reconcile.Audit(snapshot, options)
+			o.report = judge.Audit(snapshot, options)
 		}
 	}(a.collector)
 
@@ -132,15 +137,15 @@ func (a *auditor) audit(ctx context.Context, now time.Time, showsPaths bool) (*r
 }
 
 // findChanges adds who caused the incidents. The report is complete without it, so not even a panic fails the audit.
-func (a *auditor) findChanges(ctx context.Context, result *reconcile.Report, now time.Time) {
+func (a *auditor) findChanges(ctx context.Context, result *judge.Report, now time.Time) {
 	defer a.recoverTo(new(error))
-	a.collector.FindChanges(ctx, result, a.alerts.ChangesToLookUp(result, now))
+	a.collector.FindChanges(ctx, &result.Report, a.alerts.ChangesToLookUp(result, now))
 }
 
 // renewCollector leaves the old collector to an audit that is stuck in it.
 func (a *auditor) renewCollector() {
 	// These options have made one before.
-	a.collector, _ = collector.New(a.options)
+	a.collector, _ = collect.New(a.options)
 }
 
 // recoverTo, when deferred, turns a panic into an error.
@@ -151,7 +156,7 @@ func (a *auditor) recoverTo(err *error) {
 	}
 }
 
-func (a *auditor) logResult(r *reconcile.Report, took time.Duration) {
+func (a *auditor) logResult(r *judge.Report, took time.Duration) {
 	// A person who runs one audit has the report itself.
 	level := slog.LevelDebug
 	if a.cfg.Schedule != "" || a.cfg.LogFormat == "json" {

@@ -24,8 +24,8 @@ func (w *world) denyOptionalChecks() (denied []string) {
 }
 
 // wholePath stores a path that gives each optional check something to read.
-func (w *world) wholePath() (p *path, store func()) {
-	p = w.path(w.home)
+func (w *world) wholePath() *path {
+	p := w.path(w.home)
 	balancer := p.vpc.LoadBalancer("front", p.subnets[:2]...)
 	listener, service := balancer.Listen(443, p.group), w.home.EndpointService(balancer)
 	zone, table := w.home.HostedZone("corp.internal", p.vpc), p.vpc.RouteTable(p.subnets[0])
@@ -33,9 +33,8 @@ func (w *world) wholePath() (p *path, store func()) {
 	w.bucket.Put("rest.tfstate", fakeaws.NewState(p.vpc.Record("aws_vpc.a"), balancer.Record("aws_lb.a"), listener.Record("aws_lb_listener.a"),
 		service.Record("aws_vpc_endpoint_service.a"), zone.Record("aws_route53_zone.a"), zone.Alias("api", balancer.DNSName).Record("aws_route53_record.a"),
 		table.Record("aws_route_table.a"), table.Route("0.0.0.0/0", p.vpc.NextHop("nat").ID).Record("aws_route.a")).JSON())
-	store = func() { w.bucket.Put("path.tfstate", p.state()) }
-	store()
-	return p, store
+	w.bucket.Put("path.tfstate", p.state())
+	return p
 }
 
 func TestDeniedCallsAreGaps(t *testing.T) {
@@ -62,7 +61,7 @@ func TestDeniedCallsWithNothingToCheckAreNoGaps(t *testing.T) {
 
 func TestCheckThatIsOffMakesNoCall(t *testing.T) {
 	w := newWorld(t)
-	p, _ := w.wholePath()
+	p := w.wholePath()
 	denied := w.denyOptionalChecks()
 	p.group.SetHealth("unhealthy")
 	off := w.config("checks: {listeners: off, dns: off, routes: off, services: off, firewall: off, changes: off}")

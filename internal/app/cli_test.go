@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 func TestExitCodes(t *testing.T) {
@@ -274,7 +274,7 @@ func TestPlanCommand(t *testing.T) {
 
 	w.bucket.Put("flow-logs.tfstate", fakeaws.NewState(fakeaws.Generic("aws_flow_log.api", map[string]any{"eni_id": "eni-57a64720540173902"})).JSON())
 	others := plan(plans+"move-subnets-aws5.json", "--state", allStates, "--state", states+"opentofu-encrypted.tfstate").report
-	if !slices.ContainsFunc(others.Findings, func(f reconcile.Finding) bool { return f.State == allStates+"flow-logs.tfstate" }) || len(others.Gaps) != 1 {
+	if !slices.ContainsFunc(others.Findings, func(f results.Finding) bool { return f.State == allStates+"flow-logs.tfstate" }) || len(others.Gaps) != 1 {
 		t.Errorf("want a finding in the other state and a gap for the encrypted one: %+v", others)
 	}
 

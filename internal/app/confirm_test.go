@@ -45,8 +45,8 @@ func (w *world) runWaiting(a *auditor, meanwhile func()) (waited bool) {
 
 func TestWhichRunsWaitByDefault(t *testing.T) {
 	w := postingWorld(t)
-	if a := w.auditorFor(); a.options.ConfirmAfter != time.Minute || a.options.FirstLookTimeout != 10*time.Minute || a.cfg.Timeout != 21*time.Minute {
-		t.Errorf("the wait is %s, the first look has %s, and the audit %s", a.options.ConfirmAfter, a.options.FirstLookTimeout, a.cfg.Timeout)
+	if a := w.auditorFor(); a.options.ConfirmAfter != time.Minute || a.confirming.FirstLookTimeout != 10*time.Minute || a.cfg.Timeout != 21*time.Minute {
+		t.Errorf("the wait is %s, the first look has %s, and the audit %s", a.options.ConfirmAfter, a.confirming.FirstLookTimeout, a.cfg.Timeout)
 	}
 	if a := w.auditorFor("--timeout=5m"); a.options.ConfirmAfter != time.Minute || a.cfg.Timeout != 5*time.Minute {
 		t.Errorf("with a timeout of 5m the wait is %s, and the audit has %s", a.options.ConfirmAfter, a.cfg.Timeout)
@@ -92,7 +92,7 @@ func TestFirstLookThatRunsOutOfTimeIsStillConfirmed(t *testing.T) {
 	w.stored("a.tfstate").move()
 	release := w.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Action: "DescribeTargetHealth"})
 	a := w.auditorFor()
-	a.options.FirstLookTimeout = 3 * time.Second
+	a.confirming.FirstLookTimeout = 3 * time.Second
 	if !w.runWaiting(a, release) {
 		t.Error("the wait was lost")
 	}

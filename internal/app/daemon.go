@@ -12,7 +12,7 @@ import (
 
 	"github.com/robfig/cron/v3"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
 )
 
 // parseSchedule reads a cron schedule, and refuses one that would never fire.
@@ -63,7 +63,7 @@ func (a *auditor) serve(ctx context.Context) error {
 	a.log.Info("started", "version", currentVersion(), "schedule", a.cfg.Schedule, "memory", a.cfg.Memory)
 	repeat(ctx, schedule, func() {
 		start := time.Now()
-		var result *reconcile.Report
+		var result *judge.Report
 		var err error
 		defer func() {
 			if a.cfg.ServeReport {

@@ -6,8 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/enidrift/enidrift/internal/judge"
 	"github.com/enidrift/enidrift/internal/report"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // latestReport holds the report that --serve-report shows. Readers and audits share no lock.
@@ -15,12 +16,12 @@ type latestReport struct{ current atomic.Pointer[edition] }
 
 // edition is what is served between two audits. The first reader of a format renders it for all.
 type edition struct {
-	report   *reconcile.Report
+	report   *results.Report
 	served   report.Served
 	prepared map[string]func() (*report.Prepared, error)
 }
 
-func newEdition(r *reconcile.Report, served report.Served) *edition {
+func newEdition(r *results.Report, served report.Served) *edition {
 	e := &edition{report: r, served: served, prepared: map[string]func() (*report.Prepared, error){}}
 	for _, format := range []string{"html", "json"} {
 		e.prepared[format] = sync.OnceValues(func() (*report.Prepared, error) { return report.Prepare(r, format, served) })
@@ -30,11 +31,10 @@ func newEdition(r *reconcile.Report, served report.Served) *edition {
 
 // update records the audit that began at start. One that produced no report leaves the earlier one in place.
 // Calls must not overlap.
-func (l *latestReport) update(r *reconcile.Report, start time.Time) {
+func (l *latestReport) update(r *judge.Report, start time.Time) {
 	if r != nil {
 		// Coverage refers to all that the audit read, which would stay in memory through the next one.
-		kept := *r
-		kept.Coverage = nil
+		kept := r.Report
 		l.current.Store(newEdition(&kept, report.Served{AuditedAt: start.UTC().Truncate(time.Second)}))
 	} else if earlier := l.current.Load(); earlier != nil {
 		l.current.Store(newEdition(earlier.report, report.Served{AuditedAt: earlier.served.AuditedAt, LatestAuditFailed: true}))

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
 )
 
 // daemon runs a daemon until the test ends, and returns a function that fetches one of its routes.
@@ -84,7 +84,7 @@ func TestServeReport(t *testing.T) {
 func TestAServedReportAgesFromItsOwnAudit(t *testing.T) {
 	var latest latestReport
 	noon := time.Date(2030, time.January, 7, 12, 0, 0, 0, time.UTC)
-	latest.update(&reconcile.Report{}, noon)
+	latest.update(&judge.Report{}, noon)
 	latest.update(nil, noon.Add(time.Hour))
 	for format, want := range map[string]string{"json": `"age_seconds": 10800`, "html": "3 hours old"} {
 		prepared, err := latest.prepared(format)
@@ -101,10 +101,10 @@ func TestAServedReportAgesFromItsOwnAudit(t *testing.T) {
 func TestReadersShareOneRenderingOfEachAudit(t *testing.T) {
 	var latest latestReport
 	for _, format := range []string{"html", "json"} {
-		latest.update(&reconcile.Report{}, time.Now())
+		latest.update(&judge.Report{}, time.Now())
 		first, _ := latest.prepared(format)
 		second, _ := latest.prepared(format)
-		latest.update(&reconcile.Report{}, time.Now())
+		latest.update(&judge.Report{}, time.Now())
 		if next, _ := latest.prepared(format); first == nil || second != first || next == first {
 			t.Errorf("%s: two readers got %p and %p, and one after the next audit %p", format, first, second, next)
 		}

@@ -8,13 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/enidrift/enidrift/collector"
 	"github.com/enidrift/enidrift/config"
 	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/collect"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	"github.com/enidrift/enidrift/internal/judge"
 	"github.com/enidrift/enidrift/internal/report"
-	"github.com/enidrift/enidrift/notify"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/slack"
 )
 
 func (c *cli) demoCommand() *cobra.Command {
@@ -45,8 +46,8 @@ func (c *cli) runDemo(cmd *cobra.Command, _ []string) error {
 	defer cloud.Close()
 	source := buildDemoEstate(cloud)
 
-	states, err := collector.New(collector.Options{Sources: []collector.Source{{Location: source}},
-		AWS: collector.AWS{Config: awsread.Loopback(cloud.URL), RoleName: demoRole}})
+	states, err := collect.New(collect.Options{Sources: []collect.Source{{Location: source}},
+		AWS: collect.AWS{Config: awsread.Loopback(cloud.URL), RoleName: demoRole}})
 	if err != nil {
 		return err
 	}
@@ -54,7 +55,7 @@ func (c *cli) runDemo(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	result := reconcile.Audit(snapshot, reconcile.Options{Roots: demoRoots()})
+	result := &judge.Audit(snapshot, judge.Options{Options: results.Options{Roots: demoRoots()}}).Report
 	findDemoChange(cmd.Context(), states, result)
 	options := c.reportOptions(cfg.Format)
 	// The demo's output is the same on every run.
@@ -64,11 +65,11 @@ func (c *cli) runDemo(cmd *cobra.Command, _ []string) error {
 	}
 
 	var preview bytes.Buffer
-	slack, err := notify.New(notify.Options{WebhookURL: cloud.Slack().Channel("network").Webhook().URL(), Preview: &preview})
+	poster, err := slack.New(slack.Options{WebhookURL: cloud.Slack().Channel("network").Webhook().URL(), Preview: &preview})
 	if err != nil {
 		return err
 	}
-	if err := slack.Post(cmd.Context(), result); err != nil {
+	if err := poster.Post(cmd.Context(), result); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(c.previewOutput(cfg.Format), "\n%s", &preview)
@@ -76,7 +77,7 @@ func (c *cli) runDemo(cmd *cobra.Command, _ []string) error {
 }
 
 // findDemoChange searches CloudTrail for the first incident alone, since the search is paced to one call a second.
-func findDemoChange(ctx context.Context, states *collector.Collector, result *reconcile.Report) {
+func findDemoChange(ctx context.Context, states *collect.Collector, result *results.Report) {
 	states.FindChanges(ctx, result, map[string]time.Time{result.Incidents[0].ID: time.Now().Add(-time.Hour)})
 	if change := result.Incidents[0].Change; change != nil {
 		// The demo's output is the same on every run.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 const (
@@ -33,10 +33,10 @@ func buildDemoEstate(cloud *fakeaws.Cloud) string {
 	return "s3://" + demoBucket + "/"
 }
 
-func demoRoots() []reconcile.Root {
-	var roots []reconcile.Root
+func demoRoots() []results.Root {
+	var roots []results.Root
 	for _, name := range []string{"network", "edge", "batch", "transit", "brokers", "dns", "spoke"} {
-		roots = append(roots, reconcile.Root{State: "s3://" + demoBucket + "/" + name + ".tfstate", Dir: "infra/" + name})
+		roots = append(roots, results.Root{State: "s3://" + demoBucket + "/" + name + ".tfstate", Dir: "infra/" + name})
 	}
 	return roots
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/enidrift/enidrift/config"
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
 	"github.com/enidrift/enidrift/internal/preflight"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the docs")
@@ -54,7 +54,7 @@ func TestDocsListEachFlag(t *testing.T) {
 }
 
 func TestDocsListEachRule(t *testing.T) {
-	for part, rules := range map[string][]reconcile.Rule{"audit rules": reconcile.Rules(), "plan rules": preflight.Rules()} {
+	for part, rules := range map[string][]results.Rule{"audit rules": judge.Rules(), "plan rules": preflight.Rules()} {
 		var b strings.Builder
 		for _, r := range rules {
 			fmt.Fprintf(&b, "\n### %s\n\n- **Fires** (%s): %s\n- **Quiet for:** %s\n- **Fix:** %s\n", r.ID, r.Severity, r.Fires, r.Quiet, r.Fix)
@@ -94,8 +94,8 @@ func TestDocsNameEachKeyAndGapReason(t *testing.T) {
 	walk(reflect.TypeFor[config.Config]())
 
 	page = readFile(t, root+"docs/report.md")
-	for _, reason := range inventory.GapReasonNames() {
-		if !strings.Contains(page, "`"+reason+"`") {
+	for _, reason := range results.GapReasons {
+		if !strings.Contains(page, "`"+string(reason)+"`") {
 			t.Errorf("docs/report.md does not name the gap reason %s", reason)
 		}
 	}

@@ -15,9 +15,10 @@ import (
 	"github.com/enidrift/enidrift/internal/alerting"
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
 	"github.com/enidrift/enidrift/internal/report"
-	"github.com/enidrift/enidrift/internal/rules"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/topology"
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
@@ -81,14 +82,14 @@ func (d *doctor) check(subject, detail string, err error) {
 }
 
 // checkGaps fails for each gap that is neither transient nor ignored in the configuration.
-func (d *doctor) checkGaps(subject, detail string, gaps []inventory.Gap) {
-	var draft reconcile.Report
+func (d *doctor) checkGaps(subject, detail string, gaps []results.Gap) {
+	var draft results.Report
 	for _, gap := range gaps {
 		if !gap.Transient {
-			draft.Gaps = append(draft.Gaps, reconcile.Gap(gap.Reported()))
+			draft.Gaps = append(draft.Gaps, gap)
 		}
 	}
-	left := reconcile.Compose(draft, reconcileOptions(d.cfg, time.Now())).Gaps
+	left := judge.Compose(draft, reconcileOptions(d.cfg, time.Now())).Gaps
 	for _, gap := range left {
 		d.check(cmp.Or(gap.State, subject), "", errors.New(gap.Message))
 	}
@@ -135,18 +136,20 @@ func (d *doctor) examineStates(ctx context.Context) []inventory.Scope {
 		d.check("states", "", err)
 		return nil
 	}
-	facts := inventory.Open(snapshot)
+	facts := snapshot.Facts
 	for _, source := range facts.Sources {
 		d.examineSource(facts, source)
 	}
 	d.examineLockTables(ctx, facts)
 
 	var scopes []inventory.Scope
-	for _, q := range rules.Needs(facts).Open {
+	view := topology.NewView(snapshot)
+	judge.Examine(view)
+	for q := range view.AWS.Open {
 		scopes = inventory.AppendNew(scopes, q.Scope)
 	}
-	for _, notice := range reconcile.Audit(snapshot, reconcile.Options{}).Notices {
-		if notice.Reason == inventory.NoticeNothingSelected {
+	for _, notice := range judge.Audit(snapshot, judge.Options{}).Notices {
+		if notice.Reason == results.NoticeNothingSelected {
 			d.check("accounts and regions", "", errors.New(notice.Message))
 		}
 	}
@@ -160,7 +163,7 @@ func (d *doctor) examineSource(facts *inventory.Facts, source inventory.Source) 
 			own[name] = true
 		}
 	}
-	gaps := slices.DeleteFunc(slices.Clone(facts.Gaps), func(gap inventory.Gap) bool { return gap.State != source.Name && !own[gap.State] })
+	gaps := slices.DeleteFunc(slices.Clone(facts.Gaps), func(gap results.Gap) bool { return gap.State != source.Name && !own[gap.State] })
 	d.checkGaps(source.Name, fmt.Sprintf("listed and read; states: %d", len(own)), gaps)
 }
 
@@ -203,7 +206,7 @@ func (d *doctor) examineAccounts(ctx context.Context, scopes []inventory.Scope, 
 
 // checkPermissions fails where an audit would have a gap.
 func (d *doctor) checkPermissions(subject string, checks inventory.Checks, failed []awsread.FailedProbe) {
-	var gaps []inventory.Gap
+	var gaps []results.Gap
 	for _, probe := range failed {
 		if probe.Check == inventory.CheckChanges && checks.Mode(probe.Check) == inventory.Auto {
 			// No failure of this check is a gap in an audit.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/source"
 )
 
@@ -32,7 +33,7 @@ func (d *doctor) examineLockTables(ctx context.Context, facts *inventory.Facts) 
 		}
 		// The table is in the bucket's region, which even a refusal names.
 		_ = store.List(ctx, state.Path, func(awsread.Object) bool { return false })
-		var gaps []inventory.Gap
+		var gaps []results.Gap
 		if err := store.TableLocks(ctx, []string{state.Path}, func(string, string, bool) {}); err != nil {
 			gaps = append(gaps, source.GapOf(name, err))
 		}

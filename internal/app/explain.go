@@ -3,17 +3,15 @@ package app
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/enidrift/enidrift/collector"
-	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/collect"
 	"github.com/enidrift/enidrift/internal/explain"
-	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/internal/report"
+	"github.com/enidrift/enidrift/internal/topology"
 )
 
 var explainFormats = []string{"text", "json", "markdown"}
@@ -73,28 +71,15 @@ func (a *auditor) explain(ctx context.Context, query explain.Query) (*present.Ex
 	// What is asked about can lie in any shard.
 	options := a.options
 	options.Shard, options.Shards = 0, 0
-	states, err := collector.New(options)
+	states, err := collect.New(options)
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := states.States(ctx)
+	var result *present.Explanation
+	calls, err := states.Explore(ctx, remembered, func(ask topology.Asker) { result = explain.Explain(query, reconcileOptions(a.cfg, time.Now()), ask) })
 	if err != nil {
 		return nil, err
 	}
-	facts := inventory.Open(snapshot)
-	facts.Live = inventory.Live{}
-	for _, address := range remembered {
-		facts.Remembered = append(facts.Remembered, inventory.Sighting(address))
-	}
-
-	session := awsread.New(options.AWS).Session()
-	result := explain.Explain(query, facts, reconcileOptions(a.cfg, time.Now()), func(questions []inventory.Question) {
-		questions = slices.DeleteFunc(questions, func(q inventory.Question) bool {
-			facts.Live.Put(q, inventory.Answer{Presence: inventory.Unknown})
-			return !facts.InScope(q.Scope)
-		})
-		session.Answer(ctx, questions, facts.Live, func(done int) { a.progress.show("Reading AWS", done, len(questions)) })
-	})
-	result.APICalls = facts.APICalls + session.Calls()
-	return result, session.Fatal()
+	result.APICalls = calls
+	return result, nil
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fakeaws"
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // decoded runs a command on the whole bucket, unless args name a state, and decodes its JSON.
@@ -91,7 +91,8 @@ func TestExplainGivesOneAnswerForEachVPC(t *testing.T) {
 		w.bucket.Put(name, twins[len(twins)-1].state())
 	}
 	address, empty := twins[0].endpoint.IPs()[0], w.home.VPC("10.1.0.0/16")
-	w.bucket.Put("c", fakeaws.NewState(empty.Record("aws_vpc.empty"), fakeaws.Generic("aws_ssm_parameter.host", map[string]any{"insecure_value": address})).JSON())
+	w.bucket.Put("c", fakeaws.NewState(empty.Record("aws_vpc.empty")).JSON())
+	w.bucket.Put("d", fakeaws.NewState(fakeaws.Generic("aws_ssm_parameter.host", map[string]any{"insecure_value": address})).JSON())
 	twins[1].move()
 
 	e := w.explain(address)
@@ -160,26 +161,26 @@ func TestExplainAgreesWithAWholeAudit(t *testing.T) {
 func (w *world) wantExplainToAgree(estate ...string) {
 	t := w.t
 	t.Helper()
-	paths := decoded[struct{ Paths []reconcile.Path }](w, append(estate, "paths")...).Paths
+	paths := decoded[struct{ Paths []results.Path }](w, append(estate, "paths")...).Paths
 	if len(paths) < 2 {
 		t.Fatalf("the estate has these paths: %v", paths)
 	}
 	// These stages have no ID of their own in AWS.
-	unnamed := []reconcile.StageKind{reconcile.StageRoute, reconcile.StageTransitRoute, reconcile.StageTransitAssociation}
+	unnamed := []results.StageKind{results.StageRoute, results.StageTransitRoute, results.StageTransitAssociation}
 	for _, want := range paths {
 		for _, stage := range want.Stages {
 			query := stage.ID
-			if stage.Kind == reconcile.StageDNSName {
+			if stage.Kind == results.StageDNSName {
 				query = stage.Name
 			}
 			if slices.Contains(unnamed, stage.Kind) {
 				continue
 			}
-			var got []reconcile.Path
+			var got []results.Path
 			for _, a := range w.explain(append([]string{query}, estate...)...).Answers {
-				got = append(got, slices.DeleteFunc(a.Paths, func(p reconcile.Path) bool { return p.ID != want.ID })...)
+				got = append(got, slices.DeleteFunc(a.Paths, func(p results.Path) bool { return p.ID != want.ID })...)
 			}
-			if diff := cmp.Diff([]reconcile.Path{want}, got); diff != "" {
+			if diff := cmp.Diff([]results.Path{want}, got); diff != "" {
 				t.Errorf("%s %s (-audit +explain):\n%s", stage.Kind, query, diff)
 			}
 		}
@@ -286,4 +287,32 @@ func TestExplainEachKind(t *testing.T) {
 	check(listener.ARN, "absent", 1, "aws_lb_listener.web", "does not have it")
 	check(instance.ID, "absent", 1, "aws_instance.web", "does not have it")
 	w.wantExplainToAgree()
+}
+
+func TestExplainCallsAnEndpointThatIsListedAsDeletedGone(t *testing.T) {
+	w := newWorld(t)
+	p := w.stored("a.tfstate")
+	p.endpoint.SetState("deleted")
+	if a := w.explain(p.endpoint.ID).Answers[0]; a.Existence != present.Absent {
+		t.Errorf("got %+v", a)
+	}
+}
+
+func TestExplainAgreesWithTheAuditAcrossAccounts(t *testing.T) {
+	w := newWorld(t)
+	w.AddRole("222222222222", "audit", "")
+	p := w.path(w.Region("222222222222", "us-east-1"))
+	zone := w.home.HostedZone("corp.internal", w.home.VPC("10.9.0.0/16"))
+	record := zone.Alias("api.corp.internal", p.endpoint.DNSName)
+	w.bucket.Put("a.tfstate", fakeaws.NewState(append(p.network(), zone.Record("aws_route53_zone.corp").Alias("dns"), record.Record("aws_route53_record.api").Alias("dns"))...).JSON())
+	record.Delete()
+
+	audited := decoded[results.Report](w, "--once", "--confirm-after=0", "--role-name", "audit")
+	explained := w.explain(p.endpoint.ID, "--role-name", "audit").Answers[0]
+	if len(audited.Incidents) != 1 || len(explained.Incidents) != 1 || len(explained.Paths) != 1 || explained.Incidents[0].ID != audited.Incidents[0].ID {
+		t.Fatalf("the audit has %+v, and explain %+v", audited.Incidents, explained)
+	}
+	if got, want := explained.Paths[0], audited.Incidents[0].Paths[0]; got.Status != want.Status || got.Obstacle != want.Obstacle {
+		t.Errorf("explain has %+v, and the audit %+v", got, want)
+	}
 }

@@ -8,11 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/enidrift/enidrift/collector"
 	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/collect"
 	"github.com/enidrift/enidrift/internal/fakeaws"
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // faultEstate needs every call that an audit can make, or nearly so while it is healthy.
@@ -89,15 +90,18 @@ func faultEstate(t *testing.T, broken bool) *world {
 }
 
 // collect audits through the library, which unlike the command line can run in parallel.
-func (w *world) collect(callTimeout time.Duration) (*reconcile.Report, error) {
-	c, err := collector.New(collector.Options{Sources: []collector.Source{{Location: allStates}}, Checks: everyCheck(inventory.Required),
-		AWS: collector.AWS{Config: awsread.Loopback(w.URL), RoleName: "audit", Budget: 100, CallTimeout: callTimeout,
-			Buckets: map[string]collector.Bucket{"states": {LockTable: "locks"}}}})
+func (w *world) collect(callTimeout time.Duration) (*judge.Report, error) {
+	c, err := collect.New(collect.Options{Sources: []collect.Source{{Location: allStates}}, Checks: everyCheck(inventory.Required),
+		AWS: collect.AWS{Config: awsread.Loopback(w.URL), RoleName: "audit", Budget: 100, CallTimeout: callTimeout,
+			Buckets: map[string]collect.Bucket{"states": {LockTable: "locks"}}}})
 	if err != nil {
 		return nil, err
 	}
 	snapshot, err := c.Collect(w.t.Context())
-	return reconcile.Audit(snapshot, reconcile.Options{}), err
+	if err != nil {
+		snapshot = judge.Open(judge.Snapshot{})
+	}
+	return judge.Audit(snapshot, judge.Options{}), err
 }
 
 func everyCheck(mode inventory.CheckMode) inventory.Checks {
@@ -138,7 +142,7 @@ func TestFaultMatrix(t *testing.T) {
 	}
 }
 
-func checkFault(t *testing.T, w *world, fault fakeaws.Fault, truth *reconcile.Report) {
+func checkFault(t *testing.T, w *world, fault fakeaws.Fault, truth *judge.Report) {
 	w.Inject(fault)
 	// A busy machine may time out other calls too. That only adds gaps, which is allowed.
 	got, err := w.collect(500 * time.Millisecond)
@@ -154,12 +158,12 @@ func checkFault(t *testing.T, w *world, fault fakeaws.Fault, truth *reconcile.Re
 	}
 
 	for _, f := range got.Findings {
-		if !slices.ContainsFunc(truth.Findings, func(genuine reconcile.Finding) bool { return genuine.Fingerprint == f.Fingerprint }) {
+		if !slices.ContainsFunc(truth.Findings, func(genuine results.Finding) bool { return genuine.Fingerprint == f.Fingerprint }) {
 			t.Errorf("false finding: %+v", f)
 		}
 	}
 	for _, genuine := range truth.Findings {
-		found := slices.ContainsFunc(got.Findings, func(f reconcile.Finding) bool { return genuine.Fingerprint == f.Fingerprint })
+		found := slices.ContainsFunc(got.Findings, func(f results.Finding) bool { return genuine.Fingerprint == f.Fingerprint })
 		if !found && (len(messages) == 0 || got.Coverage.Checked(genuine)) {
 			t.Errorf("false all-clear for %+v", genuine)
 		}

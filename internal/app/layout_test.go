@@ -9,42 +9,32 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
 )
 
-// mayImport holds each package's imports from this module, by last element. Tests are free of it.
-var mayImport = map[string][]string{
-	"cmd/enidrift":        {"app"},
-	"config":              {},
-	"collector":           {"changes", "config", "source", "encryption", "inventory", "tfstate", "awsread", "reconcile", "rules"},
-	"internal/encryption": {},
-	"internal/changes":    {"inventory", "awsread", "reconcile"},
-	"internal/source":     {"inventory", "awsread"},
-	"internal/iampolicy":  {"config", "inventory", "awsread", "source"},
-	"internal/explain":    {"inventory", "topology", "rules", "reconcile", "present"},
-	"internal/present":    {"reconcile"},
-	"internal/alerting":   {"config", "reconcile", "notify", "memory", "inventory"},
-	"reconcile":           {"inventory", "topology", "fix", "rules"},
-	"internal/rules":      {"inventory", "topology", "fix"},
-	"internal/fix":        {"inventory", "topology"},
-	"internal/topology":   {"inventory"},
-	"notify":              {"reconcile", "present"},
-	"internal/inventory":  {},
-	"internal/tfstate":    {"inventory"},
-	"internal/awsread":    {"inventory"},
-	"internal/preflight":  {"tfstate", "inventory", "topology", "reconcile"},
-	"internal/memory":     {"reconcile"},
-	"internal/report":     {"reconcile", "present"},
-	"internal/metrics":    {"reconcile"},
-	"internal/audittest":  {"collector", "reconcile", "awsread", "fakeaws", "inventory"},
-	"internal/fakeaws":    {},
-	"internal/bench":      {"fakeaws", "reconcile", "tfstate"},
-	"internal/app": {"config", "collector", "reconcile", "notify", "inventory", "tfstate", "awsread", "preflight",
-		"memory", "report", "metrics", "fakeaws", "alerting", "iampolicy", "source", "rules", "topology", "explain", "present"},
+// layers lists the packages by last element, from the bottom up. Each imports only from layers below its own. Tests are free of it.
+var layers = [][]string{
+	{"words", "tfaddr", "retry", "config", "encryption", "fakeaws"},
+	{"results"},
+	{"inventory", "present", "metrics"},
+	{"evidence", "reach", "tfstate", "awsread", "report", "slack"},
+	{"topology", "source"},
+	{"network", "iampolicy"},
+	{"paths", "fix"},
+	{"rules"},
+	{"judge"},
+	{"changes", "explain", "preflight", "alerting", "reconcile"},
+	{"collect", "notify"},
+	{"collector", "app", "audittest", "bench"},
+	{"enidrift"},
+}
+
+func layerOf(path string) int {
+	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, filepath.Base(path)) })
 }
 
 // pure lists the packages that do no I/O and read no clock.
-var pure = []string{"reconcile", "internal/rules", "internal/fix", "internal/topology"}
+var pure = []string{"internal/judge", "internal/rules", "internal/fix", "internal/paths", "internal/network", "internal/reach", "internal/topology", "internal/evidence"}
 
 func TestImportsGoOneWay(t *testing.T) {
 	for name, source := range moduleSources(t) {
@@ -53,13 +43,12 @@ func TestImportsGoOneWay(t *testing.T) {
 			t.Fatal(err)
 		}
 		dir := filepath.ToSlash(filepath.Dir(name))
-		allowed, known := mayImport[dir]
-		if !known {
+		if layerOf(dir) < 0 {
 			t.Errorf("%s is in no package of the table", name)
 		}
 		for _, spec := range file.Imports {
 			imported := strings.Trim(spec.Path.Value, `"`)
-			if strings.HasPrefix(imported, "github.com/enidrift/") && !slices.Contains(allowed, filepath.Base(imported)) {
+			if strings.HasPrefix(imported, "github.com/enidrift/") && layerOf(imported) >= layerOf(dir) {
 				t.Errorf("%s imports %s", name, imported)
 			}
 			if slices.Contains(pure, dir) && slices.Contains([]string{"os", "net/http", "io", "context"}, imported) {
@@ -73,7 +62,7 @@ func TestImportsGoOneWay(t *testing.T) {
 }
 
 func TestEachAuditRuleHasItsSourceAndTest(t *testing.T) {
-	for _, rule := range reconcile.Rules() {
+	for _, rule := range judge.Rules() {
 		for _, suffix := range []string{".go", "_test.go"} {
 			if _, err := os.Stat("../rules/" + strings.ReplaceAll(rule.ID, "-", "_") + suffix); err != nil {
 				t.Error(err)

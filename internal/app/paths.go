@@ -39,8 +39,8 @@ func (c *cli) listPaths(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	c.exit = exitCode(result, viewer.cfg.FailOn)
-	return report.WritePaths(c.Stdout, result, c.reportOptions(viewer.cfg.Format))
+	c.exit = exitCode(&result.Report, viewer.cfg.FailOn)
+	return report.WritePaths(c.Stdout, &result.Report, c.reportOptions(viewer.cfg.Format))
 }
 
 // deliveryFlags have no effect on a command that only looks.

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/enidrift/enidrift/collector"
 	"github.com/enidrift/enidrift/config"
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/collect"
 	"github.com/enidrift/enidrift/internal/preflight"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/topology"
 )
 
 const (
@@ -59,7 +59,7 @@ func (c *cli) checkPlan(cmd *cobra.Command, args []string) error {
 	if in.DeadAddresses, err = deadAddresses(cmd); err != nil {
 		return err
 	}
-	in.Networks = collector.OptionsFrom(cfg).Networks
+	in.Networks = collect.OptionsFrom(cfg).Networks
 	if in.Name == "-" && readsStdin(cfg) {
 		return errors.New("the plan and a state cannot both come from standard input; save one to a file")
 	}
@@ -122,9 +122,9 @@ func (c *cli) addStates(ctx context.Context, cfg config.Config, in *preflight.In
 	if err != nil {
 		return err
 	}
-	facts := inventory.Open(snapshot)
+	facts := snapshot.Facts
 	in.States = &facts.Records
-	in.Summary = reconcile.Summary{States: len(facts.States), APICalls: facts.APICalls, StatesExcluded: facts.StatesExcluded, PassedOver: facts.PassedOver}
+	in.Summary = results.Summary{States: len(facts.States), APICalls: facts.APICalls, StatesExcluded: facts.StatesExcluded, PassedOver: facts.PassedOver}
 	for _, state := range facts.States {
 		if state.Audited {
 			in.Summary.StatesAudited++
@@ -132,19 +132,19 @@ func (c *cli) addStates(ctx context.Context, cfg config.Config, in *preflight.In
 	}
 	for _, gap := range facts.Gaps {
 		// A plan is compared by ID, wherever in AWS that lives.
-		if gap.Reason != inventory.GapUnplaced {
-			in.Gaps = append(in.Gaps, reconcile.Gap(gap.Reported()))
+		if gap.Reason != results.GapUnplaced {
+			in.Gaps = append(in.Gaps, gap)
 		}
 	}
 	return nil
 }
 
 // readStates reads the configured states, as one run that is not sharded.
-func (c *cli) readStates(ctx context.Context, cfg config.Config) (reconcile.Snapshot, error) {
+func (c *cli) readStates(ctx context.Context, cfg config.Config) (*topology.Index, error) {
 	cfg.Shard = ""
-	states, err := collector.New(c.collectorOptions(cfg, awsOptions(cfg)))
+	states, err := collect.New(c.collectorOptions(cfg, awsOptions(cfg)))
 	if err != nil {
-		return reconcile.Snapshot{}, err
+		return nil, err
 	}
 	return states.States(ctx)
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/enidrift/enidrift/config"
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
 	"github.com/enidrift/enidrift/internal/preflight"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
-func allRules() []reconcile.Rule { return slices.Concat(reconcile.Rules(), preflight.Rules()) }
+func allRules() []results.Rule { return slices.Concat(judge.Rules(), preflight.Rules()) }
 
 func ruleIDs() []string {
 	var ids []string
@@ -41,7 +41,10 @@ const listRules = "`enidrift rules` lists the rules"
 // checkNames catches misspelt rules and gap reasons, which would otherwise match nothing in silence.
 func checkNames(cfg config.Config) error {
 	var errs []error
-	gapReasons := inventory.GapReasonNames()
+	var gapReasons []string
+	for _, reason := range results.GapReasons {
+		gapReasons = append(gapReasons, string(reason))
+	}
 	for i, ignore := range cfg.Ignore {
 		errs = append(errs, checkKnown(fmt.Sprintf("ignore[%d]: the rule", i), ignore.Rule, ruleIDs(), listRules),
 			checkKnown(fmt.Sprintf("ignore[%d]: the gap reason", i), ignore.Gap, append([]string{"*"}, gapReasons...),
@@ -71,7 +74,7 @@ func (c *cli) rulesCommand() *cobra.Command {
 				if err := checkKnown("the rule", args[0], ruleIDs(), listRules); err != nil {
 					return err
 				}
-				rules = slices.DeleteFunc(rules, func(r reconcile.Rule) bool { return r.ID != args[0] })
+				rules = slices.DeleteFunc(rules, func(r results.Rule) bool { return r.ID != args[0] })
 			}
 			switch strings.ToLower(format) {
 			case "json":
@@ -87,7 +90,7 @@ func (c *cli) rulesCommand() *cobra.Command {
 	return cmd
 }
 
-func describeRules(rules []reconcile.Rule) string {
+func describeRules(rules []results.Rule) string {
 	if len(rules) == 1 {
 		r := rules[0]
 		return fmt.Sprintf("%s (%s)\n\nFires when:  %s\nQuiet for:   %s\nFix:         %s\n", r.ID, r.Severity, r.Fires, r.Quiet, r.Fix)

@@ -34,7 +34,7 @@ func TestPoliciesGrantExactlyTheCallsInTheSource(t *testing.T) {
 	var needed []string
 	for name, source := range moduleSources(t) {
 		for _, match := range input.FindAllStringSubmatch(source, -1) {
-			if dir := filepath.Dir(name); dir != "internal/awsread" && dir != "internal/memory" {
+			if dir := filepath.Dir(name); dir != "internal/awsread" && dir != "internal/alerting" {
 				t.Errorf("%s uses the SDK", name)
 			}
 			call := strings.Replace(match[1], "elb", "elasticloadbalancing", 1) + ":" + match[2]

@@ -15,7 +15,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // TestMain makes sure that no test can leave loopback: any request that tries goes to a closed port instead.
@@ -190,7 +190,7 @@ type outcome struct {
 	t              *testing.T
 	exit           int
 	stdout, stderr string
-	report         reconcile.Report
+	report         results.Report
 }
 
 func (w *world) run(args ...string) outcome { return w.runWith(w.t.Context(), args...) }
@@ -223,7 +223,7 @@ func (o outcome) want(exit int, findings map[string]int, reasons ...string) outc
 	}
 	var gaps []string
 	for _, gap := range o.report.Gaps {
-		gaps = append(gaps, gap.Reason)
+		gaps = append(gaps, string(gap.Reason))
 	}
 	if o.exit != exit || !maps.Equal(got, findings) || fmt.Sprint(gaps) != fmt.Sprint(reasons) {
 		o.t.Fatalf("got exit %d, findings %v, gaps %+v\nwant exit %d, findings %v, gaps %v\n%s", o.exit, got, o.report.Gaps, exit, findings, reasons, o.stderr)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // scoped holds the clients of one account and region.
@@ -118,12 +119,12 @@ func (b *batch) fail(questions []inventory.Question, err error) {
 }
 
 // gapOf leaves out the region where a failure is the whole account's, so that it makes one gap.
-func gapOf(err error, scope inventory.Scope) *inventory.Gap {
+func gapOf(err error, scope inventory.Scope) *results.Gap {
 	failure := AsFailure(err)
 	if failure.Reason == ReasonUnreachable || isGlobal(failure.Call) {
 		scope.Region = ""
 	}
-	return &inventory.Gap{Reason: failure.Reason, Message: failure.Message, Call: failure.Call, Account: scope.Account, Region: scope.Region}
+	return &results.Gap{Reason: failure.Reason, Message: failure.Message, Call: failure.Call, Account: scope.Account, Region: scope.Region}
 }
 
 // isGlobal reports whether an action's service has no regions.

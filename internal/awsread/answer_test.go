@@ -41,7 +41,7 @@ func (r *rig) ask(kind inventory.Kind, within string, keys ...string) []inventor
 		questions = append(questions, inventory.Question{Kind: kind, Scope: home, Within: within, Key: key})
 	}
 	live := inventory.Live{}
-	r.reader.Session().Answer(r.t.Context(), questions, live, func(int) {})
+	r.reader.Session().Inquire(live, func(int, int) {}).Round(r.t.Context(), questions, nil)
 	var all []inventory.Answer
 	for _, q := range questions {
 		all = append(all, live.Get(q))

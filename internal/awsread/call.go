@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/cenkalti/backoff/v5"
+
+	"github.com/enidrift/enidrift/internal/retry"
 )
 
 // Throttling is temporary, so a throttled call gets more attempts than a failed one.
@@ -52,21 +53,20 @@ func (s *Session) call(ctx context.Context, req request, send func(context.Conte
 
 // stream is call for long replies: each time send calls alive, its time starts again.
 func (s *Session) stream(ctx context.Context, req request, send func(ctx context.Context, alive func()) error) error {
-	pauses := backoff.ExponentialBackOff{InitialInterval: s.opts.CallTimeout / 60, MaxInterval: s.opts.CallTimeout / 4,
-		Multiplier: 2, RandomizationFactor: 0.5}
+	var failure *Failure
 	renewed := false
-	for attempt := 1; ; attempt++ {
-		if failure := req.breaker.tripped(); failure != nil {
-			return failure
+	finished := retry.Do(ctx, retry.Pauses{First: s.opts.CallTimeout / 60, Longest: s.opts.CallTimeout / 4}, func(attempt int) retry.Verdict {
+		if failure = req.breaker.tripped(); failure != nil {
+			return retry.Verdict{}
 		}
 		err := s.attempt(ctx, req, send)
 		if err == nil {
 			req.limiter.succeeded()
 			req.breaker.note(nil)
-			return nil
+			return retry.Verdict{}
 		}
 
-		failure := classify(ctx, req, err)
+		failure = classify(ctx, req, err)
 		again := failure.retryable && attempt < maxAttempts
 		if failure.Reason == ReasonThrottled {
 			req.limiter.throttled()
@@ -80,13 +80,16 @@ func (s *Session) stream(ctx context.Context, req request, send func(ctx context
 		if !again {
 			req.breaker.note(failure)
 			s.noteRefusal(failure)
-			return failure
 		}
-		select {
-		case <-time.After(pauses.NextBackOff()):
-		case <-ctx.Done():
-		}
+		return retry.Verdict{Again: again}
+	})
+	switch {
+	case !finished:
+		return classify(ctx, req, ctx.Err())
+	case failure != nil:
+		return failure
 	}
+	return nil
 }
 
 func (r *Reader) noteRefusal(failure *Failure) {

@@ -17,24 +17,24 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // The classes of failure. They are also the reasons of gaps.
 const (
-	ReasonDenied      = inventory.GapAccessDenied
-	ReasonCredentials = inventory.GapCredentials
-	ReasonThrottled   = inventory.GapThrottled
-	ReasonTimeout     = inventory.GapTimeout
-	ReasonConnection  = inventory.GapConnectionFailed
-	ReasonAWS         = inventory.GapAWSError
-	ReasonUnreachable = inventory.GapAccountUnreachable
+	ReasonDenied      = results.GapAccessDenied
+	ReasonCredentials = results.GapCredentials
+	ReasonThrottled   = results.GapThrottled
+	ReasonTimeout     = results.GapTimeout
+	ReasonConnection  = results.GapConnectionFailed
+	ReasonAWS         = results.GapAWSError
+	ReasonUnreachable = results.GapAccountUnreachable
 )
 
 // Failure is a call that did not succeed. Its Message is made of this
 // package's words and AWS's error code, since AWS's own text can echo a request.
 type Failure struct {
-	Reason  inventory.GapReason
+	Reason  results.GapReason
 	Call    string
 	Message string
 
@@ -80,7 +80,7 @@ func classify(ctx context.Context, req request, err error) *Failure {
 	if req.on != "" {
 		what += " on " + req.on
 	}
-	set := func(reason inventory.GapReason, retryable bool, format string, args ...any) {
+	set := func(reason results.GapReason, retryable bool, format string, args ...any) {
 		f.Reason, f.retryable, f.Message = reason, retryable, what+" "+fmt.Sprintf(format, args...)
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fakeaws"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 func (r *rig) failEveryAction(kind fakeaws.FaultKind) {
@@ -36,7 +37,7 @@ func TestNoFaultProvesAbsence(t *testing.T) {
 				}
 				answer := r.ask(topic.kind, within, key)[0]
 				// On a busy machine, the call that confirms the account can time out first.
-				if answer.Presence != inventory.Unknown || answer.Gap.Reason != inventory.GapAccountUnreachable && !strings.Contains(answer.Gap.Message, topic.action) {
+				if answer.Presence != inventory.Unknown || answer.Gap.Reason != results.GapAccountUnreachable && !strings.Contains(answer.Gap.Message, topic.action) {
 					t.Errorf("%s: presence %v, gap %+v", topic.kind, answer.Presence, answer.Gap)
 				}
 			})

@@ -2,7 +2,6 @@ package awsread
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -39,11 +38,6 @@ func (s *Session) Inquire(live inventory.Live, progress func(done, total int)) *
 		answers: make(chan answered), ended: make(chan ended), running: map[*batch]bool{}}
 }
 
-// Answer asks AWS every question, and stores the answers in live. It calls progress with the number answered so far.
-func (s *Session) Answer(ctx context.Context, questions []inventory.Question, live inventory.Live, progress func(done int)) {
-	s.Inquire(live, func(done, _ int) { progress(done) }).Round(ctx, questions, nil)
-}
-
 // Idle reports whether every question has its answer.
 func (in *Inquiry) Idle() bool { return len(in.running) == 0 }
 
@@ -57,7 +51,6 @@ func (in *Inquiry) Round(ctx context.Context, questions []inventory.Question, im
 		awaited = in.start(ctx, questions)
 	}
 	in.progress(in.done, in.total)
-	var settled [][]inventory.Question
 	for before, patient := in.done, true; len(awaited) > 0 && (patient || in.done == before); {
 		select {
 		case got := <-in.answers:
@@ -72,12 +65,10 @@ func (in *Inquiry) Round(ctx context.Context, questions []inventory.Question, im
 				// The daemon can recover from it here.
 				panic(end.panicked)
 			}
-			settled = append(settled, end.batch.questions)
 		case <-impatient:
 			patient = false
 		}
 	}
-	in.live.Compact(slices.Concat(settled...))
 }
 
 // start sets off a batch for each kind of question in each scope, and returns them.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 const noSuchID = "00000000000000000"
@@ -37,7 +38,7 @@ func probeARN(kind string) probe {
 
 // FailedProbe is an action that could not be used, and the check that needs it.
 type FailedProbe struct {
-	inventory.Gap
+	results.Gap
 	Check inventory.Check
 }
 

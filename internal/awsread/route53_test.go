@@ -86,7 +86,7 @@ func TestRegionsAndShardsShareRoute53(t *testing.T) {
 	zone, west := r.region.HostedZone("corp.internal", r.vpc), inventory.Scope{Account: home.Account, Region: "eu-west-1"}
 	questions := []inventory.Question{{Kind: inventory.HostedZones.Kind, Scope: home, Key: zone.ID}, {Kind: inventory.HostedZones.Kind, Scope: west, Key: zone.ID}}
 	live := inventory.Live{}
-	r.reader.Session().Answer(t.Context(), questions, live, func(int) {})
+	r.reader.Session().Inquire(live, func(int, int) {}).Round(t.Context(), questions, nil)
 	r.want([]inventory.Answer{live.Get(questions[0]), live.Get(questions[1])}, 2, 0, 0)
 	r.wantCalls("ListHostedZones", 1)
 

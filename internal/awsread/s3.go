@@ -19,6 +19,7 @@ import (
 	"github.com/aws/smithy-go/middleware"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // Store reads one S3 bucket, in whichever region it is.
@@ -165,7 +166,7 @@ func (s *Store) Get(ctx context.Context, key, etag string, read func(Object, io.
 	case failure.status == http.StatusNotModified:
 		return ErrNotModified
 	case needsCustomerKey:
-		return &Failure{Reason: inventory.GapStateUnreadable, Call: GetObject, Message: GetObject + " failed because the object is encrypted with a " +
+		return &Failure{Reason: results.GapStateUnreadable, Call: GetObject, Message: GetObject + " failed because the object is encrypted with a " +
 			"customer-provided key (SSE-C, the backend's sse_customer_key), which enidrift does not take. Use SSE-KMS, or run `terraform state pull | enidrift --state -`."}
 	case began && failure.Reason == ReasonTimeout:
 		return &Failure{Reason: ReasonTimeout, Call: GetObject,

@@ -16,7 +16,8 @@ import (
 
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // Limit bounds the whole search, so that it never holds up an alert for long.
@@ -28,7 +29,7 @@ const eventHistory = 90 * 24 * time.Hour
 // Find sets the Change of each incident in since, which maps incident IDs to the
 // start of their search. It asks only in the scopes that permits allows. Change stays
 // nil if no call is known to cause such an incident, or if the search is denied, which adds a notice.
-func Find(ctx context.Context, session *awsread.Session, report *reconcile.Report, since map[string]time.Time, permits func(inventory.Scope) bool) {
+func Find(ctx context.Context, session *awsread.Session, report *results.Report, since map[string]time.Time, permits func(inventory.Scope) bool) {
 	ctx, cancel := context.WithTimeout(ctx, Limit)
 	defer cancel()
 
@@ -55,7 +56,7 @@ func Find(ctx context.Context, session *awsread.Session, report *reconcile.Repor
 
 // incidentCase is the search for one incident's cause.
 type incidentCase struct {
-	incident *reconcile.Incident
+	incident *results.Incident
 	since    time.Time
 	suspects []suspect
 	// found is the newest matching call so far, since that is the one whose effect AWS shows now.
@@ -65,13 +66,13 @@ type incidentCase struct {
 	denied bool
 }
 
-func openCases(report *reconcile.Report, since map[string]time.Time) (cases []*incidentCase) {
-	ruleOrder, findings := map[string]int{}, map[string][]reconcile.Finding{}
-	for i, rule := range reconcile.Rules() {
+func openCases(report *results.Report, since map[string]time.Time) (cases []*incidentCase) {
+	ruleOrder, findings := map[string]int{}, map[string][]results.Finding{}
+	for i, rule := range judge.Rules() {
 		ruleOrder[rule.ID] = i
 	}
 	for _, f := range report.Findings {
-		if f.Severity != reconcile.Info {
+		if f.Severity != results.Info {
 			findings[f.Incident] = append(findings[f.Incident], f)
 		}
 	}
@@ -171,14 +172,14 @@ func (s *search) match(events []inventory.Event) {
 }
 
 // outcome is nil if the search was denied.
-func (c *incidentCase) outcome() *reconcile.Change {
+func (c *incidentCase) outcome() *results.Change {
 	switch {
 	case c.found != nil:
-		return &reconcile.Change{Call: c.found.Name, Time: c.found.Time, Identity: identityOf(c.found), Via: viaOf(c.found), CutShort: len(c.open) > 0}
+		return &results.Change{Call: c.found.Name, Time: c.found.Time, Identity: identityOf(c.found), Via: viaOf(c.found), CutShort: len(c.open) > 0}
 	case c.denied:
 		return nil
 	}
-	return &reconcile.Change{CutShort: len(c.open) > 0, Lookup: c.lookupCommand()}
+	return &results.Change{CutShort: len(c.open) > 0, Lookup: c.lookupCommand()}
 }
 
 // maxIdentity is longer than any real ARN of a caller.
@@ -214,10 +215,10 @@ func (c *incidentCase) lookupCommand() string {
 }
 
 // noteDenial makes a notice even if the check is required, since a gap would change the exit code.
-func noteDenial(report *reconcile.Report) {
-	report.Notices = append(report.Notices, reconcile.Notice{Reason: reconcile.NoticeCheckNotPermitted, Message: "The changes check was skipped where " + awsread.LookupEvents +
+func noteDenial(report *results.Report) {
+	report.Notices = append(report.Notices, results.Notice{Reason: results.NoticeCheckNotPermitted, Message: "The changes check was skipped where " + awsread.LookupEvents +
 		" is denied. Allow it (`enidrift iam-policy` prints the policies), or set checks.changes to off."})
-	slices.SortStableFunc(report.Notices, func(a, b reconcile.Notice) int { return cmp.Compare(a.Reason, b.Reason) })
-	report.SkippedChecks = append(report.SkippedChecks, reconcile.SkippedCheck{Check: string(inventory.CheckChanges), Denied: []string{awsread.LookupEvents}})
-	slices.SortFunc(report.SkippedChecks, func(a, b reconcile.SkippedCheck) int { return cmp.Compare(a.Check, b.Check) })
+	slices.SortStableFunc(report.Notices, func(a, b results.Notice) int { return cmp.Compare(a.Reason, b.Reason) })
+	report.SkippedChecks = append(report.SkippedChecks, results.SkippedCheck{Check: string(inventory.CheckChanges), Denied: []string{awsread.LookupEvents}})
+	slices.SortFunc(report.SkippedChecks, func(a, b results.SkippedCheck) int { return cmp.Compare(a.Check, b.Check) })
 }

@@ -8,10 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/enidrift/enidrift/collector"
-	. "github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/internal/collect"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -26,24 +27,24 @@ func ago(minutes int) time.Time {
 }
 
 // search audits, looks up every incident over the last hour, and checks that the verdicts stay as they were.
-func search(ctx context.Context, w *World) *reconcile.Report {
+func search(ctx context.Context, w *World) *judge.Report {
 	w.Helper()
 	report, since := w.Audit(), map[string]time.Time{}
 	for _, in := range report.Incidents {
 		since[in.ID] = ago(60)
 	}
 	findings, gaps := slices.Clone(report.Findings), slices.Clone(report.Gaps)
-	c, err := collector.New(w.Collect)
+	c, err := collect.New(w.Collect)
 	if err != nil {
 		w.Fatalf("%v", err)
 	}
-	c.FindChanges(ctx, report, since)
+	c.FindChanges(ctx, &report.Report, since)
 	w.Equal("findings", report.Findings, findings)
 	w.Equal("gaps", report.Gaps, gaps)
 	return report
 }
 
-func change(w *World) *reconcile.Change { return w.Incident(search(w.Context(), w)).Change }
+func change(w *World) *results.Change { return w.Incident(search(w.Context(), w)).Change }
 
 // moved builds a path and moves its endpoint. The request is that of the move.
 func moved(w *World) (l *Link, request string) {
@@ -74,13 +75,13 @@ func TestOnlyTheCallThatDidItIsNamed(t *testing.T) {
 				e.Name = "ModifyVpcEndpoint"
 				w.Home.LogEvent(e)
 			}
-			w.Equal("change", change(w), &reconcile.Change{Call: "ModifyVpcEndpoint", Time: at, Identity: alice, Via: "console"})
+			w.Equal("change", change(w), &results.Change{Call: "ModifyVpcEndpoint", Time: at, Identity: alice, Via: "console"})
 			w.Equal("pages read of three", w.Cloud.Calls("LookupEvents"), 2)
 		},
 		"a call from before the path was last sound": func(w *World) {
 			l, request := moved(w)
 			w.Home.LogEvent(fakeaws.Event{Name: "ModifyVpcEndpoint", Time: ago(61), Identity: bob, Request: request})
-			w.Equal("change", change(w), &reconcile.Change{Lookup: "aws cloudtrail lookup-events --lookup-attributes AttributeKey=EventName,AttributeValue=ModifyVpcEndpoint" +
+			w.Equal("change", change(w), &results.Change{Lookup: "aws cloudtrail lookup-events --lookup-attributes AttributeKey=EventName,AttributeValue=ModifyVpcEndpoint" +
 				" --region us-east-1 --query 'Events[?contains(CloudTrailEvent, `\"" + l.Endpoint.ID + "\"`)]'"})
 		},
 		"a deletion that failed for this endpoint": func(w *World) {
@@ -139,7 +140,7 @@ func TestASearchThatCannotFinishSaysSo(t *testing.T) {
 	all := Cases{
 		"off": func(w *World) {
 			moved(w)
-			w.Collect.Checks = collector.Checks{"changes": "off"}
+			w.Collect.Checks = collect.Checks{"changes": "off"}
 			w.Equal("change and calls", []any{change(w) == nil, w.Cloud.Calls("LookupEvents")}, []any{true, 0})
 		},
 		"out of time, at one call a second whatever the budget": func(w *World) {
@@ -158,7 +159,7 @@ func TestASearchThatCannotFinishSaysSo(t *testing.T) {
 	for _, kind := range fakeaws.FaultKinds() {
 		all[kind.String()] = func(w *World) {
 			_, request := moved(w)
-			w.Collect.Checks = collector.Checks{"changes": "required"}
+			w.Collect.Checks = collect.Checks{"changes": "required"}
 			w.Cloud.Set(func(s *fakeaws.Settings) { s.PageSize = 1 })
 			w.Home.LogEvent(fakeaws.Event{Name: "ModifyVpcEndpoint", Time: ago(5), Identity: alice, Request: request})
 			w.Home.LogEvent(fakeaws.Event{Name: "ModifyVpcEndpoint"})
@@ -177,7 +178,7 @@ func TestASearchThatCannotFinishSaysSo(t *testing.T) {
 			report := search(ctx, w)
 			if got := w.Incident(report).Change; kind == fakeaws.Denied {
 				w.Equal("change, notice and skipped check", []any{got == nil, report.Notices[0].Reason, report.SkippedChecks},
-					[]any{true, reconcile.NoticeCheckNotPermitted, []reconcile.SkippedCheck{{Check: "changes", Denied: []string{"cloudtrail:LookupEvents"}}}})
+					[]any{true, results.NoticeCheckNotPermitted, []results.SkippedCheck{{Check: "changes", Denied: []string{"cloudtrail:LookupEvents"}}}})
 			} else {
 				w.Equal("call, cut short and command", []any{got.Call, got.CutShort, got.Lookup != ""}, []any{"", true, true})
 			}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/awsread"
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // call describes an API call that can bring about a rule's findings.
@@ -112,16 +112,16 @@ type query struct {
 }
 
 // suspectsOf returns the calls behind the findings of the rule that leads an incident. The rest are its effects.
-func suspectsOf(in reconcile.Incident, findings []reconcile.Finding, ruleOrder map[string]int) []suspect {
+func suspectsOf(in results.Incident, findings []results.Finding, ruleOrder map[string]int) []suspect {
 	if len(findings) == 0 {
 		return nil
 	}
-	lead := slices.MinFunc(findings, func(a, b reconcile.Finding) int { return ruleOrder[a.Rule] - ruleOrder[b.Rule] }).Rule
+	lead := slices.MinFunc(findings, func(a, b results.Finding) int { return ruleOrder[a.Rule] - ruleOrder[b.Rule] }).Rule
 	var all []suspect
 	if slices.Contains(followsItsCause, lead) {
 		for _, kind := range callsByCause {
 			if strings.Contains(in.Resource, kind.mark) {
-				all = suspectsFor(kind.calls, reconcile.Finding{Account: in.Account, Region: in.Region, Resource: in.Resource})
+				all = suspectsFor(kind.calls, results.Finding{Account: in.Account, Region: in.Region, Resource: in.Resource})
 				break
 			}
 		}
@@ -138,7 +138,7 @@ func suspectsOf(in reconcile.Incident, findings []reconcile.Finding, ruleOrder m
 	return append(all, own...)
 }
 
-func suspectsFor(calls []call, f reconcile.Finding) (all []suspect) {
+func suspectsFor(calls []call, f results.Finding) (all []suspect) {
 	for _, c := range calls {
 		if !strings.Contains(f.Resource, c.on) {
 			continue

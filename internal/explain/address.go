@@ -7,10 +7,12 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/present"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
 // findAddress gives an answer for each VPC in which an address is used, or was.
@@ -21,23 +23,20 @@ func (s *search) findAddress(addr netip.Addr) {
 		byVPC[id] = s.addressIn(topology.Resource{ID: id, Scope: scope}, addr)
 	}
 
-	// ownersVPCs holds, for each state, the VPCs in which it records an owner of the address.
-	ownersVPCs := map[string][]string{}
 	for _, owner := range s.RecordedOwners(addr) {
-		vpc := s.vpcOfOwner(owner)
 		if s.InScope(owner.Scope) {
-			s.addHolder(byVPC[vpc], recordHolder(owner.Record))
+			s.addHolder(byVPC[s.Owners.VPCOfOwner(owner)], recordHolder(owner.Record))
 		}
-		ownersVPCs[owner.Record.State] = inventory.AppendNew(ownersVPCs[owner.Record.State], vpc)
 	}
 	meant := s.vpcsOfCopies(addr)
 	for _, ref := range s.RefsTo(addr.String()) {
-		vpc, placed := meant[location(ref.Origin)]
-		switch {
-		case placed:
-		case len(ownersVPCs[ref.State]) == 1:
-			vpc = ownersVPCs[ref.State][0]
-		case len(vpcs) == 1:
+		vpc, placed := meant[ref.Location()]
+		if !placed {
+			// The audit does not judge this copy, but would look for it here.
+			held := topology.Copy{Origins: []*inventory.Origin{ref.Origin}, Scope: ref.Scope, Imported: ref.Kind == inventory.Imported}
+			vpc = s.Place(held, addr, topology.NoWitness{}).VPC.ID
+		}
+		if !placed && vpc == "" && len(vpcs) == 1 {
 			vpc = slices.Collect(maps.Keys(vpcs))[0]
 		}
 		if placed && vpc != "" && byVPC[vpc] == nil {
@@ -87,14 +86,14 @@ func (s *search) vpcsFor(addr netip.Addr) map[string]inventory.Scope {
 		add(vpc.ID, vpc.Scope)
 	}
 	for _, owner := range s.RecordedOwners(addr) {
-		add(s.vpcOfOwner(owner), owner.Scope)
+		add(s.Owners.VPCOfOwner(owner), owner.Scope)
 	}
-	for _, n := range s.facts.Networks {
+	for _, n := range s.Facts.Networks {
 		if n.CIDR.Contains(addr) {
 			add(n.VPC, inventory.Scope{Account: n.Account, Region: n.Region})
 		}
 	}
-	for _, seen := range s.facts.Remembered {
+	for _, seen := range s.Facts.Remembered {
 		if seen.Address == addr.String() {
 			add(seen.VPC, inventory.Scope{Account: seen.EndpointAccount, Region: seen.EndpointRegion})
 		}
@@ -104,7 +103,7 @@ func (s *search) vpcsFor(addr netip.Addr) map[string]inventory.Scope {
 			add(s.vpcOfTarget(t.Group, addr), inventory.ScopeOfARN(t.Group))
 		}
 	}
-	for _, c := range s.AddressCopies() {
+	for _, c := range s.Copies.All() {
 		if c.Addr == addr {
 			add(c.VPC.ID, c.VPC.Scope)
 		}
@@ -113,7 +112,7 @@ func (s *search) vpcsFor(addr netip.Addr) map[string]inventory.Scope {
 		if _, listed := vpcs[vpc.ID]; listed {
 			continue
 		}
-		if live, _ := topology.Ask(s.View, inventory.VPCs, vpc.Scope, vpc.ID); live != nil && s.VPCContains(vpc.Scope, vpc.ID, addr) {
+		if live, _ := evidence.Ask(s.AWS, inventory.VPCs, vpc.Scope, vpc.ID); live != nil && s.Owners.VPCContains(vpc.Scope, vpc.ID, addr) {
 			add(vpc.ID, vpc.Scope)
 		}
 	}
@@ -155,18 +154,9 @@ func (s *search) vpcsWithoutRanges() map[topology.Resource]bool {
 	return vpcs
 }
 
-func (s *search) vpcOfOwner(owner *topology.Owner) string {
-	if owner.VPC == "" && owner.Subnet != "" {
-		if live, _ := topology.Ask(s.View, inventory.Subnets, owner.Scope, owner.Subnet); live != nil {
-			return live.VPC
-		}
-	}
-	return owner.VPC
-}
-
 // vpcOfTarget returns the VPC in which the audit looks for a group's target, or "".
 func (s *search) vpcOfTarget(group string, addr netip.Addr) string {
-	g := s.TargetGroup(group)
+	g := s.Groups.Get(group)
 	// A group that is gone, or could not be read, is taken to mean its recorded VPC.
 	for i := 0; g.Live == nil && i < len(s.TargetGroups); i++ {
 		if s.TargetGroups[i].ARN == group {
@@ -182,16 +172,16 @@ func (s *search) vpcOfTarget(group string, addr netip.Addr) string {
 }
 
 // vpcsOfCopies returns the VPC in which the audit judges each copy of an address. It is "" for a target that cannot be verified.
-func (s *search) vpcsOfCopies(addr netip.Addr) map[reconcile.Location]string {
-	meant := map[reconcile.Location]string{}
+func (s *search) vpcsOfCopies(addr netip.Addr) map[results.Location]string {
+	meant := map[results.Location]string{}
 	for _, r := range s.Targets {
 		if r.ID == addr.String() {
-			meant[location(&r.Origin)] = s.vpcOfTarget(r.Group, addr)
+			meant[r.Location()] = s.vpcOfTarget(r.Group, addr)
 		}
 	}
-	for _, c := range s.AddressCopies() {
+	for _, c := range s.Copies.All() {
 		if c.Addr == addr && c.VPC.ID != "" {
-			meant[location(c.Ref.Origin)] = c.VPC.ID
+			meant[c.Ref.Location()] = c.VPC.ID
 		}
 	}
 	return meant
@@ -201,7 +191,7 @@ func (s *search) vpcsOfCopies(addr netip.Addr) map[reconcile.Location]string {
 func (s *search) addressIn(vpc topology.Resource, addr netip.Addr) *subject {
 	found := newSubject("address", addr.String())
 	found.VPC, found.addresses[found.ID] = vpc.ID, true
-	held, presence := s.Holder(vpc.Scope, vpc.ID, addr)
+	held, presence := s.Owners.Holder(vpc.Scope, vpc.ID, addr)
 	found.place(held.Scope)
 	switch {
 	case held.ENI != nil:
@@ -218,14 +208,14 @@ func (s *search) addressIn(vpc topology.Resource, addr netip.Addr) *subject {
 		found.unknown()
 	}
 	s.nearAddress(found, vpc.ID, addr)
-	s.pastOfAddress(found, held.ENI, addr)
+	s.pastOfAddress(found, held, addr)
 	return found
 }
 
 // pastOfAddress names the owners that records and memory give an address, unless they agree with the ENI that has it now.
-func (s *search) pastOfAddress(found *subject, now *inventory.LiveENI, addr netip.Addr) {
+func (s *search) pastOfAddress(found *subject, now topology.Holder, addr netip.Addr) {
 	note := func(source string, owner *topology.Owner) {
-		if now != nil && (owner.ENI == now.ID || owner.ENI == "" && (owner.ID == now.Owner.ID || owner.Kind == now.Owner.Kind && now.Owner.ID == "")) {
+		if s.Owners.HeldBy(owner, now, addr) {
 			return
 		}
 		name := owner.String()
@@ -236,20 +226,14 @@ func (s *search) pastOfAddress(found *subject, now *inventory.LiveENI, addr neti
 		s.nearEndpoint(found, owner.Endpoint().Resource)
 	}
 	for _, owner := range s.RecordedOwners(addr) {
-		if s.vpcOfOwner(owner) == found.VPC {
+		if s.Owners.VPCOfOwner(owner) == found.VPC {
 			note(recordedAt(owner.Record), owner)
 		}
 	}
-	for _, seen := range s.facts.Remembered {
-		if seen.Address != found.ID || seen.VPC != found.VPC {
-			continue
+	for _, seen := range s.Facts.Remembered {
+		if seen.Address == found.ID && seen.VPC == found.VPC {
+			note("Alert memory", topology.OwnerOfSighting(&seen))
 		}
-		owner := &topology.Owner{Owner: inventory.Owner{Kind: inventory.OwnerKind(seen.OwnerKind), ID: seen.Owner}, VPC: seen.VPC,
-			Interface: topology.Interface{ENI: seen.ENI}, Scope: inventory.Scope{Account: seen.EndpointAccount, Region: seen.EndpointRegion}}
-		if seen.Endpoint != "" {
-			owner.Owner = inventory.Owner{Kind: inventory.OwnerEndpoint, ID: seen.Endpoint}
-		}
-		note("Alert memory", owner)
 	}
 }
 
@@ -257,8 +241,8 @@ func (s *search) pastOfAddress(found *subject, now *inventory.LiveENI, addr neti
 func (s *search) describeENI(eni *inventory.LiveENI, scope inventory.Scope) string {
 	where, owner := fmt.Sprintf("in %s (%s).", eni.Subnet, eni.Zone), eni.Owner.String()
 	if eni.Endpoint != "" {
-		if live, _ := s.LiveEndpoint(topology.Resource{ID: eni.Endpoint, Scope: scope}); live != nil {
-			owner = "endpoint " + topology.DescribeEndpoint(live)
+		if live, _ := s.PrivateLink.Endpoint(topology.Resource{ID: eni.Endpoint, Scope: scope}); live != nil {
+			owner = "endpoint " + paths.DescribeEndpoint(live)
 		}
 	}
 	if owner == "" {

@@ -8,7 +8,9 @@ import (
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/present"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // describeEC2 describes what has an EC2 ID.
@@ -29,11 +31,11 @@ func (s *search) describeEC2(found *subject, scopes []inventory.Scope) {
 		s.describeTransit(found, scopes)
 	case "vpc":
 		if live, ok := lookFor(s, found, inventory.VPCs, id, scopes); ok {
-			found.Now = fmt.Sprintf("It has %s, and account %s owns it.", topology.Series(live.CIDRs), live.Owner)
+			found.Now = fmt.Sprintf("It has %s, and account %s owns it.", words.Series(live.CIDRs), live.Owner)
 		}
 	case "rtb":
 		if live, ok := lookFor(s, found, inventory.RouteTables, id, scopes); ok {
-			found.VPC, found.Now = live.VPC, fmt.Sprintf("It has %s. Associated subnets: %s.", present.Count(len(live.Routes), "route"), topology.List(live.Subnets))
+			found.VPC, found.Now = live.VPC, fmt.Sprintf("It has %s. Associated subnets: %s.", words.Count(len(live.Routes), "route"), words.List(live.Subnets))
 			if live.Main {
 				found.Now += " It is its VPC's main table."
 			}
@@ -48,7 +50,7 @@ func (s *search) describeEC2(found *subject, scopes []inventory.Scope) {
 		}
 	case "pl":
 		if entries, ok := lookFor(s, found, inventory.PrefixLists, id, scopes); ok {
-			found.Now = "Its entries: " + topology.List(entries) + "."
+			found.Now = "Its entries: " + words.List(entries) + "."
 		}
 	default:
 		found.Existence, found.Now = present.Unknown, "enidrift does not read this kind of resource. The routes to it show whether it carries traffic."
@@ -62,14 +64,14 @@ func (s *search) describeInterface(found *subject, scopes []inventory.Scope) {
 	switch {
 	case ok:
 		addrs := slices.Concat(live.IPv4, live.IPv6)
-		found.VPC, found.Now = live.VPC, fmt.Sprintf("It has %s, %s", topology.Series(addrs), s.describeENI(live, found.scope()))
+		found.VPC, found.Now = live.VPC, fmt.Sprintf("It has %s, %s", words.Series(addrs), s.describeENI(live, found.scope()))
 		s.nearEndpoint(found, topology.Resource{ID: live.Endpoint, Scope: found.scope()})
 		for _, addr := range addrs {
 			s.nearAddress(found, live.VPC, addr)
 		}
 	case found.Existence == present.Absent && recorded:
 		// AWS can hide an ENI that an endpoint still has.
-		if _, presence := s.LiveENI(found.ID); presence != inventory.Absent {
+		if _, presence := s.Owners.LiveENI(found.ID); presence != inventory.Absent {
 			found.unknown()
 		} else {
 			found.VPC = endpoint.VPC
@@ -81,13 +83,13 @@ func (s *search) describeInterface(found *subject, scopes []inventory.Scope) {
 		if r.ID != found.ID || len(r.Addresses()) == 0 || ok && !slices.ContainsFunc(r.Addresses(), func(a netip.Addr) bool { return !live.Holds(a) }) {
 			continue
 		}
-		found.was("%s records it with %s, in %s.", recordedAt(&r.Origin), topology.Series(r.Addresses()), r.Subnet)
+		found.was("%s records it with %s, in %s.", recordedAt(&r.Origin), words.Series(r.Addresses()), r.Subnet)
 		for _, addr := range r.Addresses() {
 			found.addresses[addr.String()] = true
 			s.nearAddress(found, cmp.Or(r.VPC, found.VPC), addr)
 		}
 	}
-	for _, seen := range s.facts.Remembered {
+	for _, seen := range s.Facts.Remembered {
 		if seen.ENI == found.ID && !ok {
 			found.was("Alert memory saw it with %s, in %s.", seen.Address, seen.VPC)
 			found.addresses[seen.Address], found.near[seen.Group] = true, true
@@ -108,7 +110,7 @@ func (s *search) describeEndpoint(found *subject, scopes []inventory.Scope) {
 	if ok {
 		found.VPC, found.Now = live.VPC, fmt.Sprintf("It leads to %s, and its state is %s.", live.Service, live.State)
 		for _, eni := range s.enisOf(live, found.scope()) {
-			found.Now += fmt.Sprintf(" ENI %s has %s, in %s (%s).", eni.ID, topology.Series(slices.Concat(eni.IPv4, eni.IPv6)), eni.Subnet, eni.Zone)
+			found.Now += fmt.Sprintf(" ENI %s has %s, in %s (%s).", eni.ID, words.Series(slices.Concat(eni.IPv4, eni.IPv6)), eni.Subnet, eni.Zone)
 		}
 	}
 	for _, r := range s.EndpointRecords(found.ID) {
@@ -117,10 +119,10 @@ func (s *search) describeEndpoint(found *subject, scopes []inventory.Scope) {
 		case !ok:
 			found.was("%s records it with the service %s.", recordedAt(&r.Origin), r.Service)
 		case len(inventory.Without(r.ENIs, live.ENIs)) > 0:
-			found.was("%s records it with %s, in %s.", recordedAt(&r.Origin), topology.Series(r.ENIs), topology.Series(r.Subnets))
+			found.was("%s records it with %s, in %s.", recordedAt(&r.Origin), words.Series(r.ENIs), words.Series(r.Subnets))
 		}
 	}
-	for _, seen := range s.facts.Remembered {
+	for _, seen := range s.Facts.Remembered {
 		if seen.Endpoint == found.ID && !ok {
 			found.was("Alert memory saw it with %s, in %s.", seen.Address, seen.VPC)
 		}
@@ -132,7 +134,7 @@ func (s *search) describeService(found *subject, scopes []inventory.Scope) {
 	live, ok := lookFor(s, found, inventory.EndpointServices, found.ID, scopes)
 	switch {
 	case ok:
-		found.Now = fmt.Sprintf("Its name is %s, and its state is %s. Load balancers: %s.", live.Name, live.State, topology.List(mapped(live.Balancers, inventory.BalancerName)))
+		found.Now = fmt.Sprintf("Its name is %s, and its state is %s. Load balancers: %s.", live.Name, live.State, words.List(mapped(live.Balancers, inventory.BalancerName)))
 	case found.Existence == present.Absent && !slices.ContainsFunc(s.EndpointServices, func(r inventory.EndpointService) bool { return r.ID == found.ID }):
 		found.Existence, found.Now = present.Unknown, "Only its owner can see it, and none of the accounts that were searched does."
 	}
@@ -183,7 +185,7 @@ func (s *search) describeInstance(found *subject, scopes []inventory.Scope) {
 		if !r.Address.IsValid() {
 			continue
 		}
-		found.VPC = s.vpcOfOwner(&topology.Owner{Interface: topology.Interface{Subnet: r.Subnet}, Scope: r.Scope})
+		found.VPC = s.Owners.VPCOfOwner(&topology.Owner{Interface: results.Interface{Subnet: r.Subnet}, Scope: r.Scope})
 		found.addresses[r.Address.String()] = true
 		s.nearAddress(found, found.VPC, r.Address)
 		if !ok {

@@ -10,10 +10,9 @@ import (
 	"net"
 	"slices"
 
-	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/present"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
 // subject is one thing that a query can mean.
@@ -32,21 +31,15 @@ func newSubject(kind, id string) *subject {
 		stages: map[string]bool{}, addresses: map[string]bool{}, near: map[string]bool{}}
 }
 
-// Explain answers a query from the records in facts, which it changes. ask must
-// put an answer to each question into facts.Live, even if that answer is unknown.
-func Explain(q Query, facts *inventory.Facts, opts reconcile.Options, ask func([]inventory.Question)) *present.Explanation {
+// Explain answers a query from the facts behind ask, which it narrows to a focus.
+func Explain(q Query, opts results.Options, ask topology.Asker) *present.Explanation {
 	var s *search
-	for {
-		view, ledger := topology.New(facts)
-		s = &search{View: view, facts: facts, nearAddresses: map[addressInVPC]bool{}}
+	ask(func(view *topology.View) {
+		s = &search{View: view, nearAddresses: map[addressInVPC]bool{}}
 		s.find(q)
-		if len(ledger.Open) == 0 {
-			facts.Gaps = slices.AppendSeq(facts.Gaps, maps.Keys(ledger.Gaps))
-			break
-		}
-		ask(slices.Collect(maps.Keys(ledger.Open)))
-	}
-
+	})
+	facts := s.Facts
+	facts.Gaps = slices.AppendSeq(facts.Gaps, maps.Keys(s.AWS.Gaps))
 	report := s.audit(opts, ask)
 	e := &present.Explanation{SchemaVersion: 1, Answers: []present.Answer{}, UnusedIn: append([]string{}, s.unusedIn...),
 		UnplacedHolders: sortedHolders(s.unplaced), Gaps: report.Gaps, SkippedChecks: report.SkippedChecks, States: len(facts.States)}
@@ -61,14 +54,14 @@ func Explain(q Query, facts *inventory.Facts, opts reconcile.Options, ask func([
 	return e
 }
 
-func (s *subject) pathsIn(report *reconcile.Report) []reconcile.Path {
-	paths := []reconcile.Path{}
+func (s *subject) pathsIn(report *results.Report) []results.Path {
+	paths := []results.Path{}
 	for _, p := range report.Paths {
 		var isStage, hasAddress, isNear bool
 		for _, stage := range p.Stages {
 			host, _, _ := net.SplitHostPort(stage.ID)
 			isNear = isNear || s.near[stage.ID]
-			hasAddress = hasAddress || s.addresses[stage.ID] || s.addresses[host] || stage.Kind == reconcile.StageDNSName && s.addresses[stage.Name]
+			hasAddress = hasAddress || s.addresses[stage.ID] || s.addresses[host] || stage.Kind == results.StageDNSName && s.addresses[stage.Name]
 			isStage = isStage || s.stages[stage.ID] || s.stages[host]
 		}
 		if isStage || hasAddress && isNear {
@@ -79,21 +72,21 @@ func (s *subject) pathsIn(report *reconcile.Report) []reconcile.Path {
 }
 
 // incidentsIn returns the incidents on the subject's paths, and those with a finding about it.
-func (s *subject) incidentsIn(report *reconcile.Report) []present.IncidentTitle {
+func (s *subject) incidentsIn(report *results.Report) []present.IncidentTitle {
 	involved := map[string]bool{}
 	for _, p := range s.Paths {
 		for _, id := range p.Incidents {
 			involved[id] = true
 		}
 	}
-	holds := map[reconcile.Location]bool{}
+	holds := map[results.Location]bool{}
 	for _, h := range s.Holders {
 		holds[h.Location] = true
 	}
 	for _, f := range report.Findings {
 		names := append([]string{f.Resource}, f.Related...)
 		if s.stages[s.ID] && slices.Contains(names, s.ID) || slices.ContainsFunc(names, func(name string) bool { return s.addresses[name] }) &&
-			slices.ContainsFunc(f.Locations, func(at reconcile.Location) bool { return holds[at] }) {
+			slices.ContainsFunc(f.Locations, func(at results.Location) bool { return holds[at] }) {
 			involved[f.Incident] = true
 		}
 	}

@@ -6,28 +6,28 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/internal/rules"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
 // focus holds the part of the estate that is audited for an answer.
 type focus struct {
 	ids    map[string]bool
-	places map[reconcile.Location]bool
+	places map[results.Location]bool
 }
 
 func (f focus) includes(o *inventory.Origin, id string) bool {
 	// An output or a lookup can hold any number of unrelated values.
-	return f.ids[id] || f.places[location(o)] && !o.Data && o.ResourceType() != "output"
+	return f.ids[id] || f.places[o.Location()] && !o.Data && o.ResourceType() != "output"
 }
 
 func (f focus) size() int { return len(f.ids) + len(f.places) }
 
 // audit audits the subjects, their copies, and every stage of the paths through them.
-func (s *search) audit(opts reconcile.Options, ask func([]inventory.Question)) *reconcile.Report {
-	f := focus{map[string]bool{}, map[reconcile.Location]bool{}}
-	s.facts.Focus = f.includes
+func (s *search) audit(opts results.Options, ask topology.Asker) *results.Report {
+	f := focus{map[string]bool{}, map[results.Location]bool{}}
+	s.Facts.Focus = f.includes
 	for _, found := range s.subjects {
 		maps.Copy(f.ids, found.near)
 		maps.Copy(f.ids, found.stages)
@@ -40,10 +40,8 @@ func (s *search) audit(opts reconcile.Options, ask func([]inventory.Question)) *
 	}
 	s.addRecords(f)
 	for {
-		for open := rules.Needs(s.facts).Open; len(open) > 0; open = rules.Needs(s.facts).Open {
-			ask(open)
-		}
-		report, before := reconcile.Audit(inventory.Seal(s.facts), opts), f.size()
+		ask(func(view *topology.View) { judge.Examine(view) })
+		report, before := &judge.Audit(s.Index, judge.Options{Options: opts, Unabridged: true}).Report, f.size()
 		for _, found := range s.subjects {
 			for _, p := range found.pathsIn(report) {
 				for _, stage := range p.Stages {
@@ -76,22 +74,22 @@ func (s *search) addRecords(f focus) {
 			balancers[name], balancers["internal-"+name] = true, true
 		}
 	}
-	for _, r := range s.PlacedRecords() {
+	for _, r := range s.DNS.Placed() {
 		if r.GeneratedName == "" {
 			continue
 		}
 		name, _ := inventory.ParseBalancerDNSName(r.GeneratedName)
 		if f.ids[r.GeneratedName] || balancers[name.Host] || balancers[name.Name] || f.ids[inventory.EndpointOfDNSName(r.GeneratedName)] {
-			f.places[location(&r.Origin)] = true
+			f.places[r.Location()] = true
 		}
 	}
-	for _, c := range s.AddressCopies() {
+	for _, c := range s.Copies.All() {
 		// States seldom record a load balancer's own addresses, so any address with no other owner may be one.
 		mayBeBalancer := vpcs[c.VPC.ID] && !slices.ContainsFunc(s.RecordedOwners(c.Addr), func(o *topology.Owner) bool {
 			return o.VPC == c.VPC.ID && o.Kind != inventory.OwnerBalancer
 		})
 		if mayBeBalancer && c.Record != nil || s.nearAddresses[addressInVPC{c.VPC.ID, c.Addr}] {
-			f.places[location(c.Ref.Origin)] = true
+			f.places[c.Ref.Location()] = true
 		}
 	}
 }

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // findName gives an answer for each zone that has a record of this name, and
@@ -58,7 +60,7 @@ func (s *search) dnsName(records []*inventory.DNSRecord) *subject {
 	var sets []inventory.LiveRecordSet
 	if _, ok := lookFor(s, found, inventory.HostedZones, zone, s.Home(zone).Candidates); ok {
 		var presence inventory.Presence
-		if sets, presence = topology.AskWithin(s.View, inventory.RecordSets, found.scope(), zone, name); presence == inventory.Absent {
+		if sets, presence = evidence.AskWithin(s.AWS, inventory.RecordSets, found.scope(), zone, name); presence == inventory.Absent {
 			found.Existence, found.Now = present.Absent, fmt.Sprintf("Zone %s has no record of this name.", zone)
 		} else if presence != inventory.Present {
 			found.unknown()
@@ -72,7 +74,7 @@ func (s *search) dnsName(records []*inventory.DNSRecord) *subject {
 	var leadsTo []string
 	for _, set := range sets {
 		if values := valuesOf(set.Values, set.Alias); len(values) > 0 {
-			found.Now = present.Join(" ", found.Now, fmt.Sprintf("In zone %s, its %s record leads to %s.", zone, present.Join(" ", set.SetIdentifier, set.Type), topology.Series(values)))
+			found.Now = words.Join(" ", found.Now, fmt.Sprintf("In zone %s, its %s record leads to %s.", zone, words.Join(" ", set.SetIdentifier, set.Type), words.Series(values)))
 			leadsTo = append(leadsTo, values...)
 		}
 	}
@@ -83,7 +85,7 @@ func (s *search) dnsName(records []*inventory.DNSRecord) *subject {
 		found.Holders = append(found.Holders, recordHolder(&r.Origin))
 		values := valuesOf(r.Values, r.Alias)
 		if !slices.ContainsFunc(sets, func(set inventory.LiveRecordSet) bool { return slices.Equal(valuesOf(set.Values, set.Alias), values) }) {
-			found.was("%s records it with %s.", recordedAt(&r.Origin), topology.Series(values))
+			found.was("%s records it with %s.", recordedAt(&r.Origin), words.Series(values))
 		}
 		leadsTo = append(leadsTo, values...)
 	}
@@ -107,10 +109,14 @@ func (s *search) nearValue(found *subject, zone, value string) {
 		behind = append(behind, s.balancerByDNSName(value))
 	case inventory.FormAddress:
 		addr := netip.MustParseAddr(text)
-		vpcs, own := s.vpcsFor(addr), s.vpcsOfZone(zone)
-		inOwn := slices.ContainsFunc(own, func(vpc string) bool { return vpcs[vpc].Complete() })
+		vpcs := s.vpcsFor(addr)
+		var inZone topology.Copy
+		for _, id := range s.ZoneVPCs(zone) {
+			inZone.VPCs = append(inZone.VPCs, topology.Resource{ID: id, Scope: vpcs[id]})
+		}
+		meant := s.Place(inZone, addr, topology.NoWitness{}).VPC.ID
 		for id, scope := range vpcs {
-			if !inOwn || slices.Contains(own, id) {
+			if meant == "" || id == meant {
 				behind = append(behind, s.addressIn(topology.Resource{ID: id, Scope: scope}, addr))
 			}
 		}
@@ -118,20 +124,4 @@ func (s *search) nearValue(found *subject, zone, value string) {
 	for _, other := range behind {
 		maps.Copy(found.near, other.near)
 	}
-}
-
-// vpcsOfZone returns the VPCs that states associate with a private zone.
-func (s *search) vpcsOfZone(zone string) []string {
-	var vpcs []string
-	for _, r := range s.HostedZones {
-		if r.ID == zone {
-			vpcs = inventory.AppendNew(vpcs, r.VPCs...)
-		}
-	}
-	for _, r := range s.ZoneAssociations {
-		if r.HostedZone == zone {
-			vpcs = inventory.AppendNew(vpcs, r.VPC)
-		}
-	}
-	return vpcs
 }

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -25,8 +26,8 @@ func (s *search) nearAddress(found *subject, vpc string, addr netip.Addr) {
 			add(s.Targets[i].Group)
 		}
 	}
-	for i := range s.facts.Remembered {
-		if seen := &s.facts.Remembered[i]; seen.Address == text && inventory.IsTargetGroupARN(seen.Group) {
+	for i := range s.Facts.Remembered {
+		if seen := &s.Facts.Remembered[i]; seen.Address == text && inventory.IsTargetGroupARN(seen.Group) {
 			add(seen.Group)
 		}
 	}
@@ -51,7 +52,7 @@ func (s *search) nearEndpoint(found *subject, endpoint topology.Resource) {
 			vpc, addrs = owner.VPC, append(addrs, s.ENIs[i].Addresses()...)
 		}
 	}
-	live, _ := s.LiveEndpoint(endpoint)
+	live, _ := s.PrivateLink.Endpoint(endpoint)
 	if live != nil {
 		vpc = live.VPC
 		for _, eni := range s.enisOf(live, endpoint.Scope) {
@@ -61,7 +62,7 @@ func (s *search) nearEndpoint(found *subject, endpoint topology.Resource) {
 	for _, addr := range inventory.SortedAddrs(addrs) {
 		s.nearAddress(found, vpc, addr)
 	}
-	for _, seen := range s.facts.Remembered {
+	for _, seen := range s.Facts.Remembered {
 		// A group that fronted an endpoint to the same service now counts as fronting its replacement.
 		if seen.Endpoint == endpoint.ID || live != nil && seen.VPC == vpc && seen.Service == live.Service {
 			found.near[seen.Group] = true
@@ -89,7 +90,7 @@ func (s *search) nearUndeclared(found *subject, vpc string) {
 func (s *search) enisOf(endpoint *inventory.LiveEndpoint, scope inventory.Scope) []*inventory.LiveENI {
 	var enis []*inventory.LiveENI
 	for _, id := range endpoint.ENIs {
-		if eni, _ := s.EndpointENI(topology.Resource{ID: endpoint.ID, Scope: scope}, id); eni != nil {
+		if eni, _ := s.PrivateLink.ENI(topology.Resource{ID: endpoint.ID, Scope: scope}, id); eni != nil {
 			enis = append(enis, eni)
 		}
 	}
@@ -112,13 +113,13 @@ func (s *search) nearBalancer(found *subject, arn string) {
 		add(r.Balancer, r.Forwards)
 	}
 	scope := inventory.ScopeOfARN(arn)
-	live, _ := topology.Ask(s.View, inventory.Balancers, scope, arn)
+	live, _ := evidence.Ask(s.AWS, inventory.Balancers, scope, arn)
 	if live == nil {
 		return
 	}
 	// Groups are described many to a call, and say which load balancers use them.
 	for _, group := range s.groupsIn(scope, live.VPC) {
-		if g, _ := topology.Ask(s.View, inventory.TargetGroups, scope, group); g != nil && slices.Contains(g.Balancers, arn) {
+		if g, _ := evidence.Ask(s.AWS, inventory.TargetGroups, scope, group); g != nil && slices.Contains(g.Balancers, arn) {
 			found.near[group] = true
 		}
 	}

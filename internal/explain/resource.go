@@ -8,7 +8,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // resource describes what has an ID or ARN. given is its scope, if the query said.
@@ -52,7 +52,7 @@ func (s *search) addHolders(found *subject, id string) []inventory.Scope {
 			case links.ID == id:
 				found.Holders = append(found.Holders, recordHolder(at))
 			case form == inventory.FormNone && (slices.Contains(links.SameScope, id) || slices.Contains(links.SameRegion, id) || mentions(record, id)):
-				found.Holders = append(found.Holders, present.Holder{Location: location(at)})
+				found.Holders = append(found.Holders, present.Holder{Location: at.Location()})
 			default:
 				continue
 			}
@@ -99,10 +99,10 @@ func (s *search) describeGroup(found *subject, scopes []inventory.Scope) {
 	}
 	users := "No load balancer uses it."
 	if len(live.Balancers) > 0 {
-		users = "It is used by load balancer " + topology.Series(mapped(live.Balancers, inventory.BalancerName)) + "."
+		users = "It is used by load balancer " + words.Series(mapped(live.Balancers, inventory.BalancerName)) + "."
 	}
 	found.VPC, found.Now = live.VPC, fmt.Sprintf("It takes targets of type %s. %s", live.Type, users)
-	g := s.Registrations(found.ID)
+	g := s.Groups.Registrations(found.ID)
 	if g.Live == nil {
 		return
 	}
@@ -114,7 +114,7 @@ func (s *search) describeGroup(found *subject, scopes []inventory.Scope) {
 			found.was("%s declares the target %s, which is not registered.", recordedAt(&t.Declarations[0].Origin), t)
 		}
 	}
-	found.Now += " Targets: " + topology.List(targets) + "."
+	found.Now += " Targets: " + words.List(targets) + "."
 }
 
 func (s *search) describeBalancer(found *subject, scopes []inventory.Scope) {
@@ -129,7 +129,7 @@ func (s *search) describeBalancer(found *subject, scopes []inventory.Scope) {
 	if live, ok := lookFor(s, found, inventory.Balancers, found.ID, scopes); ok {
 		zones := mapped(live.Zones, func(z inventory.BalancerZone) string { return z.Name })
 		found.VPC, names = live.VPC, append(names, live.DNSName)
-		found.Now = fmt.Sprintf("The %s load balancer %s is %s, in %s. Its DNS name is %s.", live.Type, live.Name, live.State, topology.Series(zones), live.DNSName)
+		found.Now = fmt.Sprintf("The %s load balancer %s is %s, in %s. Its DNS name is %s.", live.Type, live.Name, live.State, words.Series(zones), live.DNSName)
 	}
 	for i := range s.Refs {
 		if ref := &s.Refs[i]; ref.Form == inventory.FormBalancerDNS {
@@ -170,7 +170,7 @@ func (s *search) describeListener(found *subject, scopes []inventory.Scope) {
 		}
 	}
 	if len(forwards) > 0 {
-		found.Now += " It forwards to " + topology.Series(mapped(forwards, func(f inventory.Forward) string { return inventory.TargetGroupName(f.TargetGroup) })) + "."
+		found.Now += " It forwards to " + words.Series(mapped(forwards, func(f inventory.Forward) string { return inventory.TargetGroupName(f.TargetGroup) })) + "."
 	}
 }
 

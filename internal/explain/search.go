@@ -7,16 +7,15 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/internal/topology"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
 // search finds what a query means from the facts as they stand. It is repeated until it asks AWS nothing new.
 type search struct {
 	*topology.View
-	facts *inventory.Facts
 
 	subjects []*subject
 	unusedIn []string
@@ -64,7 +63,7 @@ func lookFor[V any](s *search, found *subject, topic inventory.Topic[V], key str
 		presence = inventory.Unknown
 	}
 	for _, scope := range scopes {
-		switch value, answer := topology.Ask(s.View, topic, scope, key); {
+		switch value, answer := evidence.Ask(s.AWS, topic, scope, key); {
 		case answer == inventory.Present && !ok:
 			found.place(scope)
 			live, ok = value, true
@@ -110,12 +109,8 @@ func recordedAt(o *inventory.Origin) string {
 	return fmt.Sprintf("`%s` in `%s`", o.Address, present.StateName(o.State))
 }
 
-func location(o *inventory.Origin) reconcile.Location {
-	return reconcile.Location{State: o.State, Address: o.Address}
-}
-
 func refHolder(ref *inventory.Ref) present.Holder {
-	return present.Holder{Location: location(ref.Origin), Attribute: ref.Attribute.String(), Role: ref.Role.String()}
+	return present.Holder{Location: ref.Location(), Attribute: ref.Attribute.String(), Role: ref.Role.String()}
 }
 
 // recordHolder is for the record of the very thing that was asked about.
@@ -124,7 +119,7 @@ func recordHolder(o *inventory.Origin) present.Holder {
 	if o.Data {
 		role = inventory.Lookup
 	}
-	return present.Holder{Location: location(o), Role: role.String()}
+	return present.Holder{Location: o.Location(), Role: role.String()}
 }
 
 // sortedHolders lists each place once. Of its entries, the one that says most is kept.

@@ -5,7 +5,8 @@ import (
 	"net/netip"
 
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/tfaddr"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // ChangeCopy is the remedy for a stale address in something other than a target. live holds the addresses that can take its place.
@@ -15,9 +16,9 @@ func ChangeCopy(ref *inventory.Ref, live []netip.Addr) Remedy {
 	if len(live) == 1 {
 		change = fmt.Sprintf("change %s to %s", ref.ID, live[0])
 	} else if len(live) > 1 {
-		change = fmt.Sprintf("replace %s with %s", ref.ID, topology.Series(live))
+		change = fmt.Sprintf("replace %s with %s", ref.ID, words.Series(live))
 	}
-	block := Word(inventory.BlockOf(ref.Address))
+	block := words.Quote(tfaddr.BlockOf(ref.Address))
 	switch {
 	case ref.ResourceType() == "output":
 		// A state lists no dependencies for an output, and a refresh is enough to work it out again.
@@ -33,10 +34,10 @@ func ChangeCopy(ref *inventory.Ref, live []netip.Addr) Remedy {
 
 // ChangeName is the remedy for a record that points at a generated name which is gone. successor may be "".
 func ChangeName(o *inventory.Origin, name, successor string) Remedy {
-	change := "replace or remove " + Word(name)
+	change := "replace or remove " + words.Quote(name)
 	if successor != "" {
-		change = fmt.Sprintf("change %s to %s", Word(name), Word(successor))
+		change = fmt.Sprintf("change %s to %s", words.Quote(name), words.Quote(successor))
 	}
 	return Remedy{Apply: true, Imported: o.MayCopyAddress(),
-		Edit: fmt.Sprintf("The plan must %s in %s. If that name is hard-coded, first edit it.", change, Word(inventory.BlockOf(o.Address)))}
+		Edit: fmt.Sprintf("The plan must %s in %s. If that name is hard-coded, first edit it.", change, words.Quote(tfaddr.BlockOf(o.Address)))}
 }

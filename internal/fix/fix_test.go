@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 // elb is the command line that does something to targets of a group.
@@ -192,7 +192,7 @@ func TestFixTerraform(t *testing.T) {
 			storeAt(w, "web.tfstate", w.A.Record("data.aws_subnet.a"))
 			w.A.Delete()
 			vpc, rest := sh.mkdir("vpc"), sh.mkdir("rest")
-			w.Options.Roots = []reconcile.Root{{State: "s3://states/**/vpc.tfstate", Dir: "vpc", Command: "tofu"}, {State: "**", Dir: "rest", Workspace: "live"}}
+			w.Options.Roots = []results.Root{{State: "s3://states/**/vpc.tfstate", Dir: "vpc", Command: "tofu"}, {State: "**", Dir: "rest", Workspace: "live"}}
 			w.Equal("calls", sh.paste(w.Fix()...), append(terraformCalls("tofu", vpc, "prod"), terraformCalls("terraform", rest, "live")...))
 		},
 		"OpenTofu's state is applied with tofu": func(w *World) {
@@ -216,7 +216,7 @@ func TestFixTerraform(t *testing.T) {
 		"nothing runs if the folder is missing": func(w *World) {
 			storeAt(w, "vpc.tfstate", w.A.Record("aws_subnet.a"))
 			w.A.Delete()
-			w.Options.Roots = []reconcile.Root{{State: "**", Dir: "missing"}}
+			w.Options.Roots = []results.Root{{State: "**", Dir: "missing"}}
 			w.Equal("calls", newTerminal(w).paste(w.Fix()...), []call(nil))
 		},
 		"hard-coded addresses are edited first": func(w *World) {
@@ -258,7 +258,7 @@ func TestFixQuoting(t *testing.T) {
 			storeAt(w, "env:/"+text+"/"+text+".tfstate", l.Endpoint.Record(module+"aws_vpc_endpoint.api"),
 				l.Group.RecordTarget(module+"aws_lb_target_group_attachment.a", l.IPs[0]), l.Group.RecordTarget(module+"aws_lb_target_group_attachment.b", l.IPs[1]),
 				Holding(module+"aws_route.x", "network_interface_id", l.ENIs[0]))
-			w.Options.Roots = []reconcile.Root{{State: "**", Dir: text}}
+			w.Options.Roots = []results.Root{{State: "**", Dir: text}}
 			dir, fresh := sh.mkdir(text), l.Endpoint.Move(w.A2, w.B2).IPs()
 
 			var want []call

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // replacements returns the live targets that can take the place of a group's outdated ones:
@@ -35,7 +36,7 @@ func readdress(faults []Fault) map[string][]string {
 			continue
 		}
 		for _, o := range f.Outdated.Origins() {
-			b := block{o.State, inventory.BlockOf(o.Address), o.MayCopyAddress()}
+			b := block{o.State, tfaddr.BlockOf(o.Address), o.MayCopyAddress()}
 			if outdated[b] == nil {
 				blocks = append(blocks, b)
 			}
@@ -46,9 +47,9 @@ func readdress(faults []Fault) map[string][]string {
 	edits, fresh := map[string][]string{}, replacements(faults)
 	for _, b := range blocks {
 		change := describeChange(outdated[b], fresh)
-		edit := fmt.Sprintf("The targets of %s look hard-coded. First %s, there or in the variables that it reads.", Word(b.address), change)
+		edit := fmt.Sprintf("The targets of %s look hard-coded. First %s, there or in the variables that it reads.", words.Quote(b.address), change)
 		if b.derived {
-			edit = fmt.Sprintf("The targets of %s come from a resource or lookup. The plan must %s. If it does not, first correct that source.", Word(b.address), change)
+			edit = fmt.Sprintf("The targets of %s come from a resource or lookup. The plan must %s. If it does not, first correct that source.", words.Quote(b.address), change)
 		}
 		edits[b.state] = append(edits[b.state], edit)
 	}
@@ -59,10 +60,10 @@ func readdress(faults []Fault) map[string][]string {
 func describeChange(old, fresh []*topology.Target) string {
 	var from, to, pairs []string
 	for _, t := range fresh {
-		to = append(to, Word(t.ID))
+		to = append(to, words.Quote(t.ID))
 	}
 	for _, t := range old {
-		if id := Word(t.ID); !slices.Contains(from, id) {
+		if id := words.Quote(t.ID); !slices.Contains(from, id) {
 			from = append(from, id)
 			if i := slices.IndexFunc(fresh, func(n *topology.Target) bool {
 				return t.Was != nil && n.ENI != nil && t.Was.Zone == n.ENI.Zone
@@ -73,20 +74,20 @@ func describeChange(old, fresh []*topology.Target) string {
 	}
 	switch {
 	case len(to) == 0:
-		return "replace or remove " + topology.Series(from)
+		return "replace or remove " + words.Series(from)
 	case len(pairs) == len(from) && len(pairs) == len(to):
 		return "change " + strings.Join(pairs, " and ")
 	}
-	return "replace " + topology.Series(from) + " with " + topology.Series(to)
+	return "replace " + words.Series(from) + " with " + words.Series(to)
 }
 
 // deadAddress returns the address that no plan should register again, or "". A state that
 // still manages the instance or ENI which had it may well create that again at the same address.
-func deadAddress(t *topology.Target, view *topology.View) string {
+func deadAddress(t *topology.Target, ix *topology.Index) string {
 	if t == nil || !t.Addr.IsValid() || !t.Misdirected() {
 		return ""
 	}
-	if was := t.Was; was != nil && t.Endpoint().ID == "" && (view.Manages(was.State, was.ENI) || view.Manages(was.State, was.ID)) {
+	if was := t.Was; was != nil && t.Endpoint().ID == "" && (ix.Manages(was.State, was.ENI) || ix.Manages(was.State, was.ID)) {
 		return ""
 	}
 	return t.ID

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func wantInFix(w *World, text string, want bool) {

@@ -6,10 +6,11 @@ import (
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // Remedy is one finding's part in its incident's fix. Its sentences become
-// shell comments, so they hold no shell syntax, and take users' text through Word.
+// shell comments, so they hold no shell syntax, and take users' text through words.Quote.
 type Remedy struct {
 	// Advice is a first step, and Command the arguments of a read-only aws command that goes with it.
 	Advice  string
@@ -44,7 +45,7 @@ func IfManaged(o *inventory.Origin, format string) string {
 	if o.Data {
 		return ""
 	}
-	return fmt.Sprintf(format, Word(o.Address))
+	return fmt.Sprintf(format, words.Quote(o.Address))
 }
 
 // UndoUnlessEdited is the remedy for a change to something that Terraform manages or looks up.
@@ -75,5 +76,5 @@ func DeclareAddresses(g *topology.TargetGroup) string {
 		// The edit that replaces those says it already.
 		return ""
 	}
-	return fmt.Sprintf("First make the configuration declare a target in %s for each ENI of the endpoint.", Word(g.Name))
+	return fmt.Sprintf("First make the configuration declare a target in %s for each ENI of the endpoint.", words.Quote(g.Name))
 }

@@ -1,25 +1,11 @@
-// Package fix works out the steps that fix an incident. They stay structured until they are printed.
+// Package fix works out the steps that fix an incident. Each is safe to paste alone, and with the others of its fix.
 package fix
 
 import (
 	"strings"
-	"unicode"
 
 	"al.essio.dev/pkg/shellescape"
 )
-
-// Word quotes text as one shell word on one line.
-//
-// A step's sentences become shell comments, which an interactive zsh runs as
-// commands. So they hold no shell syntax, and take users' text through Word.
-func Word(text string) string {
-	return shellescape.Quote(strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return '?'
-		}
-		return r
-	}, text))
-}
 
 // Command is a program with its arguments. If Into is set, its output is piped into that program.
 type Command struct{ Args, Into []string }
@@ -31,24 +17,27 @@ func (c Command) shell() string {
 	return shellescape.QuoteCommand(c.Args) + " | " + shellescape.QuoteCommand(c.Into)
 }
 
-// Shell returns the step's commands for a POSIX shell. Each must run only if the one before it succeeded.
-func (s Step) Shell() []string {
-	var enter, commands []string
-	if s.Dir != "" {
-		enter = append(enter, "cd -- "+shellescape.Quote(s.Dir))
+// shellLines returns commands for a POSIX shell. Each must run only if the one before it succeeded.
+func shellLines(commands ...Command) (lines []string) {
+	for _, c := range commands {
+		lines = append(lines, c.shell())
 	}
-	if s.Workspace != "" {
-		enter = append(enter, "export TF_WORKSPACE="+shellescape.Quote(s.Workspace))
+	return lines
+}
+
+// inRoot returns Terraform's commands as one line that runs in a folder and workspace, either of which can be "".
+func inRoot(dir, workspace string, commands ...Command) []string {
+	var enter []string
+	if dir != "" {
+		enter = append(enter, "cd -- "+shellescape.Quote(dir))
 	}
-	for _, c := range s.Commands {
-		commands = append(commands, c.shell())
+	if workspace != "" {
+		enter = append(enter, "export TF_WORKSPACE="+shellescape.Quote(workspace))
 	}
-	switch {
-	case len(enter) > 0:
+	line := strings.Join(append(enter, shellLines(commands...)...), " && ")
+	if len(enter) > 0 {
 		// A subshell leaves the reader's own folder and workspace as they were.
-		return []string{"(" + strings.Join(append(enter, commands...), " && ") + ")"}
-	case s.Kind == Plan || s.Kind == Apply:
-		return []string{strings.Join(commands, " && ")}
+		line = "(" + line + ")"
 	}
-	return commands
+	return []string{line}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 // call is one run of a stub program.

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // targetCommand writes an aws elbv2 command about some targets of a group.
@@ -82,7 +84,7 @@ func changesOf(faults []Fault) changes {
 }
 
 // groupSteps restores traffic through a group. With blocked set, its targets cannot pass their checks until a later step.
-func groupSteps(g *topology.TargetGroup, faults []Fault, blocked bool) []Step {
+func groupSteps(g *topology.TargetGroup, faults []Fault, blocked bool) []results.Step {
 	if len(faults) == 0 {
 		return nil
 	}
@@ -103,10 +105,12 @@ func groupSteps(g *topology.TargetGroup, faults []Fault, blocked bool) []Step {
 		confirm = targetCommand(g, "describe-target-health", keep)
 	}
 
-	name := Word(g.Name)
-	var steps []Step
+	name := words.Quote(g.Name)
+	var steps []results.Step
 	add := func(what string, commands ...Command) {
-		steps = append(steps, Step{Kind: AWS, Summary: what, Scope: g.Scope, State: faults[0].States[0], Notes: notes, Commands: commands})
+		step := newStep(results.StepAWS, what, g.Scope, faults[0].States[0])
+		step.Notes, step.Commands = notes, shellLines(commands...)
+		steps = append(steps, step)
 	}
 	switch {
 	case slices.ContainsFunc(g.Declarations, func(d *inventory.Target) bool { return d.QUICServerID != "" }) &&

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // stateWork is what one state needs.
@@ -31,11 +32,11 @@ const (
 )
 
 func (p Planner) orderOf(f Fault, state string) applyOrder {
-	manages := p.View.Manages(state, f.ID)
+	manages := p.Index.Manages(state, f.ID)
 	switch {
-	case manages && p.View.IsSubnet(f.ID):
+	case manages && p.Index.IsSubnet(f.ID):
 		return managesSubnet
-	case manages || p.View.Manages(state, f.Cause):
+	case manages || p.Index.Manages(state, f.Cause):
 		return managesResource
 	case f.Group != nil:
 		return targetsIt
@@ -47,7 +48,7 @@ func (p Planner) orderOf(f Fault, state string) applyOrder {
 
 // Applies returns one plan and one apply for each state that the incidents need applied. They follow the
 // order of the incidents, except that a state comes after those that it builds on in any incident.
-func (p Planner) Applies(incidents ...Incident) []Step {
+func (p Planner) Applies(incidents ...Incident) []results.Step {
 	byState, after := map[string]*stateWork{}, map[string][]string{}
 	var wanted []string
 	for _, in := range incidents {
@@ -59,7 +60,7 @@ func (p Planner) Applies(incidents ...Incident) []Step {
 		wanted = append(wanted, states...)
 	}
 
-	var steps []Step
+	var steps []results.Step
 	var add func(state string)
 	add = func(state string) {
 		work := byState[state]
@@ -126,7 +127,7 @@ func (p Planner) addWork(byState map[string]*stateWork, in Incident) {
 			if edit != "" {
 				work.edits = append(work.edits, edit)
 			}
-			if addr := deadAddress(f.Outdated, p.View); addr != "" {
+			if addr := deadAddress(f.Outdated, p.Index); addr != "" {
 				work.dead = append(work.dead, addr)
 			}
 		}
@@ -158,39 +159,39 @@ func distinct(values []string) []string {
 const planFile = "enidrift.tfplan"
 
 // terraformSteps saves a plan, and applies it in a second step so that it can be read between.
-func (p Planner) terraformSteps(work *stateWork) []Step {
-	info := p.View.State(work.state)
-	var root Root
-	if i := slices.IndexFunc(p.Roots, func(r Root) bool { return inventory.MatchState(r.State, work.state) }); i >= 0 {
+func (p Planner) terraformSteps(work *stateWork) []results.Step {
+	info := p.Index.State(work.state)
+	var root results.Root
+	if i := slices.IndexFunc(p.Roots, func(r results.Root) bool { return inventory.MatchState(r.State, work.state) }); i >= 0 {
 		root = p.Roots[i]
 	}
 	terraform := func(args ...string) []string {
 		return append([]string{cmp.Or(root.Command, info.Command, "terraform")}, args...)
 	}
 
-	plan := Step{Kind: Plan, Summary: "Save a plan", Scope: work.scope, State: work.state,
-		Dir: cmp.Or(root.Dir, info.Dir), Workspace: cmp.Or(root.Workspace, info.Workspace)}
-	apply := plan
-	apply.Kind, apply.Summary = Apply, "Read that plan, then check and apply it"
-	check := []string{"enidrift", "plan", "-"}
-	for _, addr := range distinct(work.dead) {
-		check = append(check, "--dead-address", addr)
-	}
-	apply.Commands = []Command{{Args: terraform("show", "-json", planFile), Into: check}, {Args: terraform("apply", planFile)}}
-
-	if plan.Notes = distinct(work.edits); plan.Dir == "" {
+	dir, workspace := cmp.Or(root.Dir, info.Dir), cmp.Or(root.Workspace, info.Workspace)
+	plan := newStep(results.StepPlan, "Save a plan", work.scope, work.state)
+	plan.Notes = distinct(work.edits)
+	if dir == "" {
 		plan.Notes = append(plan.Notes, "Run it in the folder of that state.")
 	}
 	// A plan left by an earlier try must not be applied.
-	plan.Commands = []Command{{Args: []string{"rm", "-f", planFile}}}
+	commands := []Command{{Args: []string{"rm", "-f", planFile}}}
 	if info.Lineage != "" {
-		plan.Commands = append(plan.Commands, Command{Args: terraform("state", "pull"), Into: []string{"grep", "-F", info.Lineage}})
+		commands = append(commands, Command{Args: terraform("state", "pull"), Into: []string{"grep", "-F", info.Lineage}})
 		plan.Notes = append(plan.Notes, "It stops unless this folder holds the state that was audited.")
 	}
 	save := terraform("plan", "-out="+planFile)
 	if work.refreshOnly {
 		plan.Summary, save = "Save a plan that records the change and alters nothing in AWS", append(save, "-refresh-only")
 	}
-	plan.Commands = append(plan.Commands, Command{Args: save})
-	return []Step{plan, apply}
+	plan.Commands = inRoot(dir, workspace, append(commands, Command{Args: save})...)
+
+	check := []string{"enidrift", "plan", "-"}
+	for _, addr := range distinct(work.dead) {
+		check = append(check, "--dead-address", addr)
+	}
+	apply := newStep(results.StepApply, "Read that plan, then check and apply it", work.scope, work.state)
+	apply.Commands = inRoot(dir, workspace, Command{Args: terraform("show", "-json", planFile), Into: check}, Command{Args: terraform("apply", planFile)})
+	return []results.Step{plan, apply}
 }

@@ -2,8 +2,9 @@ package inventory
 
 import (
 	"net/netip"
-	"sync"
 	"time"
+
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // Facts is all that one audit has read.
@@ -23,8 +24,8 @@ type Facts struct {
 	// States holds every state that was found and not excluded, by name.
 	States map[string]StateInfo
 	// Gaps holds what went wrong in finding and reading states. Answers carry their own.
-	Gaps    []Gap
-	Notices []Notice
+	Gaps    []results.Gap
+	Notices []results.Notice
 	// NotVerified holds what was found in reading states that cannot be judged.
 	NotVerified []Unverified
 	Checks      Checks
@@ -48,9 +49,6 @@ type Facts struct {
 	Hints
 
 	StatesExcluded, PassedOver, APICalls int
-
-	indexRefs sync.Once
-	refIndex  RefIndex
 }
 
 // Source is a place where states were looked for.
@@ -105,38 +103,4 @@ type Unverified struct {
 type Network struct {
 	CIDR                 netip.Prefix
 	VPC, Account, Region string
-}
-
-// Sighting is what one audit saw of a copied address, for later audits. It converts from reconcile.EndpointAddress, which documents its fields.
-type Sighting struct {
-	Account, Region, Group, Address                string
-	Endpoint, EndpointAccount, EndpointRegion, VPC string
-	Service, OwnerKind, Owner, ENI, State, Type    string
-	Secondary, Declared, Failing                   bool
-}
-
-// Needs is what the rules want of AWS.
-type Needs struct {
-	// Open holds the questions that have not been asked yet.
-	Open []Question
-	// Evidence holds the questions behind the findings, once none is open.
-	Evidence []Question
-	// Seen holds the fingerprints and incident IDs of the findings so far.
-	Seen map[string]bool
-	// States holds the names of the states that those findings lie in.
-	States map[string]bool
-}
-
-// Sealed carries Facts through public packages without making them public.
-type Sealed struct{ facts *Facts }
-
-// Seal wraps facts.
-func Seal(facts *Facts) Sealed { return Sealed{facts} }
-
-// Open unwraps facts. The zero Sealed holds none.
-func Open(s Sealed) *Facts {
-	if s.facts == nil {
-		return &Facts{InScope: func(Scope) bool { return false }, Searched: func(string) bool { return false }}
-	}
-	return s.facts
 }

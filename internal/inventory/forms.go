@@ -3,6 +3,7 @@ package inventory
 import (
 	"net/netip"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -187,4 +188,13 @@ func ParseBalancerDNSName(name string) (BalancerDNSName, bool) {
 		return BalancerDNSName{}, false
 	}
 	return BalancerDNSName{Host: m[1], Name: m[2], Region: RegionOf(m[3] + m[4]), Network: m[3] != ""}, true
+}
+
+// ServiceName shortens the name of an endpoint's service to what follows its region, as in "execute-api". It is "" if there is no region in it.
+func ServiceName(service string) string {
+	parts := strings.Split(service, ".")
+	if i := slices.IndexFunc(parts, func(part string) bool { return RegionOf(part) != "" }); i >= 0 {
+		return strings.Join(parts[i+1:], ".")
+	}
+	return ""
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"net/netip"
 	"slices"
+
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // Presence is what is known of whether something exists.
@@ -78,7 +80,7 @@ func (q Question) Series() Question {
 type Answer struct {
 	Presence Presence
 	// Gap says why the answer is Unknown. It is nil if the audit was told to leave the scope out.
-	Gap *Gap
+	Gap *results.Gap
 	// Call is the AWS action that the answer rests on.
 	Call  string
 	value any
@@ -123,6 +125,11 @@ type LiveEndpoint struct {
 	PrivateDNS                  bool
 	// DNSNames holds the names that it answers to, as DNSName gives them. The regional one that AWS generated comes first.
 	DNSNames []string
+}
+
+// Down reports whether the endpoint's state keeps it from carrying traffic.
+func (e *LiveEndpoint) Down() bool {
+	return slices.Contains([]string{"pendingacceptance", "rejected", "failed", "expired"}, e.State)
 }
 
 // LiveENI is a network interface.

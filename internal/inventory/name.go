@@ -19,12 +19,3 @@ func (n Name) String() string {
 	}
 	return n.handle.Value()
 }
-
-// MarshalBinary implements encoding.BinaryMarshaler.
-func (n Name) MarshalBinary() ([]byte, error) { return []byte(n.String()), nil }
-
-// UnmarshalBinary implements encoding.BinaryUnmarshaler.
-func (n *Name) UnmarshalBinary(data []byte) error {
-	*n = NameOf(string(data))
-	return nil
-}

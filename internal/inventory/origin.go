@@ -3,6 +3,9 @@ package inventory
 import (
 	"slices"
 	"strings"
+
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 )
 
 // Origin says where Terraform recorded something, and where in AWS it lives.
@@ -40,12 +43,17 @@ type Dependencies struct {
 // Where returns the Origin that a record embeds.
 func (o *Origin) Where() *Origin { return o }
 
+// Location returns the record's place as reports give it.
+func (o *Origin) Location() results.Location {
+	return results.Location{State: o.State, Address: o.Address}
+}
+
 // Auditable reports whether the record is expected to match AWS. Records that
 // are not still count as declared.
 func (o *Origin) Auditable() bool { return !o.Deposed && !o.Locked && o.Scope.Complete() }
 
 // ResourceType returns a type such as "aws_route", the same for a lookup, or "output".
-func (o *Origin) ResourceType() string { return TypeOfBlock(BlockOf(o.Address)) }
+func (o *Origin) ResourceType() string { return tfaddr.TypeOf(o.Address) }
 
 // MayCopyAddress reports whether the resource depends on something that could
 // have supplied an address. If it does not, an address in it is a literal or a variable.
@@ -56,50 +64,13 @@ func (o *Origin) DependsOn(other *Origin) bool {
 	if o.Dependencies == nil || o.State != other.State {
 		return false
 	}
-	block := BlockOf(other.Address)
+	block := tfaddr.BlockOf(other.Address)
 	if !o.Dependencies.Relative {
 		_, found := slices.BinarySearch(o.Dependencies.Blocks, block)
 		return found
 	}
-	module, _ := splitModule(BlockOf(o.Address))
-	block, inModule := strings.CutPrefix(block, module)
+	module, _ := tfaddr.SplitModule(o.Address)
+	block, inModule := strings.CutPrefix(block, tfaddr.Join(module.Static(), ""))
 	// These versions name a whole child module, not the resources in it.
 	return inModule && slices.ContainsFunc(o.Dependencies.Blocks, func(b string) bool { return b == block || strings.HasPrefix(block, b+".") })
-}
-
-// BlockOf returns a Terraform address without the instance keys of the resource and its modules.
-func BlockOf(address string) string {
-	if !strings.Contains(address, "[") {
-		return address
-	}
-	block := make([]byte, 0, len(address))
-	var inKey, quoted bool
-	for i := 0; i < len(address); i++ {
-		switch c := address[i]; {
-		case !inKey && c != '[':
-			block = append(block, c)
-		case quoted && c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted:
-			inKey = c != ']'
-		}
-	}
-	return string(block)
-}
-
-// TypeOfBlock returns the resource type in an address that has no instance keys.
-func TypeOfBlock(block string) string {
-	_, rest := splitModule(block)
-	kind, _, _ := strings.Cut(strings.TrimPrefix(rest, "data."), ".")
-	return kind
-}
-
-// splitModule cuts an address without keys after its last module's dot.
-func splitModule(block string) (module, rest string) {
-	for rest = block; strings.HasPrefix(rest, "module."); {
-		_, rest, _ = strings.Cut(rest[len("module."):], ".")
-	}
-	return block[:len(block)-len(rest)], rest
 }

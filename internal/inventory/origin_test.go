@@ -3,6 +3,8 @@ package inventory
 import (
 	"reflect"
 	"testing"
+
+	"github.com/enidrift/enidrift/internal/tfaddr"
 )
 
 func TestBlockAndTypeOfAnAddress(t *testing.T) {
@@ -11,7 +13,7 @@ func TestBlockAndTypeOfAnAddress(t *testing.T) {
 		`output.subnets`: {"output.subnets", "output"},
 		`module.data["a.b]\"["].module.module[0].data.aws_lb.data["x"]`: {"module.data.module.module.data.aws_lb.data", "aws_lb"},
 	} {
-		if got := [2]string{BlockOf(address), (&Origin{Address: address}).ResourceType()}; got != want {
+		if got := [2]string{tfaddr.BlockOf(address), (&Origin{Address: address}).ResourceType()}; got != want {
 			t.Errorf("%s: got %q, want %q", address, got, want)
 		}
 	}
@@ -48,7 +50,7 @@ func TestJoinStampsEveryKindOfRecord(t *testing.T) {
 	}
 	part.Refs[0].Origin = &Origin{}
 	names := []string{"first", "second"}
-	all := Join([]Packed{Pack(&part), Pack(&part)}, func(i int, o *Origin) { o.State = names[i] })
+	all := Join([]*Records{&part, &part}, func(i int, o *Origin) { o.State = names[i] })
 	kinds := 0
 	for records := range all.Kinds() {
 		var states []string

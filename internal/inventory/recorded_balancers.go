@@ -23,8 +23,6 @@ type Target struct {
 	// AvailabilityZone is a zone's name, "all", or empty if none is declared.
 	AvailabilityZone string
 	QUICServerID     string
-	// Derived is set if the ID may come from another resource, a lookup or a remote state.
-	Derived bool
 }
 
 // Links implements Record.

@@ -1,6 +1,9 @@
 package inventory
 
-import "net/netip"
+import (
+	"fmt"
+	"net/netip"
+)
 
 // HostedZone is a recorded Route 53 zone. Facts.Homes lists the accounts in which to look for it.
 type HostedZone struct {
@@ -79,3 +82,11 @@ type PrefixListEntry struct {
 
 // Links implements Record.
 func (e *PrefixListEntry) Links() Links { return Links{ID: e.List} }
+
+// String names the record for a message.
+func (r *DNSRecord) String() string {
+	if r.SetID != "" {
+		return fmt.Sprintf("DNS record %s (%s, set %s)", r.Name, r.Type, r.SetID)
+	}
+	return fmt.Sprintf("DNS record %s (%s)", r.Name, r.Type)
+}

@@ -125,3 +125,32 @@ type StateHeader struct {
 
 // GroupInVPC names a security group's VPC.
 type GroupInVPC struct{ ID, VPC string }
+
+// Join copies the records of several states into one value, and calls stamp for each copy's Origin with its part's index.
+// The copies share their slices with the parts, so those must not be changed.
+func Join(parts []*Records, stamp func(part int, o *Origin)) Records {
+	var all Records
+	lists := reflect.ValueOf(&all).Elem()
+	for i := range lists.NumField() {
+		list, total := lists.Field(i), 0
+		for _, part := range parts {
+			total += reflect.ValueOf(part).Elem().Field(i).Len()
+		}
+		list.Grow(total)
+		for index, part := range parts {
+			from := list.Len()
+			list.Set(reflect.AppendSlice(list, reflect.ValueOf(part).Elem().Field(i)))
+			var original, copied *Origin
+			for record := range recordsIn(list, from, list.Len()) {
+				if ref, shares := record.(*Ref); shares {
+					if ref.Origin != original {
+						original, copied = ref.Origin, new(*ref.Origin)
+					}
+					ref.Origin = copied
+				}
+				stamp(index, record.Where())
+			}
+		}
+	}
+	return all
+}

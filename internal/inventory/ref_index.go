@@ -11,19 +11,17 @@ import (
 // RefIndex holds references sorted by their value, and those of one value in the order of their states.
 type RefIndex []*Ref
 
-// RefIndex returns the index of Refs, which must not change afterwards. All passes of an audit share it.
-func (f *Facts) RefIndex() RefIndex {
-	f.indexRefs.Do(func() {
-		byID := map[string][]*Ref{}
-		for i := range f.Refs {
-			byID[f.Refs[i].ID] = append(byID[f.Refs[i].ID], &f.Refs[i])
-		}
-		f.refIndex = make(RefIndex, 0, len(f.Refs))
-		for _, id := range slices.Sorted(maps.Keys(byID)) {
-			f.refIndex = append(f.refIndex, byID[id]...)
-		}
-	})
-	return f.refIndex
+// NewRefIndex indexes references, which must not change afterwards.
+func NewRefIndex(refs []Ref) RefIndex {
+	byID := map[string][]*Ref{}
+	for i := range refs {
+		byID[refs[i].ID] = append(byID[refs[i].ID], &refs[i])
+	}
+	index := make(RefIndex, 0, len(refs))
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		index = append(index, byID[id]...)
+	}
+	return index
 }
 
 // RefsTo returns every place that holds a value.

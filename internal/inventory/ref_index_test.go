@@ -20,7 +20,7 @@ func TestRefIndexGroupsByValueInTheOrderOfStates(t *testing.T) {
 		}
 		return all
 	}
-	index := facts.RefIndex()
+	index := NewRefIndex(facts.Refs)
 	for id, want := range map[string]string{"": "", "eni-a": "3", "eni-b": "14", "eni-c": "", "subnet-a": "2", "vpce-a": ""} {
 		if got := attributes(index.RefsTo(id)); got != want {
 			t.Errorf("references to %q: got %q, want %q", id, got, want)

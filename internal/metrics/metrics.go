@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // The values of the result label.
@@ -58,7 +58,7 @@ func New() *Metrics {
 // Observe takes in one audit. It succeeded if it has a report and err is nil;
 // a report with an error is one that could not be delivered. Without a report,
 // the figures of the last one stand.
-func (m *Metrics) Observe(report *reconcile.Report, err error, start time.Time, took time.Duration) {
+func (m *Metrics) Observe(report *results.Report, err error, start time.Time, took time.Duration) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	end := float64(start.Add(took).UnixMilli()) / 1000
@@ -75,14 +75,14 @@ func (m *Metrics) Observe(report *reconcile.Report, err error, start time.Time, 
 	}
 }
 
-func measure(r *reconcile.Report) []prometheus.Metric {
+func measure(r *results.Report) []prometheus.Metric {
 	type series struct {
 		desc   *prometheus.Desc
 		labels [2]string
 		n      int
 	}
 	counts := map[series]int{}
-	for _, severity := range []reconcile.Severity{reconcile.Info, reconcile.Warning, reconcile.Critical} {
+	for _, severity := range []results.Severity{results.Info, results.Warning, results.Critical} {
 		counts[series{incidents, [2]string{string(severity)}, 1}] = 0
 	}
 	for _, in := range r.Incidents {
@@ -92,7 +92,7 @@ func measure(r *reconcile.Report) []prometheus.Metric {
 		counts[series{findings, [2]string{f.Rule, string(f.Severity)}, 2}]++
 	}
 	for _, g := range r.Gaps {
-		counts[series{gaps, [2]string{g.Reason}, 1}]++
+		counts[series{gaps, [2]string{string(g.Reason)}, 1}]++
 	}
 	for _, n := range r.Notices {
 		counts[series{notices, [2]string{n.Reason}, 1}]++

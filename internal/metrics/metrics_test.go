@@ -10,14 +10,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
-var drifted = &reconcile.Report{
-	Summary:   reconcile.Summary{States: 3, StatesAudited: 2, APICalls: 40},
-	Incidents: []reconcile.Incident{{Severity: reconcile.Critical}},
-	Findings:  []reconcile.Finding{{Rule: "target-dangling", Severity: reconcile.Critical}, {Rule: "target-dangling", Severity: reconcile.Critical}},
-	Gaps:      []reconcile.Gap{{Reason: "access-denied"}},
+var drifted = &results.Report{
+	Summary:   results.Summary{States: 3, StatesAudited: 2, APICalls: 40},
+	Incidents: []results.Incident{{Severity: results.Critical}},
+	Findings:  []results.Finding{{Rule: "target-dangling", Severity: results.Critical}, {Rule: "target-dangling", Severity: results.Critical}},
+	Gaps:      []results.Gap{{Reason: "access-denied"}},
 }
 
 // scrape expects each line, or the absence of one that begins with "no ".
@@ -42,7 +42,7 @@ func TestObserve(t *testing.T) {
 		`gaps{reason="access-denied"} 1`, "states 3", "states_audited 2", "api_calls 40")
 	m.Observe(nil, errors.New("no credentials"), time.Unix(200, 0), time.Second)
 	scrape(t, m, "last_success_timestamp_seconds 102", "last_run_timestamp_seconds 201", "last_run_success 0", `incidents{severity="critical"} 1`)
-	m.Observe(&reconcile.Report{}, errors.New("not delivered"), time.Unix(300, 0), time.Second)
+	m.Observe(&results.Report{}, errors.New("not delivered"), time.Unix(300, 0), time.Second)
 	scrape(t, m, "last_success_timestamp_seconds 102", `runs_total{result="success"} 1`, `runs_total{result="failure"} 2`,
 		`incidents{severity="critical"} 0`, "no findings", "no gaps")
 }
@@ -60,7 +60,7 @@ func TestFailedRunLeavesTheLastSuccessInThePushgateway(t *testing.T) {
 	}))
 	defer gateway.Close()
 	for _, tc := range []struct {
-		report      *reconcile.Report
+		report      *results.Report
 		shard, want string
 	}{
 		{drifted, "", "PUT /metrics/job/enidrift/shard/0 with a success"},

@@ -13,8 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/prometheus/client_golang/prometheus/push"
+
+	"github.com/enidrift/enidrift/internal/retry"
 )
 
 const (
@@ -38,7 +39,7 @@ func (m *Metrics) Push(ctx context.Context, gateway, job, shard string) error {
 		send = pusher.PushContext
 	}
 	m.mu.Unlock()
-	if err := retry(ctx, func() error { return send(ctx) }); err != nil {
+	if err := deliver(ctx, func() error { return send(ctx) }); err != nil {
 		return fmt.Errorf("cannot push metrics: %w; check the Pushgateway's URL", err)
 	}
 	return nil
@@ -46,7 +47,7 @@ func (m *Metrics) Push(ctx context.Context, gateway, job, shard string) error {
 
 // Ping tells a heartbeat monitor, with a GET, that an audit succeeded. Errors never hold the URL.
 func Ping(ctx context.Context, heartbeat string) error {
-	err := retry(ctx, func() error {
+	err := deliver(ctx, func() error {
 		req, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSpace(heartbeat), nil)
 		if err != nil {
 			return err
@@ -71,24 +72,22 @@ type sendError struct {
 
 func (e sendError) Error() string { return e.cause }
 
-// retry returns only errors that are safe to show.
-func retry(ctx context.Context, send func() error) error {
-	pause := backoff.NewExponentialBackOff()
-	pause.InitialInterval = firstPause
-	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
-		if err = send(); err == nil {
-			return none, nil
-		}
+// deliver returns only errors that are safe to show.
+func deliver(ctx context.Context, send func() error) (err error) {
+	retry.Do(ctx, retry.Pauses{First: firstPause, Longest: time.Minute}, func(count int) retry.Verdict {
+		err = send()
 		failed, sent := errors.AsType[sendError](err)
-		if _, unparsed := errors.AsType[*url.Error](err); unparsed {
-			return none, backoff.Permanent(errBadURL)
-		} else if !sent {
-			return none, backoff.Permanent(errors.New("the request could not be built"))
-		} else if !failed.temporary {
-			return none, backoff.Permanent(failed)
+		_, unparsed := errors.AsType[*url.Error](err)
+		switch {
+		case unparsed:
+			err = errBadURL
+		case sent:
+			err = failed
+		case err != nil:
+			err = errors.New("the request could not be built")
 		}
-		return none, failed
-	}, backoff.WithBackOff(pause), backoff.WithMaxTries(maxTries))
+		return retry.Verdict{Again: !unparsed && failed.temporary && count < maxTries}
+	})
 	return err
 }
 

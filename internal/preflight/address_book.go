@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/topology"
 )
 
 // located is a private address within a VPC. Ranges repeat, so the address alone says little.
@@ -20,56 +21,28 @@ type located struct {
 type owner struct {
 	// in is nil for a record in a given state.
 	in *instance
-	at reconcile.Location
+	at results.Location
 	// endpoint is the ID of the endpoint that it is, or is an ENI of.
 	endpoint string
 	// lookup is set if it is only looked up.
 	lookup bool
 }
 
-// area is a part of the estate in which an address may have just one meaning:
-// a state, a module instance, a block, or everything if it is the zero area.
-type area struct{ state, module, block string }
-
-// several stands in place of a VPC where an area has an address or a range in more than one.
-const several = "several"
-
-// addressBook says who has each private address, and which VPC a copy of one means.
+// addressBook says who has each private address. Which VPC a copy of one means is for the audit's own book to say.
 type addressBook struct {
 	owners map[located][]owner
 	// lost holds the addresses that an endpoint is known to have had and no longer has.
 	lost map[located]loss
-
-	vpcByAddress map[area]map[netip.Addr]string
-	vpcByRange   map[area]map[netip.Prefix]string
-	// ranges holds the ranges of each VPC and its subnets.
-	ranges map[vpcRange]bool
-}
-
-type vpcRange struct {
-	vpc  string
-	cidr netip.Prefix
-}
-
-// rangesAround returns the ranges that contain an address, narrowest first, down to the widest that a VPC can have.
-func rangesAround(addr netip.Addr) []netip.Prefix {
-	narrowest, widest := 28, 16
-	if addr.Is6() {
-		narrowest, widest = 64, 44
-	}
-	var ranges []netip.Prefix
-	for bits := narrowest; bits >= widest; bits-- {
-		ranges = append(ranges, netip.PrefixFrom(addr, bits).Masked())
-	}
-	return ranges
+	*topology.AddressBook
 }
 
 // book builds the address book when a rule first needs it.
 func (m *model) book() *addressBook {
 	if m.addresses == nil {
-		m.addresses = &addressBook{owners: map[located][]owner{}, lost: map[located]loss{}, ranges: map[vpcRange]bool{}}
+		m.addresses = &addressBook{owners: map[located][]owner{}, lost: map[located]loss{}, AddressBook: topology.NewAddressBook(m.given.networks)}
 		m.addPlannedOwners()
 		m.addGivenOwners()
+		m.addresses.SortOwners()
 	}
 	return m.addresses
 }
@@ -78,7 +51,8 @@ func (m *model) addPlannedOwners() {
 	book := m.addresses
 	for _, in := range slices.Concat(m.byKind[vpcType], m.byKind[subnetType]) {
 		if vpc := cmp.Or(in.before.VPC, in.before.ID); in.before.CIDR.IsValid() {
-			book.ranges[vpcRange{vpc, in.before.CIDR}] = true
+			// A plan can hold many VPCs, so being in the same plan says nothing of which one is meant.
+			book.AddRange(topology.Resource{ID: vpc}, in.before.CIDR, "")
 		}
 	}
 	for _, in := range m.instances {
@@ -88,7 +62,7 @@ func (m *model) addPlannedOwners() {
 				o.endpoint = in.before.ID
 			}
 			book.owners[place] = append(book.owners[place], o)
-			book.note(place, areasOf(in)...)
+			book.note(place, m.originOf(in), o.endpoint)
 		}
 	}
 	m.findLossesInPlan()
@@ -123,20 +97,18 @@ func (m *model) addGivenOwners() {
 	book, g := m.addresses, &m.given
 	for _, vpc := range g.VPCs {
 		for _, cidr := range vpc.CIDRs {
-			book.ranges[vpcRange{vpc.ID, cidr}] = true
-			noteVPC(&book.vpcByRange, area{state: vpc.State}, cidr, vpc.ID)
+			book.AddRange(topology.Resource{ID: vpc.ID}, cidr, vpc.State)
 		}
 	}
 	for _, subnet := range g.Subnets {
 		if subnet.VPC != "" && subnet.CIDR.IsValid() {
-			book.ranges[vpcRange{subnet.VPC, subnet.CIDR}] = true
-			noteVPC(&book.vpcByRange, area{state: subnet.State}, subnet.CIDR, subnet.VPC)
+			book.AddRange(topology.Resource{ID: subnet.VPC}, subnet.CIDR, subnet.State)
 		}
 	}
 	add := func(origin inventory.Origin, endpoint, vpc string, own []inventory.SubnetAddress) {
 		for _, a := range own {
 			place := m.locate(a, vpc)
-			book.note(place, area{state: origin.State})
+			book.note(place, &origin, endpoint)
 			// The plan's word on an endpoint is newer than any state's.
 			if g.foreign(origin) && m.byID[endpoint] == nil && m.drift[endpoint] == nil {
 				book.owners[place] = append(book.owners[place], owner{at: locationOf(origin), endpoint: endpoint, lookup: origin.Data})
@@ -160,74 +132,30 @@ func (m *model) addGivenOwners() {
 	m.findLossesInStates()
 }
 
-func areasOf(in *instance) []area {
-	areas := []area{{block: in.block.Address}}
-	for depth := len(in.Module); depth > 0; depth-- {
-		areas = append(areas, area{module: in.Module[:depth].String()})
-	}
-	return areas
+// originOf returns an instance of the plan as a record would give it.
+func (m *model) originOf(in *instance) *inventory.Origin {
+	return &inventory.Origin{State: m.name, Address: in.name(), Dependencies: &inventory.Dependencies{Blocks: in.dependencies}}
 }
 
-// note records that an address is known in a VPC, within some areas and overall.
-func (book *addressBook) note(place located, areas ...area) {
-	for _, within := range append(areas, area{}) {
-		noteVPC(&book.vpcByAddress, within, place.addr, place.vpc)
+// note records that something has or had an address in a VPC. endpoint is "" unless it is one, or an ENI of one.
+func (book *addressBook) note(place located, record *inventory.Origin, endpoint string) {
+	owner := &topology.Owner{VPC: place.vpc, Record: record}
+	if endpoint != "" {
+		owner.Owner = inventory.Owner{Kind: inventory.OwnerEndpoint, ID: endpoint}
 	}
+	book.AddOwner(owner, place.addr)
 }
 
-func noteVPC[K comparable](index *map[area]map[K]string, within area, key K, vpc string) {
-	vpcs := remember(index, within, func() map[K]string { return map[K]string{} })
-	if known := vpcs[key]; known != "" && known != vpc {
-		vpc = several
+// meaningOf returns the VPC in which a holder means an address, which is "" if
+// nothing known has the address, and whether it could be any of several that have it.
+func (m *model) meaningOf(h holder, addr netip.Addr) (place located, ambiguous bool) {
+	held := topology.Copy{Origins: []*inventory.Origin{h.origin}, Imported: h.imported}
+	if h.in != nil {
+		held.Origins[0] = m.originOf(h.in)
 	}
-	vpcs[key] = vpc
-}
-
-// meaningOf returns the VPC in which a holder means an address. The VPC is "" if nothing
-// known has the address, and several if it could be any of some that have it.
-func (m *model) meaningOf(h holder, addr netip.Addr) located {
-	book := m.book()
 	for _, vpc := range h.vpcs {
-		place := located{addr, vpc}
-		if _, lost := book.lost[place]; lost || len(book.owners[place]) > 0 ||
-			slices.ContainsFunc(rangesAround(addr), func(cidr netip.Prefix) bool { return book.ranges[vpcRange{vpc, cidr}] }) {
-			return place
-		}
+		held.VPCs = append(held.VPCs, topology.Resource{ID: vpc})
 	}
-	if vpc := networkOf(m.given.networks, addr); vpc != "" {
-		return located{addr, vpc}
-	}
-
-	anywhere := book.vpcByAddress[area{}][addr]
-	if h.in == nil {
-		state := area{state: h.at.State}
-		vpc := book.vpcByAddress[state][addr]
-		// What came from a remote state says nothing of the ranges of the state that holds it.
-		for _, cidr := range rangesAround(addr) {
-			if vpc == "" && !h.imported {
-				vpc = book.vpcByRange[state][cidr]
-			}
-		}
-		return located{addr, cmp.Or(vpc, anywhere)}
-	}
-	if anywhere == several {
-		areas := slices.Concat(areasOf(h.in)[1:], convert(h.in.dependencies, func(address string) area { return area{block: address} }))
-		for _, within := range areas {
-			if vpc := book.vpcByAddress[within][addr]; vpc != "" && vpc != several {
-				return located{addr, vpc}
-			}
-		}
-	}
-	return located{addr, anywhere}
-}
-
-// networkOf returns the VPC of the narrowest configured network that holds an address.
-func networkOf(networks []inventory.Network, addr netip.Addr) (vpc string) {
-	bits := -1
-	for _, n := range networks {
-		if n.CIDR.Contains(addr) && n.CIDR.Bits() > bits {
-			vpc, bits = n.VPC, n.CIDR.Bits()
-		}
-	}
-	return vpc
+	placement := m.book().Place(held, addr, topology.NoWitness{})
+	return located{addr, placement.VPC.ID}, placement.Basis == topology.Ambiguous
 }

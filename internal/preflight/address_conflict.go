@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/topology"
 )
 
-var addressConflict = rule{reconcile.Rule{
-	ID: "plan-address-conflict", Severity: reconcile.Critical,
+var addressConflict = rule{results.Rule{
+	ID: "plan-address-conflict", Severity: results.Critical,
 	Fires: "The plan pins a private address that another resource has or pins in the same VPC, in the plan or in a given state. " +
 		"Also when create_before_destroy replaces a resource that keeps its pinned address.",
 	Quiet: "The other resource gives the address up in this plan, is in another VPC or in one that cannot be told, " +
@@ -75,7 +76,7 @@ func (m *model) plannedVPC(in *instance, addr netip.Addr) string {
 		return vpc.name()
 	}
 	holding := func(s *selection) *selection {
-		for _, cidr := range rangesAround(addr) {
+		for cidr := range topology.RangesAround(addr) {
 			if found := s.having(search{name: "CIDR"}, func(in *instance) []string { return []string{in.after.CIDR.String()} }, cidr.String()); !found.empty() {
 				return found
 			}
@@ -109,7 +110,7 @@ func checkAddressConflict(m *model) []problem {
 	type conflict struct {
 		claim
 		// rivals are the others that want the address.
-		rivals []reconcile.Location
+		rivals []results.Location
 	}
 	var conflicts []conflict
 	for _, claims := range m.claims() {
@@ -135,7 +136,7 @@ func checkAddressConflict(m *model) []problem {
 	}
 	return convert(groupBy(conflicts, func(c conflict) *instance { return c.in }), func(same []conflict) problem {
 		return m.conflict(same[0].in, convert(same, func(c conflict) string { return c.place.addr.String() }),
-			distinct(slices.Concat(convert(same, func(c conflict) []reconcile.Location { return c.rivals })...)))
+			distinct(slices.Concat(convert(same, func(c conflict) []results.Location { return c.rivals })...)))
 	})
 }
 
@@ -148,10 +149,10 @@ func (m *model) sharesENI(a, b *instance) bool {
 	return uses(a, b) || uses(b, a)
 }
 
-func (m *model) conflict(in *instance, addresses []string, rivals []reconcile.Location) problem {
+func (m *model) conflict(in *instance, addresses []string, rivals []results.Location) problem {
 	own := m.locations(in)[0]
 	shown, names := m.show(addresses...), convert(rivals, m.nameOf)
-	p := problem{root: m.subjectOf(in), at: distinct(append([]reconcile.Location{own}, rivals...)), related: shown,
+	p := problem{root: m.subjectOf(in), at: distinct(append([]results.Location{own}, rivals...)), related: shown,
 		title:    in.String() + " pins " + plural(len(shown), "an address", "addresses") + " that another resource needs",
 		cause:    in.String() + " pins " + listOf(shown) + ", which " + listOf(names) + " also " + plural(len(names), "has or pins", "have or pin") + " in the same VPC.",
 		impact:   "AWS gives an address to one ENI only, so the apply fails part-way if that address is taken by then.",
@@ -171,7 +172,7 @@ func (m *model) conflict(in *instance, addresses []string, rivals []reconcile.Lo
 }
 
 // nameOf names a location within a sentence.
-func (m *model) nameOf(at reconcile.Location) string {
+func (m *model) nameOf(at results.Location) string {
 	if at.State == m.name {
 		return at.Address
 	}

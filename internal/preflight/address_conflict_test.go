@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 	"github.com/enidrift/enidrift/internal/tfstate"
 )
 
@@ -58,7 +59,7 @@ func TestAddressConflictInAFirstApply(t *testing.T) {
 		})
 		s.Blocks = append(s.Blocks, &block{Address: "aws_network_interface.twin", Local: "aws_network_interface.twin", Type: eniType, Name: "twin",
 			Arguments: map[string]tfstate.Expression{"subnet_id": expr(ref("aws_subnet.private"))}})
-		s.Changes = append(s.Changes, tfstate.Change{Address: tfstate.Address{Type: eniType, Name: "twin"}, Action: tfstate.Create,
+		s.Changes = append(s.Changes, tfstate.Change{Address: tfaddr.Address{Type: eniType, Name: "twin"}, Action: tfstate.Create,
 			After: tfstate.Values{Addresses: []netip.Addr{addr("10.20.0.10")}}})
 	}
 	run(t, []testCase{

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // atRisk holds the IDs, names and addresses that the apply deletes or may delete, each with the instance that has it now.
@@ -40,8 +41,8 @@ func (m *model) holdersAtRisk(r atRisk) [][]held {
 	for _, h := range m.holdersOf(func(key string) bool { return r.values[key] != nil }) {
 		owner := r.values[h.key]
 		if addr, err := netip.ParseAddr(h.value); err == nil {
-			place := m.meaningOf(h, addr)
-			if place.vpc == several && !inOtherRegion(h, owner) {
+			place, ambiguous := m.meaningOf(h, addr)
+			if ambiguous && !inOtherRegion(h, owner) {
 				m.undecided(h.at.State, fmt.Sprintf("The plan may free %s, which %s holds, but more than one VPC has that address and nothing says which is meant. "+
 					"Map its range to a VPC under `networks` in the configuration.", m.show(h.value)[0], h.at.Address))
 			}
@@ -65,7 +66,7 @@ func inOtherRegion(h holder, owner *instance) bool {
 }
 
 func (m *model) undecided(state, message string) {
-	m.gaps = append(m.gaps, inventory.Gap{Reason: inventory.GapPlanUndecided, State: state, Message: message})
+	m.gaps = append(m.gaps, results.Gap{Reason: results.GapPlanUndecided, State: state, Message: message})
 }
 
 func valuesOf(holders []held) []string {

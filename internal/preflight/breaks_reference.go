@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-var breaksReference = rule{reconcile.Rule{
-	ID: "plan-breaks-reference", Severity: reconcile.Critical,
+var breaksReference = rule{results.Rule{
+	ID: "plan-breaks-reference", Severity: results.Critical,
 	Fires: "The plan destroys or replaces something whose ID, ARN, private address or DNS name is still declared elsewhere: in a given state, or in " +
 		"this plan by a resource that keeps the value. Also when Terraform would delete a subnet or a target group before it updates what uses it.",
 	Quiet: "The holders are destroyed or updated too; a replacement keeps the address; the resource is only moved, imported or forgotten; " +
@@ -81,10 +81,10 @@ func takesENI(in *instance) bool {
 func (m *model) brokenReference(holders []held, change string) problem {
 	owner, state := holders[0].owner, holders[0].at.State
 	p := problem{root: m.subjectOf(owner), related: m.show(valuesOf(holders)...),
-		at:    distinct(convert(holders, func(h held) reconcile.Location { return h.at })),
+		at:    distinct(convert(holders, func(h held) results.Location { return h.at })),
 		title: sentence(change) + ", but is still referred to", expected: "no reference to what the plan deletes"}
 	p.actual = strings.Join(p.related, ", ")
-	names := convert(p.at, func(at reconcile.Location) string { return at.Address })
+	names := convert(p.at, func(at results.Location) string { return at.Address })
 	hold, them := plural(len(names), "holds", "hold"), plural(len(names), "it", "them")
 	p.chain = []string{owner.name(), m.nameOf(p.at[0])}
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 	"github.com/enidrift/enidrift/internal/tfstate"
 )
 
@@ -106,7 +107,7 @@ func TestBreaksReferenceInThePlan(t *testing.T) {
 		id := s.change(used).Before.ID
 		s.edit(used, func(c *tfstate.Change) { c.Action, c.After = action, tfstate.Values{} })
 		s.add(user, `"id": "vpce-0000000a", "`+attribute+`": ["`+id+`"]`, attribute)
-		s.block(user + ".x").Arguments[attribute] = expr(ref(inventory.BlockOf(used)))
+		s.block(user + ".x").Arguments[attribute] = expr(ref(tfaddr.BlockOf(used)))
 		updated(s, user+".x", attribute)
 	}
 	cases := []testCase{
@@ -135,7 +136,7 @@ func TestBreaksReferenceInThePlan(t *testing.T) {
 		}},
 		{name: "the whole stack is destroyed", edit: func(s *sample) {
 			table(s, "route")
-			s.Prior = append(s.Prior, tfstate.PriorInstance{Address: tfstate.Address{Data: true, Type: eniType, Name: "read"}, Values: s.change(hubENI).Before})
+			s.Prior = append(s.Prior, tfstate.PriorInstance{Address: tfaddr.Address{Data: true, Type: eniType, Name: "read"}, Values: s.change(hubENI).Before})
 			for i := range s.Changes {
 				s.Changes[i].Action, s.Changes[i].After = tfstate.Delete, tfstate.Values{}
 			}

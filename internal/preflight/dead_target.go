@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-var deadTarget = rule{reconcile.Rule{
-	ID: "plan-dead-target", Severity: reconcile.Critical,
+var deadTarget = rule{results.Rule{
+	ID: "plan-dead-target", Severity: results.Critical,
 	Fires: "The plan registers an address that an endpoint no longer has, as the refresh or a given state shows; it is info if the plan " +
 		"only keeps such a target. With --dead-address, a plan that registers or keeps a target at that address is critical.",
 	Quiet: "Something else has the address now, the plan pins it again, or the target means the same address in another VPC.",
@@ -41,7 +41,7 @@ func (m *model) lossOf(e *instance) loss {
 
 // noteLosses compares addresses that an endpoint once had with what the plan's refresh found.
 // It reports false if the plan does not know the endpoint.
-func (m *model) noteLosses(id, vpc string, once []inventory.SubnetAddress, areas ...area) bool {
+func (m *model) noteLosses(id, vpc string, once []inventory.SubnetAddress, records ...*inventory.Origin) bool {
 	e, drift := m.byID[id], m.drift[id]
 	var l loss
 	switch {
@@ -54,34 +54,36 @@ func (m *model) noteLosses(id, vpc string, once []inventory.SubnetAddress, areas
 				}) && !slices.Contains(now.SubnetAddresses, a)
 		})
 		if len(once) > 0 {
-			l, vpc, areas = m.lossOf(e), now.VPC, append(areas, areasOf(e)...)
+			l, vpc, records = m.lossOf(e), now.VPC, append(records, m.originOf(e))
 		}
 	case drift != nil && drift.Action == tfstate.Delete:
 		l = loss{root: m.subjectOf(&instance{Address: drift.Address, before: &drift.Before}), name: drift.Address.String(), gone: true}
 	default:
 		return false
 	}
-	m.lose(l, vpc, once, areas...)
+	m.lose(l, vpc, once, records...)
 	return true
 }
 
-func (m *model) lose(l loss, vpc string, addresses []inventory.SubnetAddress, areas ...area) {
+func (m *model) lose(l loss, vpc string, addresses []inventory.SubnetAddress, records ...*inventory.Origin) {
 	for _, a := range addresses {
 		place := m.locate(a, vpc)
 		m.addresses.lost[place] = l
-		m.addresses.note(place, areas...)
+		for _, record := range records {
+			m.addresses.note(place, record, l.root.id)
+		}
 	}
 }
 
 func (m *model) findLossesInPlan() {
 	for _, c := range m.plan.Drift {
 		if c.Address.Type == endpointType {
-			m.noteLosses(c.Before.ID, c.Before.VPC, c.Before.SubnetAddresses)
+			m.noteLosses(c.Before.ID, c.Before.VPC, c.Before.SubnetAddresses, m.originOf(&instance{Address: c.Address}))
 		}
 	}
 	// Until a refresh, subnet_configuration keeps the addresses of subnets that an apply removed.
 	for _, e := range m.byKind[endpointType] {
-		m.noteLosses(e.before.ID, e.before.VPC, e.before.SubnetAddresses)
+		m.noteLosses(e.before.ID, e.before.VPC, e.before.SubnetAddresses, m.originOf(e))
 	}
 }
 
@@ -89,7 +91,7 @@ func (m *model) findLossesInStates() {
 	g := &m.given
 	associated := setOf(convert(g.SubnetAssociations, func(a inventory.SubnetAssociation) [2]string { return [2]string{a.Endpoint, a.Subnet} }))
 	for _, e := range g.Endpoints {
-		if e.Deposed || m.noteLosses(e.ID, e.VPC, e.Addresses, area{state: e.State}) || len(e.Subnets) == 0 {
+		if e.Deposed || m.noteLosses(e.ID, e.VPC, e.Addresses, &e.Origin) || len(e.Subnets) == 0 {
 			continue
 		}
 		l := loss{root: subject{e.ID, e.Scope}, name: m.nameOf(locationOf(e.Origin))}
@@ -98,11 +100,11 @@ func (m *model) findLossesInStates() {
 		}
 		m.lose(l, e.VPC, filter(e.Addresses, func(a inventory.SubnetAddress) bool {
 			return !slices.Contains(e.Subnets, a.Subnet) && !associated[[2]string{e.ID, a.Subnet}]
-		}), area{state: e.State})
+		}), &e.Origin)
 	}
 	for _, eni := range g.ENIs {
 		if eni.Endpoint != "" && m.endpointOf[eni.ID] == nil {
-			m.noteLosses(eni.Endpoint, eni.VPC, ownAddresses(eni.Subnet, eni.Addresses(), nil), area{state: eni.State})
+			m.noteLosses(eni.Endpoint, eni.VPC, ownAddresses(eni.Subnet, eni.Addresses(), nil), &eni.Origin)
 		}
 	}
 }
@@ -112,7 +114,7 @@ type deadUse struct {
 	attachment *instance
 	// loss is the zero loss if only the caller says that the address is dead.
 	loss     loss
-	severity reconcile.Severity
+	severity results.Severity
 }
 
 func checkDeadTarget(m *model) []problem {
@@ -130,14 +132,14 @@ func checkDeadTarget(m *model) []problem {
 				claimed[claims[0].place] = slices.ContainsFunc(claims, func(c claim) bool { return c.fresh })
 			}
 		}
-		place := m.meaningOf(m.holderInPlan(a, a.after.Target), addr)
+		place, _ := m.meaningOf(m.holderInPlan(a, a.after.Target), addr)
 		l, lost := m.book().lost[place]
 		if !lost && !m.dead[addr] || claimed[place] || m.aliveFor(a, place, l) {
 			continue
 		}
-		use := deadUse{a, l, reconcile.Critical}
+		use := deadUse{a, l, results.Critical}
 		if !m.dead[addr] && !a.action.Creates() {
-			use.severity = reconcile.Info
+			use.severity = results.Info
 		}
 		uses = append(uses, use)
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 	"github.com/enidrift/enidrift/internal/tfstate"
 )
 
@@ -43,7 +44,7 @@ func TestDeadTarget(t *testing.T) {
 	}
 	stranger := func(s *sample, action tfstate.Action) {
 		eni := tfstate.Values{ID: "eni-9", VPC: s.change(api).Before.VPC, Addresses: dead}
-		c := tfstate.Change{Address: tfstate.Address{Type: eniType, Name: "other"}, Action: action, Before: eni, After: eni}
+		c := tfstate.Change{Address: tfaddr.Address{Type: eniType, Name: "other"}, Action: action, Before: eni, After: eni}
 		if action == tfstate.Create {
 			c.Before = tfstate.Values{}
 		}
@@ -97,7 +98,7 @@ func TestDeadTarget(t *testing.T) {
 		}},
 		{name: "the same addresses in the group's own VPC", edit: func(s *sample) {
 			s.edit("aws_lb_target_group.api", func(c *tfstate.Change) { c.Before.VPC = "vpc-twin" })
-			s.Changes = append(s.Changes, tfstate.Change{Address: tfstate.Address{Type: vpcType, Name: "twin"},
+			s.Changes = append(s.Changes, tfstate.Change{Address: tfaddr.Address{Type: vpcType, Name: "twin"},
 				Before: tfstate.Values{ID: "vpc-twin", CIDR: netip.MustParsePrefix("10.20.0.0/16")}})
 		}},
 	}

@@ -3,11 +3,11 @@ package preflight
 import (
 	"fmt"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
-var deferredRead = rule{reconcile.Rule{
-	ID: "plan-deferred-read", Severity: reconcile.Warning,
+var deferredRead = rule{results.Rule{
+	ID: "plan-deferred-read", Severity: results.Warning,
 	Fires: "A lookup that is deferred to the apply feeds a for_each or count that an errored or incomplete plan could not expand. " +
 		"The finding names the pending change, and the depends_on or reference that deferred the read.",
 	Quiet: "The plan expanded the block, or the block comes after another failure.",

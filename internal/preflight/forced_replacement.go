@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-var forcedReplacement = rule{reconcile.Rule{
-	ID: "plan-forced-replacement", Severity: reconcile.Critical,
+var forcedReplacement = rule{results.Rule{
+	ID: "plan-forced-replacement", Severity: results.Critical,
 	Fires: "An endpoint, ENI, subnet, target group, load balancer or gateway attachment is replaced only because a deferred lookup " +
 		"makes an argument unknown. The finding names the pending change and the depends_on that deferred the read.",
 	Quiet: "An argument really changes, or comes from a resource that is created; the lookup asks for something new; " +

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
 // givenStates indexes the states that were given beside the plan. The plan's own may be among them.
@@ -15,7 +15,7 @@ type givenStates struct {
 	// own holds the states that the plan was made from, or copies of them.
 	own map[string]bool
 	// shared holds the records, in any state, of resources that the plan manages too.
-	shared map[reconcile.Location]bool
+	shared map[results.Location]bool
 
 	enis    map[string][]*inventory.ENI
 	subnets map[string]*inventory.Subnet
@@ -25,7 +25,7 @@ type givenStates struct {
 
 func (m *model) indexGivenStates(in Input) {
 	m.given = givenStates{Records: cmp.Or(in.States, &inventory.Records{}), networks: in.Networks, own: map[string]bool{},
-		shared: map[reconcile.Location]bool{}, enis: map[string][]*inventory.ENI{}, subnets: map[string]*inventory.Subnet{}}
+		shared: map[results.Location]bool{}, enis: map[string][]*inventory.ENI{}, subnets: map[string]*inventory.Subnet{}}
 	g := &m.given
 	if in.States != nil {
 		m.findOwnRecords()
@@ -134,6 +134,6 @@ func (g *givenStates) foreign(origin inventory.Origin) bool {
 	return !origin.Deposed && !g.own[origin.State] && !g.shared[locationOf(origin)]
 }
 
-func locationOf(origin inventory.Origin) reconcile.Location {
-	return reconcile.Location{State: origin.State, Address: origin.Address}
+func locationOf(origin inventory.Origin) results.Location {
+	return results.Location{State: origin.State, Address: origin.Address}
 }

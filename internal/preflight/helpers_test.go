@@ -10,8 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
 // Addresses in the recorded plans.
@@ -44,8 +45,8 @@ func load(t *testing.T, name string, replace ...string) *sample {
 	return &sample{Plan: plan, t: t, states: &inventory.Records{}}
 }
 
-func (s *sample) check(ignores ...reconcile.Ignore) *reconcile.Report {
-	return Check(Input{Plan: s.Plan, Name: "plan.json", States: s.states, Networks: s.networks, DeadAddresses: s.dead}, reconcile.Options{Ignores: ignores})
+func (s *sample) check(ignores ...results.Ignore) *results.Report {
+	return Check(Input{Plan: s.Plan, Name: "plan.json", States: s.states, Networks: s.networks, DeadAddresses: s.dead}, results.Options{Ignores: ignores})
 }
 
 // decodeState reads a state, and gives its records a name as the collector does.
@@ -55,7 +56,7 @@ func decodeState(t *testing.T, name, text string) *inventory.Records {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return new(inventory.Join([]inventory.Packed{inventory.Pack(&state.Records)}, func(_ int, o *inventory.Origin) { o.State = name }))
+	return new(inventory.Join([]*inventory.Records{&state.Records}, func(_ int, o *inventory.Origin) { o.State = name }))
 }
 
 // stateOf writes a state with one resource, named x.
@@ -123,7 +124,7 @@ func (s *sample) setAction(address string, action tfstate.Action) {
 
 // drop takes resources out of the changes and the prior state.
 func (s *sample) drop(addresses ...string) {
-	gone := func(a tfstate.Address) bool {
+	gone := func(a tfaddr.Address) bool {
 		return slices.Contains(addresses, a.Resource()) || slices.Contains(addresses, a.String())
 	}
 	s.Changes = slices.DeleteFunc(s.Changes, func(c tfstate.Change) bool { return gone(c.Address) })
@@ -151,7 +152,7 @@ func expr(refs ...tfstate.Reference) tfstate.Expression { return tfstate.Express
 func addr(text string) netip.Addr { return netip.MustParseAddr(text) }
 
 // verdicts lists a report's findings and gaps. A severity shows only where it is not the rule's own.
-func verdicts(r *reconcile.Report) []string {
+func verdicts(r *results.Report) []string {
 	var lines []string
 	for _, f := range r.Findings {
 		line := strings.TrimPrefix(f.Rule, "plan-") + " " + f.Address
@@ -164,7 +165,7 @@ func verdicts(r *reconcile.Report) []string {
 		lines = append(lines, line)
 	}
 	for _, g := range r.Gaps {
-		lines = append(lines, "gap "+g.Reason)
+		lines = append(lines, "gap "+string(g.Reason))
 	}
 	slices.Sort(lines)
 	return lines
@@ -198,7 +199,7 @@ func run(t *testing.T, cases []testCase) {
 				if in.Title == "" || in.Impact == "" || len(in.Chain) == 0 || len(in.Steps) == 0 || len(in.Fix) != len(in.Steps) {
 					t.Errorf("incomplete incident: %+v", in)
 				}
-				if !slices.ContainsFunc(report.FindingsOf(in.ID), func(f reconcile.Finding) bool { return f.Explains }) {
+				if !slices.ContainsFunc(report.FindingsOf(in.ID), func(f results.Finding) bool { return f.Explains }) {
 					t.Errorf("no finding gives the cause %q", in.Cause)
 				}
 				for _, f := range report.FindingsOf(in.ID) {

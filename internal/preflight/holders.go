@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
 // holder is a place that holds a copy of something's ID, address or DNS name after the apply.
@@ -15,9 +15,10 @@ type holder struct {
 	value string
 	// key is the same for every name of one thing.
 	key string
-	at  reconcile.Location
-	// in is nil for a holder in another state.
-	in *instance
+	at  results.Location
+	// in is set for a holder in the plan, and origin for one in another state.
+	in     *instance
+	origin *inventory.Origin
 	// vpcs lists the VPCs that the holder belongs to, as far as they are known.
 	vpcs []string
 	// region is set for a target, which is taken to lie in its group's region.
@@ -134,14 +135,14 @@ func (m *model) holderInPlan(in *instance, value string) holder {
 
 func (m *model) holderInState(ref *inventory.Ref) holder {
 	at, containers := locationOf(*ref.Origin), m.containers()
-	return holder{value: ref.ID, key: keyOf(ref.Form, ref.ID), at: at, lookup: ref.Data, imported: ref.Kind == inventory.Imported,
+	return holder{value: ref.ID, key: keyOf(ref.Form, ref.ID), at: at, origin: ref.Origin, lookup: ref.Data, imported: ref.Kind == inventory.Imported,
 		vpcs: containers.vpcs[containers.of[at]], region: inventory.ScopeOfARN(containers.of[at]).Region}
 }
 
 // containers places a holder of an address through the target group, security group or hosted zone that it is part of.
 type containers struct {
 	// of gives the container of a record in a given state.
-	of   map[reconcile.Location]string
+	of   map[results.Location]string
 	vpcs map[string][]string
 }
 
@@ -149,7 +150,7 @@ func (m *model) containers() *containers {
 	if m.placed != nil {
 		return m.placed
 	}
-	c := &containers{of: map[reconcile.Location]string{}, vpcs: map[string][]string{}}
+	c := &containers{of: map[results.Location]string{}, vpcs: map[string][]string{}}
 	add := func(container string, vpcs ...string) {
 		if vpcs = nonEmpty(vpcs...); container != "" && len(vpcs) > 0 {
 			c.vpcs[container] = append(c.vpcs[container], vpcs...)

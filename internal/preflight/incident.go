@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // maxImpacts bounds an incident's impact. Its other findings still give theirs.
@@ -12,13 +12,13 @@ const maxImpacts = 4
 
 // incident gathers the problems that share a cause. The first gives its title and cause.
 type incident struct {
-	reconcile.Incident
+	results.Incident
 	impacts []string
 	steps   map[step]bool
 }
 
 func (m *model) newIncident(id string, root subject, p problem) *incident {
-	in := &incident{steps: map[step]bool{}, Incident: reconcile.Incident{ID: id, Title: p.title, Cause: p.cause, Resource: root.id}}
+	in := &incident{steps: map[step]bool{}, Incident: results.Incident{ID: id, Title: p.title, Cause: p.cause, Resource: root.id}}
 	in.Account, in.Region = m.showScope(root.scope)
 	return in
 }

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-var invalidTarget = rule{reconcile.Rule{
-	ID: "plan-invalid-target", Severity: reconcile.Critical,
+var invalidTarget = rule{results.Rule{
+	ID: "plan-invalid-target", Severity: results.Critical,
 	Fires: "An attachment's target_id is an ENI ID, or is taken straight from one.",
 	Quiet: "The ENI ID only serves to find an address.",
 	Fix:   "Register the ENI's address in a group of type ip.",

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
 // The types that rules look for.
@@ -35,12 +36,12 @@ func kindOf(resourceType string) string {
 
 type (
 	block      = tfstate.Block
-	modulePath = tfstate.ModulePath
+	modulePath = tfaddr.ModulePath
 )
 
 // instance joins what a plan says of one address: its change, its prior state and its block.
 type instance struct {
-	tfstate.Address
+	tfaddr.Address
 	// block has no arguments if the configuration no longer declares the instance.
 	block  *block
 	action tfstate.Action
@@ -124,7 +125,7 @@ type model struct {
 	unexpanded []unexpanded
 	// causes leads from a resource that is replaced needlessly to the change that sets that off.
 	causes map[subject]subject
-	gaps   []inventory.Gap
+	gaps   []results.Gap
 }
 
 func newModel(in Input) *model {
@@ -161,7 +162,7 @@ func newModel(in Input) *model {
 // join makes one instance of each address's prior state and change.
 func (m *model) join() {
 	byAddress := make(map[string]*instance, len(m.plan.Changes))
-	at := func(address tfstate.Address) *instance {
+	at := func(address tfaddr.Address) *instance {
 		return remember(&byAddress, address.String(), func() *instance {
 			m.instances = append(m.instances, &instance{Address: address})
 			return m.instances[len(m.instances)-1]
@@ -247,12 +248,12 @@ func (m *model) subjectOf(in *instance) subject {
 	return subject{in.before.ID, inventory.ScopeOfARN(in.before.ARN)}
 }
 
-func (m *model) locations(instances ...*instance) []reconcile.Location {
-	return convert(instances, func(in *instance) reconcile.Location { return reconcile.Location{State: m.name, Address: in.name()} })
+func (m *model) locations(instances ...*instance) []results.Location {
+	return convert(instances, func(in *instance) results.Location { return results.Location{State: m.name, Address: in.name()} })
 }
 
-func (m *model) location(address string) []reconcile.Location {
-	return []reconcile.Location{{State: m.name, Address: address}}
+func (m *model) location(address string) []results.Location {
+	return []results.Location{{State: m.name, Address: address}}
 }
 
 // addressIn returns a block's address in one instance of its module.

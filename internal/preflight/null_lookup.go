@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-var nullLookup = rule{reconcile.Rule{
-	ID: "plan-null-lookup", Severity: reconcile.Warning,
+var nullLookup = rule{results.Rule{
+	ID: "plan-null-lookup", Severity: results.Warning,
 	Fires: "A deferred lookup's id plans as null, not unknown, and a resource uses it.",
 	Quiet: "The id is unknown, nothing uses it, or what uses the lookup is itself unknown until the apply.",
 	Fix:   "Take the ID from the resource that owns it, or upgrade the provider.",

@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
 // Input is a plan and what is known around it.
@@ -23,12 +24,12 @@ type Input struct {
 	// DeadAddresses lists addresses that the caller knows no target should have.
 	DeadAddresses []netip.Addr
 	// Gaps and Summary are passed through to the report.
-	Gaps    []reconcile.Gap
-	Summary reconcile.Summary
+	Gaps    []results.Gap
+	Summary results.Summary
 }
 
 type rule struct {
-	reconcile.Rule
+	results.Rule
 	check func(*model) []problem
 }
 
@@ -37,11 +38,11 @@ var rules = []rule{forcedReplacement, addressConflict, staleENI, breaksReference
 	unknownKeys, invalidTarget, unorderedLookup, nullLookup, deferredRead}
 
 // Rules documents the plan rules.
-func Rules() []reconcile.Rule {
-	docs := make([]reconcile.Rule, len(rules))
+func Rules() []results.Rule {
+	docs := make([]results.Rule, len(rules))
 	for i, r := range rules {
 		docs[i] = r.Rule
-		docs[i].Family = reconcile.FamilyPlan
+		docs[i].Family = results.FamilyPlan
 	}
 	return docs
 }
@@ -49,12 +50,12 @@ func Rules() []reconcile.Rule {
 // problem is a finding, with what its incident needs.
 type problem struct {
 	// severity is the rule's own if empty.
-	severity reconcile.Severity
+	severity results.Severity
 	// root is the cause. Problems that share it make one incident.
 	root subject
 	// about tells apart the findings of one rule on one root.
 	about                []string
-	at                   []reconcile.Location
+	at                   []results.Location
 	title, cause, impact string
 	expected, actual     string
 	related, chain       []string
@@ -70,9 +71,9 @@ type subject struct {
 }
 
 // Check runs every plan rule. An errored plan that none explains is a gap.
-func Check(in Input, opts reconcile.Options) *reconcile.Report {
+func Check(in Input, opts results.Options) *results.Report {
 	m := newModel(in)
-	draft := reconcile.Report{Summary: in.Summary}
+	draft := results.Report{Summary: in.Summary}
 	incidents := map[subject]*incident{}
 	failsPlan := map[string]bool{}
 	for _, r := range rules {
@@ -97,30 +98,26 @@ func Check(in Input, opts reconcile.Options) *reconcile.Report {
 	for _, in := range incidents {
 		draft.Incidents = append(draft.Incidents, in.Incident)
 	}
-	draft.Gaps = slices.Clone(in.Gaps)
-	for _, gap := range m.gaps {
-		draft.Gaps = append(draft.Gaps, reconcile.Gap(gap.Reported()))
-	}
+	draft.Gaps = slices.Concat(in.Gaps, m.gaps)
 	m.summarise(&draft)
 
 	// Ignores can remove the explanation, so only the composed report tells whether one is left.
-	report := reconcile.Compose(draft, opts)
-	if in.Plan.Errored && !slices.ContainsFunc(report.Findings, func(f reconcile.Finding) bool { return failsPlan[f.Fingerprint] }) {
-		draft.Gaps = append(draft.Gaps, reconcile.Gap{Reason: inventory.GapPlanErrored.String(), State: in.Name,
+	report := judge.Compose(draft, opts)
+	if in.Plan.Errored && !slices.ContainsFunc(report.Findings, func(f results.Finding) bool { return failsPlan[f.Fingerprint] }) {
+		draft.Gaps = append(draft.Gaps, results.Gap{Reason: results.GapPlanErrored, State: in.Name,
 			Message: "Planning failed for a reason that no rule explains, so part of the configuration is unchecked. " +
 				"Plan JSON does not hold the error: fix what `terraform plan` printed, and check again."})
-		report = reconcile.Compose(draft, opts)
+		report = judge.Compose(draft, opts)
 	}
 	m.hideKeys(report)
 	return report
 }
 
-func (m *model) finding(r reconcile.Rule, p problem, incident subject) reconcile.Finding {
-	account, region := p.root.scope.Account, p.root.scope.Region
-	f := reconcile.Finding{
+func (m *model) finding(r results.Rule, p problem, incident subject) results.Finding {
+	f := results.Finding{
 		Rule: r.ID, Severity: r.Severity,
-		Fingerprint: reconcile.Fingerprint(r.ID, account, region, append([]string{p.root.id}, p.about...)...),
-		Incident:    reconcile.Fingerprint("plan", incident.scope.Account, incident.scope.Region, incident.id),
+		Fingerprint: inventory.Fingerprint(r.ID, p.root.scope, append([]string{p.root.id}, p.about...)...),
+		Incident:    inventory.Fingerprint("plan", incident.scope, incident.id),
 		Resource:    p.root.id, Related: p.related, Locations: p.at,
 		Message: p.cause + " " + p.impact, Expected: p.expected, Actual: p.actual,
 	}

@@ -11,11 +11,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-// The plans in testdata/variations come from internal/e2e/testdata/plans/record. Those in
+// The plans in testdata/variations come from internal/testing/e2e/testdata/plans/record. Those in
 // testdata/modular and testdata/hub are also Terraform's, made against moto and trimmed in the same way.
 func TestRecordedPlans(t *testing.T) {
 	const (
@@ -95,7 +95,7 @@ func TestEachRuleHasItsFiles(t *testing.T) {
 				t.Error(err)
 			}
 		}
-		if r.Family != reconcile.FamilyPlan || r.Severity.Rank() == 0 || r.Fires == "" || r.Quiet == "" || r.Fix == "" {
+		if r.Family != results.FamilyPlan || r.Severity.Rank() == 0 || r.Fires == "" || r.Quiet == "" || r.Fix == "" {
 			t.Errorf("%s is not fully documented", r.ID)
 		}
 	}
@@ -118,7 +118,7 @@ func TestOneCauseIsOneIncident(t *testing.T) {
 func TestFingerprintsOutlastARename(t *testing.T) {
 	before := load(t, "move-subnets-aws5").check()
 	after := load(t, "move-subnets-aws5", ".api", ".edge", `"api"`, `"edge"`).check()
-	if !slices.EqualFunc(before.Findings, after.Findings, func(a, b reconcile.Finding) bool {
+	if !slices.EqualFunc(before.Findings, after.Findings, func(a, b results.Finding) bool {
 		return a.Fingerprint == b.Fingerprint && a.Address != b.Address
 	}) {
 		t.Errorf("before: %+v\nafter: %+v", before.Findings, after.Findings)
@@ -126,7 +126,7 @@ func TestFingerprintsOutlastARename(t *testing.T) {
 }
 
 func TestAnErroredPlanIsNeverClean(t *testing.T) {
-	ignored := load(t, "for-each-over-enis").check(reconcile.Ignore{Rule: "plan-unknown-keys"})
+	ignored := load(t, "for-each-over-enis").check(results.Ignore{Rule: "plan-unknown-keys"})
 	if got := verdicts(ignored); !slices.Equal(got, []string{"gap plan-errored"}) || ignored.Summary.Ignored != 1 {
 		t.Errorf("with its cause ignored: %v, %+v", got, ignored.Summary)
 	}
@@ -137,7 +137,7 @@ func TestAnErroredPlanIsNeverClean(t *testing.T) {
 func TestGapsAndSummaryPassThrough(t *testing.T) {
 	s := load(t, "first-apply")
 	s.Incomplete = true
-	report := Check(Input{Plan: s.Plan, Gaps: []reconcile.Gap{{Reason: "state-unreadable"}}, Summary: reconcile.Summary{States: 3}}, reconcile.Options{})
+	report := Check(Input{Plan: s.Plan, Gaps: []results.Gap{{Reason: "state-unreadable"}}, Summary: results.Summary{States: 3}}, results.Options{})
 	if report.Summary.States != 3 || report.Summary.Gaps != 1 || len(report.Notices) != 1 {
 		t.Errorf("report = %+v", report)
 	}
@@ -189,11 +189,11 @@ func FuzzCheck(f *testing.F) {
 		if err != nil {
 			return
 		}
-		report := Check(Input{Plan: plan}, reconcile.Options{})
+		report := Check(Input{Plan: plan}, results.Options{})
 		if plan.Errored && len(report.Findings)+len(report.Gaps) == 0 {
 			t.Error("an errored plan passed as clean")
 		}
-		if diff := cmp.Diff(report.Incidents, Check(Input{Plan: plan}, reconcile.Options{}).Incidents); diff != "" {
+		if diff := cmp.Diff(report.Incidents, Check(Input{Plan: plan}, results.Options{}).Incidents); diff != "" {
 			t.Errorf("two runs differ:\n%s", diff)
 		}
 	})

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 const hidden = "(sensitive)"
@@ -38,7 +38,7 @@ var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
 
 // hideKeys blanks the instance keys that were made from a sensitive value, as
 // nonsensitive() allows. It comes last, because ignore rules match addresses.
-func (m *model) hideKeys(r *reconcile.Report) {
+func (m *model) hideKeys(r *results.Report) {
 	hide := func(texts ...*string) {
 		for _, text := range texts {
 			if !strings.Contains(*text, `["`) {
@@ -52,7 +52,7 @@ func (m *model) hideKeys(r *reconcile.Report) {
 			})
 		}
 	}
-	hideIn := func(locations []reconcile.Location) {
+	hideIn := func(locations []results.Location) {
 		for i := range locations {
 			hide(&locations[i].Address)
 		}

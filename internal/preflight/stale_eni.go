@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-var staleENI = rule{reconcile.Rule{
-	ID: "plan-stale-eni", Severity: reconcile.Critical,
+var staleENI = rule{results.Rule{
+	ID: "plan-stale-eni", Severity: results.Critical,
 	Fires: "An endpoint's subnets or addresses change, or it is replaced or destroyed, while something in the plan still holds an ENI " +
 		"that the change deletes, or its address: a target, a DNS record, a firewall rule or anything else. With --state, also when another state does.",
 	Quiet: "A subnet is only added, the ENIs in use stay, or their IDs are unknown until the apply. " +
@@ -97,7 +97,7 @@ func (m *model) howToDecide(mv *move, values []string) string {
 // stale fills in what the findings in the plan and in other states share. Its cause ends in a clause that the caller completes.
 func (m *model) stale(mv *move, holders []held, exact bool) problem {
 	p := problem{root: m.subjectOf(mv.endpoint), related: m.show(valuesOf(holders)...),
-		at:       distinct(convert(holders, func(h held) reconcile.Location { return h.at })),
+		at:       distinct(convert(holders, func(h held) results.Location { return h.at })),
 		title:    "The change to " + mv.endpoint.String() + " deletes ENIs that are still in use",
 		cause:    fmt.Sprintf("%s, so AWS deletes %d of its ENIs, but ", mv.describe(), mv.count(deleted)),
 		expected: "no use of an ENI that the change deletes", chain: []string{mv.cause.String(), mv.endpoint.String()}}
@@ -148,7 +148,7 @@ func (m *model) staleInPlan(mv *move, holders []held, exact bool) problem {
 
 func (m *model) staleInState(mv *move, holders []held, exact bool) problem {
 	p := m.stale(mv, holders, exact)
-	state, names := holders[0].at.State, convert(p.at, func(at reconcile.Location) string { return at.Address })
+	state, names := holders[0].at.State, convert(p.at, func(at results.Location) string { return at.Address })
 	p.about = append([]string{"another state"}, p.related...)
 	p.cause += fmt.Sprintf("%s in %s %s the old %s.", listOf(names), state, plural(len(names), "holds", "hold"), listed(p.related, exact))
 	p.impact = state + " is left pointing at what is gone, and this apply does not change it."

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 	"github.com/enidrift/enidrift/internal/tfstate"
 )
 
@@ -27,7 +28,7 @@ func TestStaleENI(t *testing.T) {
 	}
 	// lookUp follows the advice of an undecided check. The lookup is read while planning.
 	lookUp := func(s *sample, subnet int) {
-		s.Prior = append(s.Prior, tfstate.PriorInstance{Address: tfstate.Address{Data: true, Type: eniType, Name: "where"},
+		s.Prior = append(s.Prior, tfstate.PriorInstance{Address: tfaddr.Address{Data: true, Type: eniType, Name: "where"},
 			Values: tfstate.Values{ID: s.change(apiENIs).After.ID, Subnet: s.change(api).Before.Subnets[subnet]}})
 	}
 	cases := []testCase{
@@ -56,7 +57,7 @@ func TestStaleENI(t *testing.T) {
 		{name: "associations are removed", want: stale, says: []string{"takes a subnet away from " + api}, edit: func(s *sample) {
 			s.setAction(api, tfstate.NoOp)
 			e := s.change(api).Before
-			s.Changes = append(s.Changes, tfstate.Change{Address: tfstate.Address{Type: associationType, Name: "a"},
+			s.Changes = append(s.Changes, tfstate.Change{Address: tfaddr.Address{Type: associationType, Name: "a"},
 				Action: tfstate.Delete, Before: tfstate.Values{Endpoint: e.ID, Subnet: e.Subnets[0]}})
 		}},
 		{name: "unknown subnets that come from another block", want: stale, edit: func(s *sample) {
@@ -91,7 +92,7 @@ func TestStaleAddress(t *testing.T) {
 		{name: "the same addresses in another VPC", plan: "move-subnets-aws6", edit: func(s *sample) {
 			hardCoded(s)
 			s.edit("aws_lb_target_group.api", func(c *tfstate.Change) { c.Before.VPC = "vpc-twin" })
-			s.Changes = append(s.Changes, tfstate.Change{Address: tfstate.Address{Type: "aws_vpc", Name: "twin"},
+			s.Changes = append(s.Changes, tfstate.Change{Address: tfaddr.Address{Type: "aws_vpc", Name: "twin"},
 				Before: tfstate.Values{ID: "vpc-twin", CIDR: netip.MustParsePrefix("10.20.0.0/16")}})
 		}},
 	})

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // step is one step of a fix. It is comparable, so that an incident can list it once.
@@ -38,8 +38,8 @@ func (s step) with(hcl ...string) step {
 	return s
 }
 
-func (s step) reported() reconcile.Step {
-	reported := reconcile.Step{Kind: reconcile.StepEdit, Summary: s.summary, Code: s.code}
+func (s step) reported() results.Step {
+	reported := results.Step{Kind: results.StepEdit, Summary: s.summary, Code: s.code}
 	if s.notes != "" {
 		reported.Notes = strings.Split(s.notes, "\n")
 	}

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-var targetOutage = rule{reconcile.Rule{
-	ID: "plan-target-outage", Severity: reconcile.Critical,
+var targetOutage = rule{results.Rule{
+	ID: "plan-target-outage", Severity: results.Critical,
 	Fires: "Every target of a group that stays is deregistered before its replacement is registered, or with no replacement while a listener " +
 		"still forwards to the group. Also when create_before_destroy replaces a target with itself, which leaves it deregistered: " +
 		"a warning if other targets remain.",
@@ -139,7 +139,8 @@ func (m *model) catchesUp(t targetChange) bool {
 		if err != nil || m.dead[addr] {
 			return m.dead[addr]
 		}
-		_, lost := m.book().lost[m.meaningOf(m.holderInPlan(in, in.before.Target), addr)]
+		place, _ := m.meaningOf(m.holderInPlan(in, in.before.Target), addr)
+		_, lost := m.book().lost[place]
 		return lost
 	})
 }
@@ -234,12 +235,12 @@ func (m *model) selfReplacement(t targetChange, lost []*instance, allGo bool) pr
 	p.actual = fmt.Sprintf("%d of %d left deregistered", len(lost), len(t.old))
 	p.impact = sentence(t.name) + " is left with no targets until the next apply, even if this one succeeds."
 	if !allGo || len(t.fresh) > len(lost) {
-		p.severity = reconcile.Warning
+		p.severity = results.Warning
 		p.impact = fmt.Sprintf("%s lacks %d %s until the next apply, even if this one succeeds.",
 			sentence(t.name), len(lost), plural(len(lost), "target", "targets"))
 		// Holding up a repair would cost more than the target that a second apply restores.
 		if m.catchesUp(t) {
-			p.severity = reconcile.Info
+			p.severity = results.Info
 		}
 	}
 	if p.fix == nil {

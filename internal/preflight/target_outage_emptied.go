@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // listenersByGroup lists the listeners and rules that send requests to each target group after the apply.
-func (m *model) listenersByGroup() map[string][]reconcile.Location {
-	listeners := map[string][]reconcile.Location{}
+func (m *model) listenersByGroup() map[string][]results.Location {
+	listeners := map[string][]results.Location{}
 	for _, in := range slices.Concat(m.byKind[listenerType], m.byKind[listenerRuleType]) {
 		if !in.Data && in.remains() {
 			for _, arn := range in.after.Forwards {
@@ -43,7 +43,7 @@ func (m *model) mayRefill(created *selection) bool {
 }
 
 // emptied reports a group that loses every target for good while it is in use.
-func (m *model) emptied(t targetChange, listeners []reconcile.Location) problem {
+func (m *model) emptied(t targetChange, listeners []results.Location) problem {
 	t.endpoint = nil
 	p := m.replacement(t, t.old)
 	names := convert(distinct(listeners), m.nameOf)

@@ -3,6 +3,7 @@ package preflight
 import (
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/tfaddr"
 	"github.com/enidrift/enidrift/internal/tfstate"
 )
 
@@ -69,7 +70,7 @@ func (m *model) instancesOfModule(call *block) []modulePath {
 		return m.modules[call.Address]
 	}
 	return convert(m.instancesOfModule(call.Parent), func(parent modulePath) modulePath {
-		return append(slices.Clip(parent), tfstate.Step{Name: call.Name})
+		return append(slices.Clip(parent), tfaddr.Step{Name: call.Name})
 	})
 }
 

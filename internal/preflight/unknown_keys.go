@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-var unknownKeys = rule{reconcile.Rule{
-	ID: "plan-unknown-keys", Severity: reconcile.Warning,
+var unknownKeys = rule{results.Rule{
+	ID: "plan-unknown-keys", Severity: results.Warning,
 	Fires: "A for_each or count is made from an endpoint's ENI set, which is unknown at creation and after a subnet change. " +
 		"It is info while the plan leaves the endpoint's ENIs alone, or leaves the block out with -target.",
 	Quiet: "The keys are fixed and only the values come from the ENI set, or the plan catches up with a move made outside Terraform.",
@@ -27,7 +27,7 @@ func checkUnknownKeys(m *model) []problem {
 		p := m.keyedByENIs(s, m.moveOf(s.on).describe()+", so its "+eniSet+" is unknown, and ")
 		p.impact, p.failsPlan = "Terraform cannot plan it: Invalid "+s.block.Repeat+" argument.", true
 		if m.plan.Incomplete && !m.plan.Errored {
-			p.severity, p.impact = reconcile.Info, "This plan leaves it out, so it takes a second apply."
+			p.severity, p.impact = results.Info, "This plan leaves it out, so it takes a second apply."
 		}
 		problems = append(problems, p)
 	}
@@ -81,7 +81,7 @@ func (m *model) expandedByENIs(b *block, module modulePath) (problem, bool) {
 		return problem{}, false
 	}
 	p := m.keyedByENIs(u, "AWS chooses the "+eniSet+" of "+u.on.String()+", and ")
-	p.severity = reconcile.Info
+	p.severity = results.Info
 	p.impact = "This plan is not affected. A plan fails if that set is unknown, as it is when the endpoint is created."
 	return p, true
 }

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/tfstate"
-	"github.com/enidrift/enidrift/reconcile"
 )
 
-var unorderedLookup = rule{reconcile.Rule{
-	ID: "plan-unordered-lookup", Severity: reconcile.Warning,
+var unorderedLookup = rule{results.Rule{
+	ID: "plan-unordered-lookup", Severity: results.Warning,
 	Fires: "A subnet lookup asks, by CIDR or by tag, for a subnet that this plan creates, with no dependency on it. " +
 		"An errored plan omits the failed lookup: there, its arguments or for_each reach a variable that holds the new subnet's CIDR.",
 	Quiet: "A reference or depends_on orders the lookup after the subnet, or a local may; the subnet exists; or the lookup asks in another VPC.",

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // Explanation is what `enidrift explain` says. In its JSON form no list is null.
@@ -19,10 +20,10 @@ type Explanation struct {
 	// UnplacedHolders hold an address without showing in which VPC they mean it.
 	UnplacedHolders []Holder `json:"unplaced_holders"`
 
-	Gaps          []reconcile.Gap          `json:"gaps"`
-	SkippedChecks []reconcile.SkippedCheck `json:"skipped_checks"`
-	States        int                      `json:"states"`
-	APICalls      int                      `json:"api_calls"`
+	Gaps          []results.Gap          `json:"gaps"`
+	SkippedChecks []results.SkippedCheck `json:"skipped_checks"`
+	States        int                    `json:"states"`
+	APICalls      int                    `json:"api_calls"`
 }
 
 // Existence says whether AWS has something.
@@ -49,21 +50,21 @@ type Answer struct {
 	Now    string   `json:"now"`
 	Before []string `json:"before"`
 
-	Paths     []reconcile.Path `json:"paths"`
-	Incidents []IncidentTitle  `json:"incidents"`
-	Holders   []Holder         `json:"holders"`
+	Paths     []results.Path  `json:"paths"`
+	Incidents []IncidentTitle `json:"incidents"`
+	Holders   []Holder        `json:"holders"`
 }
 
 // IncidentTitle names an incident that an audit would report in full.
 type IncidentTitle struct {
-	ID       string             `json:"id"`
-	Severity reconcile.Severity `json:"severity"`
-	Title    string             `json:"title"`
+	ID       string           `json:"id"`
+	Severity results.Severity `json:"severity"`
+	Title    string           `json:"title"`
 }
 
 // Holder is a place in Terraform that holds a value.
 type Holder struct {
-	reconcile.Location
+	results.Location
 	// Attribute is the top-level attribute that holds it, if that is known.
 	Attribute string `json:"attribute"`
 	// Role is "own", "declared", "lookup", "inline" or "mirror". It is empty if that is not known.
@@ -85,19 +86,19 @@ func (e *Explanation) Headline() string {
 		headline = "No ENI has " + e.Query + "."
 	}
 	if len(e.Gaps) > 0 {
-		return Join(" ", headline, "The answer may be incomplete: see "+Count(len(e.Gaps), "gap")+" below.")
+		return words.Join(" ", headline, "The answer may be incomplete: see "+words.Count(len(e.Gaps), "gap")+" below.")
 	}
 	return headline
 }
 
 // Sections returns what was not checked.
 func (e *Explanation) Sections() []Section {
-	return Sections(&reconcile.Report{Gaps: e.Gaps, SkippedChecks: e.SkippedChecks})
+	return Sections(&results.Report{Gaps: e.Gaps, SkippedChecks: e.SkippedChecks})
 }
 
 // Coverage says in one line what was read.
 func (e *Explanation) Coverage() string {
-	return fmt.Sprintf("Searched %s, with %s.", Count(e.States, "state"), Count(e.APICalls, "API call"))
+	return fmt.Sprintf("Searched %s, with %s.", words.Count(e.States, "state"), words.Count(e.APICalls, "API call"))
 }
 
 // Title names the thing and its VPC, as in "Address 10.1.0.7 in vpc-1".
@@ -106,7 +107,7 @@ func (a Answer) Title() string {
 	if a.VPC == a.ID {
 		return title
 	}
-	return Join(" in ", title, a.VPC)
+	return words.Join(" in ", title, a.VPC)
 }
 
 var roleWords = map[string]string{"own": "its own record", "declared": "set by the configuration", "lookup": "found by a lookup",

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // Headline sums a report up.
@@ -16,15 +17,15 @@ type Headline struct {
 }
 
 // String returns the headline as a sentence.
-func (h Headline) String() string { return Join("; ", h.Verdict, h.Qualifier) + "." }
+func (h Headline) String() string { return words.Join("; ", h.Verdict, h.Qualifier) + "." }
 
 // ReportHeadline returns the headline of an audit or a plan check.
-func ReportHeadline(r *reconcile.Report, plan bool) Headline {
-	gaps := Count(len(r.Gaps), "gap") + " in what was checked"
+func ReportHeadline(r *results.Report, plan bool) Headline {
+	gaps := words.Count(len(r.Gaps), "gap") + " in what was checked"
 	caveats := caveats(r)
 	switch {
 	case len(r.Incidents) > 0:
-		verdict := fmt.Sprintf("%s (%s)", Count(len(r.Incidents), "incident"), Tally(r.Incidents))
+		verdict := fmt.Sprintf("%s (%s)", words.Count(len(r.Incidents), "incident"), Tally(r.Incidents))
 		if len(r.Gaps) > 0 {
 			verdict += ", and " + gaps
 		}
@@ -32,46 +33,49 @@ func ReportHeadline(r *reconcile.Report, plan bool) Headline {
 	case len(r.Gaps) > 0:
 		return Headline{Verdict: "Incomplete: " + gaps + ", so this is not an all-clear", Qualifier: caveats}
 	case plan:
-		return Headline{Verdict: Join(", but ", "No problem found in the plan", caveats), AllClear: caveats == ""}
+		return Headline{Verdict: words.Join(", but ", "No problem found in the plan", caveats), AllClear: caveats == ""}
 	case r.Summary.Resources == 0:
 		return Headline{Verdict: "Nothing to check: no resource that enidrift audits was in scope", Qualifier: caveats}
 	}
-	return Headline{Verdict: Join(", but ", "No drift found", caveats), AllClear: caveats == ""}
+	return Headline{Verdict: words.Join(", but ", "No drift found", caveats), AllClear: caveats == ""}
 }
 
 // caveats says what a reader must know before trusting a run, apart from its incidents and gaps.
-func caveats(r *reconcile.Report) string {
+func caveats(r *results.Report) string {
 	var parts []string
 	if n := r.Summary.PathsDown; n > 0 {
-		parts = append(parts, fmt.Sprintf("%s %s down for a reason other than drift", Count(n, "path"), isOrAre(n)))
+		parts = append(parts, fmt.Sprintf("%s %s down for a reason other than drift", words.Count(n, "path"), isOrAre(n)))
 	}
 	// The rest are down through drift that an ignore rule accepts.
 	if n := len(downWithoutIncident(r)) - r.Summary.PathsDown; n > 0 {
-		parts = append(parts, fmt.Sprintf("%s %s down without an incident", Count(n, "path"), isOrAre(n)))
+		parts = append(parts, fmt.Sprintf("%s %s down without an incident", words.Count(n, "path"), isOrAre(n)))
 	}
 	if plan := r.Summary.Plan; plan.Shareable > 0 && plan.OtherStates == 0 {
 		parts = append(parts, "other states were not checked")
 	}
-	return series(append(parts, unchecked(r)...))
+	if parts = append(parts, unchecked(r)...); len(parts) == 0 {
+		return ""
+	}
+	return words.Series(parts)
 }
 
 // unchecked counts what was not verified, and names the checks that did not run.
-func unchecked(r *reconcile.Report) []string {
+func unchecked(r *results.Report) []string {
 	var parts []string
 	if n := max(len(r.NotVerified), r.Summary.TargetsNotVerified); n > 0 {
-		parts = append(parts, Count(n, "resource")+" could not be verified")
+		parts = append(parts, words.Count(n, "resource")+" could not be verified")
 	}
 	if n := len(r.SkippedChecks); n > 0 {
-		names := each(r.SkippedChecks, func(c reconcile.SkippedCheck) string { return c.Check })
-		parts = append(parts, fmt.Sprintf("%s did not run (%s)", Count(n, "check"), strings.Join(names, ", ")))
+		names := each(r.SkippedChecks, func(c results.SkippedCheck) string { return c.Check })
+		parts = append(parts, fmt.Sprintf("%s did not run (%s)", words.Count(n, "check"), strings.Join(names, ", ")))
 	}
 	return parts
 }
 
 // Coverage says in one line what the run saw. Counts of zero are left out.
-func Coverage(r *reconcile.Report, plan bool) string {
+func Coverage(r *results.Report, plan bool) string {
 	s := r.Summary
-	states := fmt.Sprintf("%d of %s", s.StatesAudited, Count(s.States, "state"))
+	states := fmt.Sprintf("%d of %s", s.StatesAudited, words.Count(s.States, "state"))
 	line := "Audited " + states
 	switch {
 	case plan && s.States > 0:
@@ -83,7 +87,7 @@ func Coverage(r *reconcile.Report, plan bool) string {
 	var parts []string
 	add := func(n int, noun, rest string) {
 		if n > 0 {
-			parts = append(parts, Count(n, noun)+rest)
+			parts = append(parts, words.Count(n, noun)+rest)
 		}
 	}
 	add(s.Resources, "resource", "")

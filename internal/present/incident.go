@@ -5,25 +5,26 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // Incident is an incident with its findings.
 type Incident struct {
-	reconcile.Incident
-	Findings []reconcile.Finding
+	results.Incident
+	Findings []results.Finding
 	// sharesApplies is set if the report ends with one plan and apply for each state.
 	sharesApplies bool
 }
 
 // Of returns the incident of an alert. It stands alone, so its fix has every step.
-func Of(a reconcile.Alert) Incident {
+func Of(a results.Alert) Incident {
 	return Incident{Incident: a.Incident, Findings: a.Findings}
 }
 
 // Incidents returns a report's incidents, most severe first.
-func Incidents(r *reconcile.Report) []Incident {
-	findings := map[string][]reconcile.Finding{}
+func Incidents(r *results.Report) []Incident {
+	findings := map[string][]results.Finding{}
 	for _, f := range r.Findings {
 		findings[f.Incident] = append(findings[f.Incident], f)
 	}
@@ -36,23 +37,23 @@ func Incidents(r *reconcile.Report) []Incident {
 }
 
 // Tally counts incidents by severity, as in "2 critical, 1 warning".
-func Tally(incidents []reconcile.Incident) string {
-	counts := map[reconcile.Severity]int{}
+func Tally(incidents []results.Incident) string {
+	counts := map[results.Severity]int{}
 	for _, in := range incidents {
 		counts[in.Severity]++
 	}
 	var parts []string
-	for _, severity := range []reconcile.Severity{reconcile.Critical, reconcile.Warning, reconcile.Info} {
+	for _, severity := range []results.Severity{results.Critical, results.Warning, results.Info} {
 		if counts[severity] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[severity], severity))
 		}
 	}
-	return Join(", ", parts...)
+	return words.Join(", ", parts...)
 }
 
 // Brief is a finding, without what the rest of its incident already says.
 type Brief struct {
-	Severity reconcile.Severity
+	Severity results.Severity
 	Rule     string
 	// Message is empty if the cause or the table of targets says the same. Resources then
 	// names what the rule fired on, and one Brief can stand for several findings.
@@ -69,7 +70,7 @@ var tableRules = []string{"target-dangling", "target-missing", "target-unmanaged
 func (in Incident) Briefs() []Brief {
 	inTable := brokenNames(in.Path)
 	type group struct {
-		severity reconcile.Severity
+		severity results.Severity
 		rule     string
 	}
 	type member struct {
@@ -112,9 +113,9 @@ type State struct {
 }
 
 // States groups locations by state, in the order in which each state first appears.
-func States(locations []reconcile.Location) []State {
+func States(locations []results.Location) []State {
 	var all []State
-	position, seen := map[string]int{}, map[reconcile.Location]bool{}
+	position, seen := map[string]int{}, map[results.Location]bool{}
 	for _, at := range locations {
 		if _, found := position[at.State]; !found {
 			position[at.State], all = len(all), append(all, State{Name: StateName(at.State)})

@@ -7,7 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 func expect[T any](t *testing.T, got, want T) {
@@ -18,9 +19,9 @@ func expect[T any](t *testing.T, got, want T) {
 }
 
 func TestOnlyWhatTheTableOrCauseTellsLosesItsMessage(t *testing.T) {
-	in := Incident{Incident: reconcile.Incident{Cause: "The same words.", Path: []reconcile.Hop{
+	in := Incident{Incident: results.Incident{Cause: "The same words.", Path: []results.Hop{
 		{Target: "10.0.0.4:443", Broken: true}, {Target: "[fd00::4]:443", Broken: true}, {Target: "10.0.0.5:443"}}},
-		Findings: []reconcile.Finding{
+		Findings: []results.Finding{
 			{Rule: "target-dangling", Resource: "10.0.0.4", Message: "Dead."},
 			{Rule: "target-dangling", Resource: "fd00::4", Message: "Dead."},
 			{Rule: "target-dangling", Resource: "10.0.0.4", Message: "Dead on another port."},
@@ -39,41 +40,35 @@ func TestOnlyWhatTheTableOrCauseTellsLosesItsMessage(t *testing.T) {
 }
 
 func TestAStateNamedStateKeepsItsNameInAGap(t *testing.T) {
-	expect(t, Gap(reconcile.Gap{State: "state", Message: "The state is truncated."}).Place, []Field{{"state", "state"}})
+	expect(t, Gap(results.Gap{State: "state", Message: "The state is truncated."}).Place, []Field{{"state", "state"}})
 }
 
 func TestBrokenTargetsAreTheLastToBeLeftOut(t *testing.T) {
-	in := Incident{Incident: reconcile.Incident{Path: []reconcile.Hop{{Target: "a"}, {Target: "b"}, {Target: "c", Broken: true}, {Target: "d", Broken: true}}}}
+	in := Incident{Incident: results.Incident{Path: []results.Hop{{Target: "a"}, {Target: "b"}, {Target: "c", Broken: true}, {Target: "d", Broken: true}}}}
 	for limit, want := range map[int]string{1: "c", 2: "cd", 3: "acd", 9: "abcd"} {
 		shown, leftOut := in.Targets(limit)
-		expect(t, strings.Join(each(shown, func(h reconcile.Hop) string { return h.Target }), ""), want)
+		expect(t, strings.Join(each(shown, func(h results.Hop) string { return h.Target }), ""), want)
 		expect(t, leftOut, 4-len(want))
 	}
 }
 
-func TestAFixGivenAsTextIsNotParsed(t *testing.T) {
-	const text = "# Look\necho '\n# not a comment'"
-	steps := Incident{Incident: reconcile.Incident{Fix: []string{text, text}}}.FixSteps()
-	expect(t, each(steps, func(s Step) string { return s.Text(strings.ToUpper) }), []string{text, text})
-}
-
 func TestAnAlertKeepsTheStepsThatAReportShares(t *testing.T) {
-	in := reconcile.Incident{Steps: []reconcile.Step{{Kind: reconcile.StepAWS, Summary: "Register"},
-		{Kind: reconcile.StepPlan, State: "a"}, {Kind: reconcile.StepApply, State: "a"}, {Kind: reconcile.StepPlan, State: "b"}}}
-	expect(t, len(Of(reconcile.Alert{Incident: in}).FixSteps()), 4)
-	expect(t, Incidents(&reconcile.Report{Incidents: []reconcile.Incident{in}, Applies: in.Steps[1:]})[0].FixSteps(), []Step{
+	in := results.Incident{Steps: []results.Step{{Kind: results.StepAWS, Summary: "Register"},
+		{Kind: results.StepPlan, State: "a"}, {Kind: results.StepApply, State: "a"}, {Kind: results.StepPlan, State: "b"}}}
+	expect(t, len(Of(results.Alert{Incident: in}).FixSteps()), 4)
+	expect(t, Incidents(&results.Report{Incidents: []results.Incident{in}, Applies: in.Steps[1:]})[0].FixSteps(), []Step{
 		{Number: 1, Summary: "Register."},
 		{Number: 2, Summary: "Plan and apply, with the steps at the end of this report.", Notes: []string{"State a", "State b"}}})
 }
 
 func TestACleanHeadlineSaysWhatWasNotChecked(t *testing.T) {
-	down := []reconcile.Path{{Status: reconcile.StatusBroken, InUse: true}}
-	for want, r := range map[string]reconcile.Report{
-		"No drift found": {Paths: []reconcile.Path{{Status: reconcile.StatusOK, InUse: true}}},
-		"No drift found, but 1 path is down for a reason other than drift": {Paths: down, Summary: reconcile.Summary{PathsDown: 1}},
+	down := []results.Path{{Status: results.StatusBroken, InUse: true}}
+	for want, r := range map[string]results.Report{
+		"No drift found": {Paths: []results.Path{{Status: results.StatusOK, InUse: true}}},
+		"No drift found, but 1 path is down for a reason other than drift": {Paths: down, Summary: results.Summary{PathsDown: 1}},
 		"No drift found, but 1 path is down without an incident":           {Paths: down},
 		"No drift found, but 2 resources could not be verified and 2 checks did not run (dns, routes)": {
-			NotVerified: make([]reconcile.Unverified, 2), SkippedChecks: []reconcile.SkippedCheck{{Check: "dns", Off: true}, {Check: "routes"}}},
+			NotVerified: make([]results.Unverified, 2), SkippedChecks: []results.SkippedCheck{{Check: "dns", Off: true}, {Check: "routes"}}},
 	} {
 		r.Summary.Resources = 1
 		headline := ReportHeadline(&r, false)
@@ -85,14 +80,14 @@ func TestACleanHeadlineSaysWhatWasNotChecked(t *testing.T) {
 
 func TestChanged(t *testing.T) {
 	at := time.Date(2026, 3, 1, 3, 4, 5, 0, time.FixedZone("", 3600))
-	for want, change := range map[string]*reconcile.Change{
+	for want, change := range map[string]*results.Change{
 		"": nil,
 		"DeleteRoute at 2026-03-01 02:04:05 UTC by kim, through the CLI.":                           {Call: "DeleteRoute", Time: at, Identity: "kim", Via: "CLI"},
 		"DeleteRoute, through Terraform. The search was cut short, so there may be other calls.":    {Call: "DeleteRoute", Via: "Terraform", CutShort: true},
 		"CloudTrail shows no matching call. Events can take minutes to appear. aws cloudtrail help": {Lookup: "aws cloudtrail help"},
 		"The search of CloudTrail was cut short before it found the call.":                          {CutShort: true, Lookup: "hidden \u202e"},
 	} {
-		sentence, lookup := Incident{Incident: reconcile.Incident{Change: change}}.Changed()
-		expect(t, Join(" ", sentence, lookup), want)
+		sentence, lookup := Incident{Incident: results.Incident{Change: change}}.Changed()
+		expect(t, words.Join(" ", sentence, lookup), want)
 	}
 }

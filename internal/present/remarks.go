@@ -3,7 +3,8 @@ package present
 import (
 	"slices"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // Field is a value with its label, as in "account 111111111111".
@@ -27,12 +28,12 @@ type Remark struct {
 }
 
 // Gap returns a gap as a remark.
-func Gap(g reconcile.Gap) Remark {
+func Gap(g results.Gap) Remark {
 	place := Place(g.State, g.Account, g.Region)
 	if g.Call != "" {
 		place = append(place, Field{"call", g.Call})
 	}
-	return Remark{Subject: g.Reason, Place: place, Message: g.Message}
+	return Remark{Subject: string(g.Reason), Place: place, Message: g.Message}
 }
 
 // SectionKind says what a section lists.
@@ -56,35 +57,35 @@ type Section struct {
 }
 
 // Sections returns what a report says after its incidents. No section is empty.
-func Sections(r *reconcile.Report) []Section {
+func Sections(r *results.Report) []Section {
 	all := []Section{
-		{PathsDown, "Paths that are down without an incident", "path", each(downWithoutIncident(r), func(p reconcile.Path) Remark {
+		{PathsDown, "Paths that are down without an incident", "path", each(downWithoutIncident(r), func(p results.Path) Remark {
 			return Remark{Subject: p.Name, Place: Place("", p.Account, p.Region), Message: p.Impact}
 		})},
 		{Gaps, "Not checked", "gap", each(r.Gaps, Gap)},
-		{NotVerified, "Not verified", "resource", each(r.NotVerified, func(u reconcile.Unverified) Remark {
-			return Remark{Subject: u.Resource, Place: Place("", u.Account, u.Region), Message: Join(" ", u.Message, u.Advice), States: States(u.Locations)}
+		{NotVerified, "Not verified", "resource", each(r.NotVerified, func(u results.Unverified) Remark {
+			return Remark{Subject: u.Resource, Place: Place("", u.Account, u.Region), Message: words.Join(" ", u.Message, u.Advice), States: States(u.Locations)}
 		})},
 		{SkippedChecks, "Checks that did not run", "check", each(r.SkippedChecks, skippedCheck)},
-		{Notices, "Notices", "notice", each(r.Notices, func(n reconcile.Notice) Remark {
+		{Notices, "Notices", "notice", each(r.Notices, func(n results.Notice) Remark {
 			return Remark{Subject: n.Reason, Place: Place(n.State, "", ""), Message: n.Message}
 		})},
 	}
 	return slices.DeleteFunc(all, func(s Section) bool { return len(s.Remarks) == 0 })
 }
 
-func skippedCheck(c reconcile.SkippedCheck) Remark {
+func skippedCheck(c results.SkippedCheck) Remark {
 	if c.Off {
 		return Remark{Subject: c.Check, Message: "It is turned off under `checks` in the configuration."}
 	}
-	return Remark{Subject: c.Check, Message: "AWS denied " + series(c.Denied) + ". `enidrift iam-policy` prints the policy that it needs."}
+	return Remark{Subject: c.Check, Message: "AWS denied " + words.Series(c.Denied) + ". `enidrift iam-policy` prints the policy that it needs."}
 }
 
 // downWithoutIncident returns the broken paths in use that nothing else in the report would mention.
-func downWithoutIncident(r *reconcile.Report) []reconcile.Path {
-	var down []reconcile.Path
+func downWithoutIncident(r *results.Report) []results.Path {
+	var down []results.Path
 	for _, p := range r.Paths {
-		if p.Status == reconcile.StatusBroken && p.InUse && len(p.Incidents) == 0 {
+		if p.Status == results.StatusBroken && p.InUse && len(p.Incidents) == 0 {
 			down = append(down, p)
 		}
 	}

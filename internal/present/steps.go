@@ -7,14 +7,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // Step is one step of a fix, ready to print.
 type Step struct {
 	// Number counts from 1. It is 0 for the only step of a fix.
 	Number int
-	// Summary is a sentence that says what to do. It is empty for a step that was given as text alone.
+	// Summary is a sentence that says what to do.
 	Summary string
 	// Notes say where to run the step and what to know first.
 	Notes []string
@@ -26,23 +27,15 @@ type Step struct {
 // FixSteps returns the steps of the fix. Where the report ends with one plan and
 // apply for each state, the incident's own give way to a step that points there.
 func (in Incident) FixSteps() []Step {
-	if len(in.Steps) == 0 {
-		// A program that builds its own incidents may give only text, which is shown as it is.
-		steps := make([]Step, len(in.Fix))
-		for i, text := range in.Fix {
-			steps[i] = Step{Script: strings.TrimRight(text, "\n")}
-		}
-		return steps
-	}
-	var own []reconcile.Step
+	var own []results.Step
 	pointer := -1
 	for _, step := range in.Steps {
-		if !in.sharesApplies || step.Kind != reconcile.StepPlan && step.Kind != reconcile.StepApply {
+		if !in.sharesApplies || step.Kind != results.StepPlan && step.Kind != results.StepApply {
 			own = append(own, step)
 			continue
 		}
 		if pointer < 0 {
-			pointer, own = len(own), append(own, reconcile.Step{Summary: "Plan and apply, with the steps at the end of this report"})
+			pointer, own = len(own), append(own, results.Step{Summary: "Plan and apply, with the steps at the end of this report"})
 		}
 		if note := "State " + StateName(step.State); !slices.Contains(own[pointer].Notes, note) {
 			own[pointer].Notes = append(own[pointer].Notes, note)
@@ -52,7 +45,7 @@ func (in Incident) FixSteps() []Step {
 }
 
 // Steps numbers steps, and separates their sentences from their scripts.
-func Steps(steps []reconcile.Step) []Step {
+func Steps(steps []results.Step) []Step {
 	all := make([]Step, len(steps))
 	for i, s := range steps {
 		all[i] = Step{Summary: s.Summary + ".", Notes: s.Notes, Script: strings.TrimRight(s.Script(), "\n"), IsCode: len(s.Commands) == 0 && s.Code != ""}
@@ -76,15 +69,12 @@ func (s Step) Pasteable() bool {
 // Text returns the step as comments and then its script. oneLine must make
 // a sentence safe for the medium, and leave no line break in it.
 func (s Step) Text(oneLine func(string) string) string {
-	var lines []string
-	switch {
-	case s.Number > 0:
-		lines = append(lines, fmt.Sprintf("# %d. %s", s.Number, oneLine(s.Summary)))
-	case s.Summary != "":
-		lines = append(lines, "# "+oneLine(s.Summary))
+	lines := []string{"# " + oneLine(s.Summary)}
+	if s.Number > 0 {
+		lines[0] = fmt.Sprintf("# %d. %s", s.Number, oneLine(s.Summary))
 	}
 	for _, note := range s.Notes {
 		lines = append(lines, "# "+oneLine(note))
 	}
-	return Join("\n", append(lines, s.Script)...)
+	return words.Join("\n", append(lines, s.Script)...)
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"net"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // Targets returns at most limit rows of the table of targets, in their order, and
 // how many it left out. Rows that are not broken are the first to go.
-func (in Incident) Targets(limit int) (shown []reconcile.Hop, leftOut int) {
+func (in Incident) Targets(limit int) (shown []results.Hop, leftOut int) {
 	roomForSound := limit
 	for _, hop := range in.Path {
 		if hop.Broken {
@@ -31,14 +31,14 @@ func (in Incident) Targets(limit int) (shown []reconcile.Hop, leftOut int) {
 type Side struct {
 	// Source is "Terraform", "AWS", or "both" if they agree.
 	Source string
-	reconcile.Interface
+	results.Interface
 }
 
 // Sides returns a target's ENI as Terraform recorded it and as AWS has it now. It returns
 // one side if they agree or only one is known, and none if neither is.
-func Sides(hop reconcile.Hop) []Side {
+func Sides(hop results.Hop) []Side {
 	recorded, live := Side{"Terraform", hop.Recorded}, Side{"AWS", hop.Live}
-	var none reconcile.Interface
+	var none results.Interface
 	switch {
 	case hop.Recorded == none && hop.Live == none:
 		return nil
@@ -53,7 +53,7 @@ func Sides(hop reconcile.Hop) []Side {
 }
 
 // brokenNames returns the addresses and IDs in the broken rows of a table.
-func brokenNames(hops []reconcile.Hop) map[string]bool {
+func brokenNames(hops []results.Hop) map[string]bool {
 	names := map[string]bool{}
 	for _, hop := range hops {
 		if !hop.Broken {

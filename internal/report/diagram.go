@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // maxBoxes is the most stages that one column of a diagram shows.
@@ -25,21 +25,21 @@ type column struct {
 
 // cell is a stage, a count of the stages left out, or empty space.
 type cell struct {
-	*reconcile.Stage
+	*results.Stage
 	More int
 }
 
 // diagram lays a path out from left to right.
-func diagram(p reconcile.Path) []column {
+func diagram(p results.Path) []column {
 	var all []column
-	for _, stages := range runs(p.Stages, columnOf) {
+	for _, stages := range runs(p.Stages, func(s results.Stage) results.StageKind { return s.Kind.Column() }) {
 		var previous []cell
 		if len(all) > 0 {
 			previous = all[len(all)-1].Cells
 		}
 		kind := stages[0].Kind
-		if slices.ContainsFunc(stages, func(s reconcile.Stage) bool { return s.Kind != kind }) {
-			kind = columnOf(stages[0])
+		if slices.ContainsFunc(stages, func(s results.Stage) bool { return s.Kind != kind }) {
+			kind = kind.Column()
 		}
 		c := column{Label: present.StageLabel(kind), Cells: besideTheirSources(stages, previous)}
 		if c.Cells == nil {
@@ -51,19 +51,11 @@ func diagram(p reconcile.Path) []column {
 	return all
 }
 
-// columnOf puts endpoints beside the other owners of ENIs, since they are alternatives.
-func columnOf(s reconcile.Stage) reconcile.StageKind {
-	if s.Kind == reconcile.StageEndpoint {
-		return reconcile.StageOwner
-	}
-	return s.Kind
-}
-
 // worstFew keeps the order of stages. If there are too many, those that are ok are the first to go.
-func worstFew(stages []reconcile.Stage) []cell {
+func worstFew(stages []results.Stage) []cell {
 	more := 0
 	if len(stages) > maxBoxes {
-		slices.SortStableFunc(stages, func(a, b reconcile.Stage) int { return present.CompareStatuses(a.Status, b.Status) })
+		slices.SortStableFunc(stages, func(a, b results.Stage) int { return present.CompareStatuses(a.Status, b.Status) })
 		stages, more = stages[:maxBoxes-1], len(stages)-maxBoxes+1
 	}
 	cells := make([]cell, len(stages))
@@ -78,7 +70,7 @@ func worstFew(stages []reconcile.Stage) []cell {
 
 // besideTheirSources puts each stage level with the one that leads to it, as an ENI is
 // with its target. It returns nil unless each stage has a source of its own.
-func besideTheirSources(stages []reconcile.Stage, previous []cell) []cell {
+func besideTheirSources(stages []results.Stage, previous []cell) []cell {
 	cells := make([]cell, len(previous))
 	for i, stage := range stages {
 		row := slices.IndexFunc(previous, func(c cell) bool { return c.Stage != nil && c.ID == stage.After })
@@ -105,7 +97,7 @@ func lines(from, to []cell) (solid, dashed string) {
 				continue
 			}
 			line := &whole
-			if a.Status == reconcile.StatusBroken || b.Status == reconcile.StatusBroken {
+			if a.Status == results.StatusBroken || b.Status == results.StatusBroken {
 				line = &broken
 			}
 			fmt.Fprintf(line, "M0 %[1]sC50 %[1]s 50 %[2]s 100 %[2]s", middle(i, from), middle(j, to))

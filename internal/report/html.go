@@ -13,7 +13,8 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var (
@@ -53,13 +54,13 @@ type tile struct {
 }
 
 type listedPath struct {
-	reconcile.Path
+	results.Path
 	Open bool
 	// Causes holds the incidents on the path.
-	Causes []reconcile.Incident
+	Causes []results.Incident
 }
 
-func newWebPage(r *reconcile.Report, o Options) *webPage {
+func newWebPage(r *results.Report, o Options) *webPage {
 	p := &webPage{Options: o, Title: reportTitle(o.Plan), Coverage: present.Coverage(r, o.Plan), Incidents: present.Incidents(r),
 		Applies: present.Steps(r.Applies), Sections: present.Sections(r), Accounts: present.Accounts(r.Paths)}
 	if o.Served != nil {
@@ -70,7 +71,7 @@ func newWebPage(r *reconcile.Report, o Options) *webPage {
 		p.Tone = string(p.Incidents[0].Severity)
 	}
 
-	byID := map[string]reconcile.Incident{}
+	byID := map[string]results.Incident{}
 	for _, in := range r.Incidents {
 		byID[in.ID] = in
 	}
@@ -82,7 +83,7 @@ func newWebPage(r *reconcile.Report, o Options) *webPage {
 		p.Paths = append(p.Paths, listed)
 	}
 
-	for _, same := range runs(p.Incidents, func(in present.Incident) reconcile.Severity { return in.Severity }) {
+	for _, same := range runs(p.Incidents, func(in present.Incident) results.Severity { return in.Severity }) {
 		p.addTile(len(same), string(same[0].Severity)+" incident", "", string(same[0].Severity), "incidents")
 	}
 	for i, n := range present.CountPaths(r.Paths) {
@@ -94,15 +95,15 @@ func newWebPage(r *reconcile.Report, o Options) *webPage {
 	return p
 }
 
-func newPathsWebPage(r *reconcile.Report, o Options) *webPage {
+func newPathsWebPage(r *results.Report, o Options) *webPage {
 	p := newWebPage(r, o)
 	p.Title, p.PathsFirst, p.Sections = "enidrift paths", true, sectionsAfterPaths(r)
 	p.setHeadline(present.PathsHeadline(r))
-	if len(p.Paths) > 0 && p.Paths[0].Status != reconcile.StatusOK {
+	if len(p.Paths) > 0 && p.Paths[0].Status != results.StatusOK {
 		p.Tone = string(p.Paths[0].Status)
 	}
 	for i := range min(len(p.Paths), maxOpenPaths) {
-		p.Paths[i].Open = p.Paths[i].Status != reconcile.StatusOK
+		p.Paths[i].Open = p.Paths[i].Status != results.StatusOK
 	}
 	return p
 }
@@ -116,7 +117,7 @@ func (p *webPage) setHeadline(headline present.Headline) {
 
 func (p *webPage) addTile(n int, noun, rest, tone, link string) {
 	if n > 0 {
-		_, label, _ := strings.Cut(present.Count(n, noun), " ")
+		_, label, _ := strings.Cut(words.Count(n, noun), " ")
 		p.Tiles = append(p.Tiles, tile{n, label + rest, tone, link})
 	}
 }
@@ -152,9 +153,9 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"spans":       codeSpans,
 		"capitalised": func(s any) string { return capitalised(fmt.Sprint(s)) },
 		"age":         age,
-		"count":       present.Count,
+		"count":       words.Count,
 		"sectionID":   sectionID,
-		"statuses":    func() []reconcile.Status { return present.Statuses },
+		"statuses":    func() []results.Status { return present.Statuses },
 		"statusTitle": statusTitle,
 		"pathStatus":  present.PathStatus,
 		"stageName":   present.StageName,
@@ -172,7 +173,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"appliesAdvice":  func() string { return appliesAdvice },
 
 		"someIncidents": shortener[present.Incident](maxHeadlines, "incident"),
-		"somePaths":     shortener[reconcile.Path](maxPaths, "path"),
+		"somePaths":     shortener[results.Path](maxPaths, "path"),
 		"someBriefs":    shortener[present.Brief](maxBriefs, "finding"),
 		"someStates":    shortener[present.State](maxStates, "state"),
 		"someAddresses": shortener[string](maxAddresses, "address"),
@@ -180,7 +181,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"someRemarks": func(s present.Section) shortList[present.Remark] {
 			return short(capped(s.Remarks, maxRemarks[s.Kind], s.Noun))
 		},
-		"someTargets": func(in present.Incident) shortList[reconcile.Hop] {
+		"someTargets": func(in present.Incident) shortList[results.Hop] {
 			hops, more := in.Targets(maxTargets)
 			return short(hops, leftOut(more, "target"))
 		},
@@ -210,12 +211,12 @@ func codeSpans(sentence string) [][]string {
 func age(seconds int) string {
 	switch d := time.Duration(seconds) * time.Second; {
 	case d < 2*time.Minute:
-		return present.Count(seconds, "second")
+		return words.Count(seconds, "second")
 	case d < 2*time.Hour:
-		return present.Count(int(d.Minutes()), "minute")
+		return words.Count(int(d.Minutes()), "minute")
 	case d < 48*time.Hour:
-		return present.Count(int(d.Hours()), "hour")
+		return words.Count(int(d.Hours()), "hour")
 	default:
-		return present.Count(int(d.Hours()/24), "day")
+		return words.Count(int(d.Hours()/24), "day")
 	}
 }

@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // Budgets in bytes. Together they stay under the 65,536 characters that GitHub takes in a comment.
@@ -23,7 +24,7 @@ type page struct{ strings.Builder }
 
 // block adds lines as one block, skipping the empty ones.
 func (p *page) block(lines ...string) {
-	if text := present.Join("\n", lines...); text != "" {
+	if text := words.Join("\n", lines...); text != "" {
 		p.WriteString(text + "\n\n")
 	}
 }
@@ -37,7 +38,7 @@ func (p *page) table(rows [][]string) {
 	p.block(lines...)
 }
 
-func markdown(r *reconcile.Report, o Options) string {
+func markdown(r *results.Report, o Options) string {
 	var p page
 	p.block("## " + reportTitle(o.Plan))
 	p.block("**" + prose(present.ReportHeadline(r, o.Plan).String()) + "**")
@@ -90,7 +91,7 @@ func (p *page) sections(all []present.Section) {
 	for _, section := range all {
 		items := make([]string, len(section.Remarks))
 		for i, r := range section.Remarks {
-			items[i] = present.Join("\n", "- "+present.Join(", ", code(r.Subject), fields(r.Place, code))+": "+prose(r.Message), stateItems("  ", r.States))
+			items[i] = words.Join("\n", "- "+words.Join(", ", code(r.Subject), fields(r.Place, code))+": "+prose(r.Message), stateItems("  ", r.States))
 		}
 		p.list(section.Title, items, sectionBudgets[section.Kind], section.Noun)
 	}
@@ -110,7 +111,7 @@ func markdownIncident(in present.Incident, plan bool) string {
 	}
 	changed, lookup := in.Changed()
 	p.block(append(facts, labelled("-", rest), labelled("- **Impact:**", prose(in.Impact)), labelled("- **Cause:**", prose(in.Cause)),
-		labelled("- **Change:**", present.Join(" ", prose(changed), code(lookup))))...)
+		labelled("- **Change:**", words.Join(" ", prose(changed), code(lookup))))...)
 	p.block(fence("mermaid", picture(in)))
 	p.targets(in)
 	p.findings(in)
@@ -146,8 +147,8 @@ func (p *page) targets(in present.Incident) {
 	if len(hops) == 0 {
 		return
 	}
-	eni := func(i reconcile.Interface) string {
-		return cmp.Or(present.Join("<br>", code(i.ENI), code(i.Subnet), prose(i.Zone)), "-")
+	eni := func(i results.Interface) string {
+		return cmp.Or(words.Join("<br>", code(i.ENI), code(i.Subnet), prose(i.Zone)), "-")
 	}
 	rows := [][]string{{"Target group", "Target", "Status", "ENI in Terraform", "ENI in AWS"}}
 	for _, hop := range hops {
@@ -168,7 +169,7 @@ func (p *page) findings(in present.Incident) {
 	}
 	rows := [][]string{{"Severity", "Rule", "Finding"}}
 	for _, b := range briefs {
-		finding := present.Join("<br>", prose(b.Message), few(b.Resources, code), labelled("Expected:", prose(b.Expected)), labelled("Actual:", prose(b.Actual)))
+		finding := words.Join("<br>", prose(b.Message), few(b.Resources, code), labelled("Expected:", prose(b.Expected)), labelled("Actual:", prose(b.Actual)))
 		rows = append(rows, []string{prose(string(b.Severity)), code(b.Rule), finding})
 	}
 	p.table(rows)
@@ -187,5 +188,5 @@ func stateItems(indent string, all []present.State) string {
 		}
 		items = append(items, labelled(indent+"  -", rest))
 	}
-	return present.Join("\n", append(items, labelled(indent+"-", rest))...)
+	return words.Join("\n", append(items, labelled(indent+"-", rest))...)
 }

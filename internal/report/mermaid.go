@@ -8,7 +8,8 @@ import (
 	"unicode"
 
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // maxPictured keeps a picture legible at the width of a pull request.
@@ -19,7 +20,7 @@ func picture(in present.Incident) string {
 	switch {
 	case len(in.Chain) > 0:
 		return chainPicture(in.Chain)
-	case slices.ContainsFunc(in.Path, func(hop reconcile.Hop) bool { return hop.Broken }):
+	case slices.ContainsFunc(in.Path, func(hop results.Hop) bool { return hop.Broken }):
 		return pathPicture(in)
 	}
 	return ""
@@ -60,7 +61,7 @@ func pathPicture(in present.Incident) string {
 		}
 	}
 	if more > 0 {
-		g.node("more", present.Count(more, "more target")+" not drawn")
+		g.node("more", words.Count(more, "more target")+" not drawn")
 	}
 	return g.flowchart("LR")
 }
@@ -83,7 +84,7 @@ func (g *graph) node(key string, lines ...string) string {
 		for i, line := range lines {
 			lines[i] = label(line)
 		}
-		g.add(`%s["%s"]`, g.ids[key], cmp.Or(present.Join("<br>", lines...), "?"))
+		g.add(`%s["%s"]`, g.ids[key], cmp.Or(words.Join("<br>", lines...), "?"))
 	}
 	return g.ids[key]
 }

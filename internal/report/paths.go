@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // maxFaults is the most stages that text and Markdown list for one path.
@@ -17,17 +18,17 @@ const maxFaults = 12
 
 // pathList is the JSON form of the list of paths.
 type pathList struct {
-	SchemaVersion int                      `json:"schema_version"`
-	Summary       reconcile.Summary        `json:"summary"`
-	Paths         []reconcile.Path         `json:"paths"`
-	Gaps          []reconcile.Gap          `json:"gaps"`
-	NotVerified   []reconcile.Unverified   `json:"not_verified"`
-	SkippedChecks []reconcile.SkippedCheck `json:"skipped_checks"`
-	Notices       []reconcile.Notice       `json:"notices"`
+	SchemaVersion int                    `json:"schema_version"`
+	Summary       results.Summary        `json:"summary"`
+	Paths         []results.Path         `json:"paths"`
+	Gaps          []results.Gap          `json:"gaps"`
+	NotVerified   []results.Unverified   `json:"not_verified"`
+	SkippedChecks []results.SkippedCheck `json:"skipped_checks"`
+	Notices       []results.Notice       `json:"notices"`
 }
 
 // WritePaths writes every path of an audit, healthy or not, and then what was not checked.
-func WritePaths(w io.Writer, r *reconcile.Report, o Options) error {
+func WritePaths(w io.Writer, r *results.Report, o Options) error {
 	switch o.Format {
 	case "", "text":
 		return writeString(w, pathsText(r, o))
@@ -42,7 +43,7 @@ func WritePaths(w io.Writer, r *reconcile.Report, o Options) error {
 }
 
 // sectionsAfterPaths leaves out the paths that are down, which the list has just shown.
-func sectionsAfterPaths(r *reconcile.Report) []present.Section {
+func sectionsAfterPaths(r *results.Report) []present.Section {
 	return slices.DeleteFunc(present.Sections(r), func(s present.Section) bool { return s.Kind == present.PathsDown })
 }
 
@@ -58,10 +59,10 @@ func runs[T any, K comparable](items []T, key func(T) K) [][]T {
 	return all
 }
 
-func statusOf(p reconcile.Path) reconcile.Status { return p.Status }
+func statusOf(p results.Path) results.Status { return p.Status }
 
 // accountRows returns the summary by account under its headings, each ID written by show.
-func accountRows(paths []reconcile.Path, show func(string) string) [][]string {
+func accountRows(paths []results.Path, show func(string) string) [][]string {
 	rows := [][]string{{"Account"}}
 	for _, status := range present.Statuses {
 		rows[0] = append(rows[0], statusTitle(status))
@@ -76,14 +77,14 @@ func accountRows(paths []reconcile.Path, show func(string) string) [][]string {
 	return rows
 }
 
-func statusTitle(status reconcile.Status) string {
-	if status == reconcile.StatusOK {
+func statusTitle(status results.Status) string {
+	if status == results.StatusOK {
 		return "OK"
 	}
 	return capitalised(string(status))
 }
 
-func stateNames(p reconcile.Path) []string {
+func stateNames(p results.Path) []string {
 	var names []string
 	for _, state := range present.RecordedIn(p) {
 		names = append(names, state.Name)
@@ -92,7 +93,7 @@ func stateNames(p reconcile.Path) []string {
 }
 
 // incidentTitles returns the title of each incident, by ID.
-func incidentTitles(r *reconcile.Report) map[string]string {
+func incidentTitles(r *results.Report) map[string]string {
 	titles := map[string]string{}
 	for _, in := range r.Incidents {
 		titles[in.ID] = in.Title
@@ -100,14 +101,14 @@ func incidentTitles(r *reconcile.Report) map[string]string {
 	return titles
 }
 
-var statusStyles = map[reconcile.Status]style{reconcile.StatusBroken: red, reconcile.StatusDegraded: yellow, reconcile.StatusUnknown: yellow, reconcile.StatusOK: green}
+var statusStyles = map[results.Status]style{results.StatusBroken: red, results.StatusDegraded: yellow, results.StatusUnknown: yellow, results.StatusOK: green}
 
-func pathsText(r *reconcile.Report, o Options) string {
+func pathsText(r *results.Report, o Options) string {
 	t := &terminal{Options: o}
 	paths, titles := present.Paths(r), incidentTitles(r)
 	headline := present.PathsHeadline(r)
 	tone := yellow
-	if headline.AllClear || len(paths) > 0 && paths[0].Status == reconcile.StatusBroken {
+	if headline.AllClear || len(paths) > 0 && paths[0].Status == results.StatusBroken {
 		tone = statusStyles[paths[0].Status]
 	}
 	t.line(bold+";"+tone, headline.String())
@@ -119,7 +120,7 @@ func pathsText(r *reconcile.Report, o Options) string {
 	for _, same := range runs(paths, statusOf) {
 		status := same[0].Status
 		t.rule(fmt.Sprintf("%s (%d)", strings.ToUpper(string(status)), len(same)), statusStyles[status])
-		if status == reconcile.StatusOK {
+		if status == results.StatusOK {
 			t.healthyPaths(same)
 			continue
 		}
@@ -137,8 +138,8 @@ func pathsText(r *reconcile.Report, o Options) string {
 }
 
 // healthyPaths gives each path one line, so that grep finds it whole.
-func (t *terminal) healthyPaths(paths []reconcile.Path) {
-	for i, together := range runs(paths, func(p reconcile.Path) [2]string { return [2]string{p.Account, p.Region} }) {
+func (t *terminal) healthyPaths(paths []results.Path) {
+	for i, together := range runs(paths, func(p results.Path) [2]string { return [2]string{p.Account, p.Region} }) {
 		if i > 0 {
 			t.blank()
 		}
@@ -151,7 +152,7 @@ func (t *terminal) healthyPaths(paths []reconcile.Path) {
 	}
 }
 
-func (t *terminal) faultyPath(p reconcile.Path, titles map[string]string) {
+func (t *terminal) faultyPath(p results.Path, titles map[string]string) {
 	t.line(bold, present.PathStatus(p)+": "+p.Name)
 	t.hang("  Where        ", bold, fields(present.Place("", p.Account, p.Region), Printable))
 	t.hang("  Impact       ", bold, p.Impact)
@@ -171,7 +172,7 @@ func (t *terminal) faultyPath(p reconcile.Path, titles map[string]string) {
 	t.note("    ", rest)
 }
 
-func pathsMarkdown(r *reconcile.Report) string {
+func pathsMarkdown(r *results.Report) string {
 	var p page
 	paths := present.Paths(r)
 	p.block("## enidrift paths")
@@ -187,7 +188,7 @@ func pathsMarkdown(r *reconcile.Report) string {
 	return p.String() + present.Coverage(r, false) + "\n"
 }
 
-func (p *page) paths(paths []reconcile.Path) {
+func (p *page) paths(paths []results.Path) {
 	rows := [][]string{{"Path", "Status", "Account", "Region", "Recorded in"}}
 	for _, path := range paths {
 		status := []string{prose(present.PathStatus(path)), prose(path.Impact)}
@@ -195,7 +196,7 @@ func (p *page) paths(paths []reconcile.Path) {
 		for _, stage := range faults {
 			status = append(status, prose(present.StageLabel(stage.Kind))+" "+code(present.StageName(stage))+": "+prose(cmp.Or(stage.Detail, string(stage.Status))))
 		}
-		rows = append(rows, []string{code(path.Name), present.Join("<br>", append(status, rest)...), code(path.Account), code(path.Region), few(stateNames(path), code)})
+		rows = append(rows, []string{code(path.Name), words.Join("<br>", append(status, rest)...), code(path.Account), code(path.Region), few(stateNames(path), code)})
 	}
 	p.table(rows)
 }

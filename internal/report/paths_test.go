@@ -7,58 +7,58 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // samplePath leads from a DNS name to an endpoint's service. The first dead of its targets have no ENI.
-func samplePath(n, targets, dead int) reconcile.Path {
+func samplePath(n, targets, dead int) results.Path {
 	name := fmt.Sprintf("api%d", n)
-	p := reconcile.Path{ID: name, Kind: reconcile.PathTargetGroup, Status: reconcile.StatusOK, InUse: true, Incidents: []string{},
+	p := results.Path{ID: name, Kind: results.PathTargetGroup, Status: results.StatusOK, InUse: true, Incidents: []string{},
 		Name:    fmt.Sprintf("%s.corp.internal > internal:443 > %[1]s > vpce-%017x execute-api", name, n),
 		Account: fmt.Sprintf("1111111111%02d", n%20), Region: "eu-central-1"}
-	add := func(kind reconcile.StageKind, id string, status reconcile.Status, detail, after string, where []reconcile.Location) {
-		p.Stages = append(p.Stages, reconcile.Stage{Kind: kind, ID: id, Name: id, Status: status, Detail: detail, After: after, Locations: append([]reconcile.Location{}, where...)})
+	add := func(kind results.StageKind, id string, status results.Status, detail, after string, where []results.Location) {
+		p.Stages = append(p.Stages, results.Stage{Kind: kind, ID: id, Name: id, Status: status, Detail: detail, After: after, Locations: append([]results.Location{}, where...)})
 	}
 	edge := "s3://states/" + name + ".tfstate"
-	add(reconcile.StageDNSName, name+".corp.internal", reconcile.StatusOK, "", "", at(edge, "aws_route53_record.api"))
-	add(reconcile.StageLoadBalancer, "internal", reconcile.StatusOK, "", "", nil)
-	add(reconcile.StageListener, "TLS:443", reconcile.StatusOK, "", "", nil)
-	add(reconcile.StageTargetGroup, name, reconcile.StatusOK, "", "", at(edge, "aws_lb_target_group.api"))
+	add(results.StageDNSName, name+".corp.internal", results.StatusOK, "", "", at(edge, "aws_route53_record.api"))
+	add(results.StageLoadBalancer, "internal", results.StatusOK, "", "", nil)
+	add(results.StageListener, "TLS:443", results.StatusOK, "", "", nil)
+	add(results.StageTargetGroup, name, results.StatusOK, "", "", at(edge, "aws_lb_target_group.api"))
 	target := func(i int) string { return fmt.Sprintf("10.%d.%d.4:443", n%250, i) }
 	for i := range targets {
 		if i < dead {
-			add(reconcile.StageTarget, target(i), reconcile.StatusBroken, "dead address", "", nil)
+			add(results.StageTarget, target(i), results.StatusBroken, "dead address", "", nil)
 		} else {
-			add(reconcile.StageTarget, target(i), reconcile.StatusOK, "healthy", "", nil)
+			add(results.StageTarget, target(i), results.StatusOK, "healthy", "", nil)
 		}
 	}
 	for i := dead; i < targets; i++ {
-		add(reconcile.StageENI, fmt.Sprintf("eni-%015x%02x", n, i), reconcile.StatusOK, "", target(i), nil)
+		add(results.StageENI, fmt.Sprintf("eni-%015x%02x", n, i), results.StatusOK, "", target(i), nil)
 	}
-	add(reconcile.StageEndpoint, fmt.Sprintf("vpce-%017x", n), reconcile.StatusOK, "available", "", at("s3://states/network.tfstate", "aws_vpc_endpoint."+name))
-	add(reconcile.StageEndpointService, "execute-api", reconcile.StatusOK, "", "", nil)
+	add(results.StageEndpoint, fmt.Sprintf("vpce-%017x", n), results.StatusOK, "available", "", at("s3://states/network.tfstate", "aws_vpc_endpoint."+name))
+	add(results.StageEndpointService, "execute-api", results.StatusOK, "", "", nil)
 	if dead > 0 {
-		p.Status, p.Impact = reconcile.StatusDegraded, fmt.Sprintf("%d of %d targets of `%s` can carry traffic.", targets-dead, targets, name)
+		p.Status, p.Impact = results.StatusDegraded, fmt.Sprintf("%d of %d targets of `%s` can carry traffic.", targets-dead, targets, name)
 	}
 	if dead == targets {
-		p.Status = reconcile.StatusBroken
+		p.Status = results.StatusBroken
 	}
 	return p
 }
 
 // withPaths returns the sample audit with n paths, of which the last is broken and the one before it degraded.
-func withPaths(n int) *reconcile.Report {
+func withPaths(n int) *results.Report {
 	r := auditSample()
 	for i := range n - 2 {
 		r.Paths = append(r.Paths, samplePath(i, 2, 0))
 	}
 	degraded := samplePath(n-2, 3, 2)
 	degraded.Incidents = []string{r.Incidents[0].ID}
-	r.Paths, r.Incidents[0].Paths, r.Summary.Paths = append(r.Paths, degraded, samplePath(n-1, 2, 2)), []reconcile.Path{degraded}, n
+	r.Paths, r.Incidents[0].Paths, r.Summary.Paths = append(r.Paths, degraded, samplePath(n-1, 2, 2)), []results.Path{degraded}, n
 	return r
 }
 
-func renderPaths(t testing.TB, r *reconcile.Report, format string) string {
+func renderPaths(t testing.TB, r *results.Report, format string) string {
 	t.Helper()
 	var out strings.Builder
 	if err := WritePaths(&out, r, Options{Format: format}); err != nil {
@@ -95,7 +95,7 @@ func TestAThousandPathsAreAllListedWithTheBrokenFirst(t *testing.T) {
 }
 
 func TestNoPathsIsAnEmptyListAndNoAllClear(t *testing.T) {
-	r := compose(reconcile.Report{})
+	r := compose(results.Report{})
 	if got := renderPaths(t, r, "json"); !strings.Contains(got, `"paths": []`) {
 		t.Error(got)
 	}
@@ -129,8 +129,8 @@ func TestADiagramKeepsBrokenStagesAndCountsTheRest(t *testing.T) {
 }
 
 func TestAnEndpointAndAnotherOwnerShareAColumn(t *testing.T) {
-	columns := diagram(reconcile.Path{Stages: []reconcile.Stage{{Kind: reconcile.StageENI, ID: "a"}, {Kind: reconcile.StageENI, ID: "b"},
-		{Kind: reconcile.StageEndpoint, ID: "vpce", After: "b"}, {Kind: reconcile.StageOwner, ID: "database", After: "a"}}})
+	columns := diagram(results.Path{Stages: []results.Stage{{Kind: results.StageENI, ID: "a"}, {Kind: results.StageENI, ID: "b"},
+		{Kind: results.StageEndpoint, ID: "vpce", After: "b"}, {Kind: results.StageOwner, ID: "database", After: "a"}}})
 	if len(columns) != 2 || columns[1].Label != "owner" || columns[1].Cells[0].ID != "database" {
 		t.Errorf("%+v", columns)
 	}

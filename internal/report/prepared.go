@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // Prepared is a served report that was rendered once for all its readers. Only its age differs between them.
@@ -20,7 +20,7 @@ type Prepared struct {
 }
 
 // Prepare renders r as "html" or "json". It does not use served.AgeSeconds.
-func Prepare(r *reconcile.Report, format string, served Served) (*Prepared, error) {
+func Prepare(r *results.Report, format string, served Served) (*Prepared, error) {
 	served.AgeSeconds = 0
 	var text bytes.Buffer
 	if err := Write(&text, r, Options{Format: format, Served: &served}); err != nil {

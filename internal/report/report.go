@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // Options shapes the output.
@@ -23,7 +23,7 @@ type Options struct {
 	Color bool
 	// Version and Rules describe the tool in SARIF.
 	Version string
-	Rules   []reconcile.Rule
+	Rules   []results.Rule
 	// Plan marks the report of a plan check, whose fixes are HCL and not shell.
 	Plan bool
 	// Time, unless zero, is shown in HTML as the time of the run.
@@ -42,12 +42,12 @@ type Served struct {
 
 // document is the JSON report. A nil Served adds no field.
 type document struct {
-	*reconcile.Report
+	*results.Report
 	*Served
 }
 
 // Write writes r to w. JSON holds everything; the other formats shorten long lists and say so.
-func Write(w io.Writer, r *reconcile.Report, o Options) error {
+func Write(w io.Writer, r *results.Report, o Options) error {
 	switch o.Format {
 	case "", "text":
 		return writeString(w, text(r, o))

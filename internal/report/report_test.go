@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 var formats = []string{"text", "markdown", "json", "html", "sarif"}
@@ -18,7 +18,7 @@ var formats = []string{"text", "markdown", "json", "html", "sarif"}
 var extensions = map[string]string{"text": ".txt", "markdown": ".md", "json": ".json", "sarif": ".sarif"}
 
 func TestGolden(t *testing.T) {
-	rules := []reconcile.Rule{{ID: "target-dangling", Severity: reconcile.Critical,
+	rules := []results.Rule{{ID: "target-dangling", Severity: results.Critical,
 		Fires: "A registered address belongs to no ENI. Or an instance is gone.", Quiet: "Draining targets.", Fix: "Register the live addresses."}}
 	for format, extension := range extensions {
 		golden(t, "audit"+extension, render(t, auditSample(), Options{Format: format, Version: "1.2.3", Rules: rules}))
@@ -27,18 +27,18 @@ func TestGolden(t *testing.T) {
 }
 
 func TestOnlyACompleteRunReadsAsClean(t *testing.T) {
-	summary := reconcile.Summary{States: 1, StatesAudited: 1, Resources: 2}
-	gaps := []reconcile.Gap{{Reason: "timeout", Message: "Out of time."}}
+	summary := results.Summary{States: 1, StatesAudited: 1, Resources: 2}
+	gaps := []results.Gap{{Reason: "timeout", Message: "Out of time."}}
 	for _, c := range []struct {
-		draft reconcile.Report
+		draft results.Report
 		plan  bool
 		want  string
 	}{
-		{reconcile.Report{Summary: summary}, false, "No drift found.\nAudited 1 of 1 state: 2 resources.\n"},
-		{reconcile.Report{Summary: summary}, true, "No problem found in the plan.\nChecked the plan against 1 of 1 state"},
-		{reconcile.Report{}, false, "Nothing to check"},
-		{reconcile.Report{Summary: summary, Gaps: gaps}, false, "Incomplete: 1 gap"},
-		{reconcile.Report{Gaps: gaps}, true, "Incomplete: 1 gap"},
+		{results.Report{Summary: summary}, false, "No drift found.\nAudited 1 of 1 state: 2 resources.\n"},
+		{results.Report{Summary: summary}, true, "No problem found in the plan.\nChecked the plan against 1 of 1 state"},
+		{results.Report{}, false, "Nothing to check"},
+		{results.Report{Summary: summary, Gaps: gaps}, false, "Incomplete: 1 gap"},
+		{results.Report{Gaps: gaps}, true, "Incomplete: 1 gap"},
 	} {
 		if got := render(t, compose(c.draft), Options{Plan: c.plan}); !strings.HasPrefix(got, c.want) {
 			t.Errorf("got %q, want %q first", got, c.want)
@@ -70,7 +70,7 @@ func TestTextFitsItsWidth(t *testing.T) {
 func TestCommandsAreShownWholeOrNotAtAll(t *testing.T) {
 	r := auditSample()
 	const safe = "(cd -- 'two\n  lines ``` | <b>' &&\nterraform plan)"
-	r.Incidents[0].Steps = []reconcile.Step{{Summary: "First\x1b", Commands: []string{safe}},
+	r.Incidents[0].Steps = []results.Step{{Summary: "First\x1b", Commands: []string{safe}},
 		{Summary: "Second", Commands: []string{"cd -- 'a\tb'"}}, {Summary: "Third", Commands: []string{"deregister"}}}
 	for _, format := range []string{"text", "markdown"} {
 		got := render(t, r, Options{Format: format})
@@ -82,18 +82,18 @@ func TestCommandsAreShownWholeOrNotAtAll(t *testing.T) {
 }
 
 func TestLongListsAreCappedAndSaySo(t *testing.T) {
-	var draft reconcile.Report
+	var draft results.Report
 	for i := range 300 {
 		id := fmt.Sprintf("%03d", i)
-		draft.Incidents = append(draft.Incidents, reconcile.Incident{ID: id, Title: "Incident " + id, Cause: strings.Repeat("word ", 300)})
+		draft.Incidents = append(draft.Incidents, results.Incident{ID: id, Title: "Incident " + id, Cause: strings.Repeat("word ", 300)})
 		draft.Findings = append(draft.Findings,
-			reconcile.Finding{Incident: id, Fingerprint: id, Rule: "eni-dangling", Severity: reconcile.Warning, Resource: id, Locations: at("a", id)},
-			reconcile.Finding{Incident: "000", Fingerprint: "x" + id, Rule: "target-missing", Severity: reconcile.Critical, Resource: id, Message: id, Locations: at(id, id)})
-		draft.Gaps = append(draft.Gaps, reconcile.Gap{Reason: "state-unreadable", State: id, Message: strings.Repeat("word ", 30)})
-		draft.Notices = append(draft.Notices, reconcile.Notice{Reason: "lock-stale", State: id, Message: strings.Repeat("word ", 30)})
+			results.Finding{Incident: id, Fingerprint: id, Rule: "eni-dangling", Severity: results.Warning, Resource: id, Locations: at("a", id)},
+			results.Finding{Incident: "000", Fingerprint: "x" + id, Rule: "target-missing", Severity: results.Critical, Resource: id, Message: id, Locations: at(id, id)})
+		draft.Gaps = append(draft.Gaps, results.Gap{Reason: "state-unreadable", State: id, Message: strings.Repeat("word ", 30)})
+		draft.Notices = append(draft.Notices, results.Notice{Reason: "lock-stale", State: id, Message: strings.Repeat("word ", 30)})
 		first := &draft.Incidents[0]
-		first.Path = append(first.Path, reconcile.Hop{Group: "api", Target: "target-" + id, Broken: i == 299})
-		first.Fix, first.Locations = append(first.Fix, "# Step "+id), append(first.Locations, at("000", id)...)
+		first.Path = append(first.Path, results.Hop{Group: "api", Target: "target-" + id, Broken: i == 299})
+		first.Steps, first.Locations = append(first.Steps, results.Step{Summary: "Step " + id}), append(first.Locations, at("000", id)...)
 	}
 	for _, format := range []string{"text", "markdown", "html"} {
 		got := render(t, compose(draft), Options{Format: format})
@@ -148,7 +148,7 @@ func TestArtifactURI(t *testing.T) {
 
 func TestEachStateIsPlannedOnceAtTheEnd(t *testing.T) {
 	r := auditSample()
-	r.Applies = []reconcile.Step{{Kind: reconcile.StepPlan, Summary: "Save a plan", Commands: []string{"terraform plan -out=shared"}}}
+	r.Applies = []results.Step{{Kind: results.StepPlan, Summary: "Save a plan", Commands: []string{"terraform plan -out=shared"}}}
 	for _, format := range []string{"text", "markdown"} {
 		got := render(t, r, Options{Format: format})
 		if strings.Count(got, "terraform plan") != 1 || strings.Index(got, "-out=shared") < strings.LastIndex(got, "at the end of this report") ||

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // GitHub code scanning refuses a run with more results, and shows no more locations or description.
@@ -19,15 +20,15 @@ const (
 	maxDescription = 1024
 )
 
-var sarifLevels = map[reconcile.Severity]string{reconcile.Critical: "error", reconcile.Warning: "warning", reconcile.Info: "note"}
+var sarifLevels = map[results.Severity]string{results.Critical: "error", results.Warning: "warning", results.Info: "note"}
 
 // sarifReasons names the notifications of the sections whose entries have no reason of their own.
 var sarifReasons = map[present.SectionKind]string{present.PathsDown: "path-down", present.NotVerified: "not-verified", present.SkippedChecks: "check-skipped"}
 
-func sarif(r *reconcile.Report, o Options) sarifLog {
+func sarif(r *results.Report, o Options) sarifLog {
 	driver := sarifDriver{Name: "enidrift", Version: o.Version, Rules: []sarifRule{}}
 	ruleIndex := map[string]int{}
-	describe := func(rule reconcile.Rule) {
+	describe := func(rule results.Rule) {
 		if _, found := ruleIndex[rule.ID]; !found {
 			ruleIndex[rule.ID], driver.Rules = len(driver.Rules), append(driver.Rules, sarifRuleOf(rule))
 		}
@@ -35,16 +36,16 @@ func sarif(r *reconcile.Report, o Options) sarifLog {
 	for _, rule := range o.Rules {
 		describe(rule)
 	}
-	incidents := map[string]reconcile.Incident{}
+	incidents := map[string]results.Incident{}
 	for _, in := range r.Incidents {
 		incidents[in.ID] = in
 	}
 
 	findings, rest := capped(r.Findings, maxResults, "finding")
-	results := make([]sarifResult, len(findings))
+	listed := make([]sarifResult, len(findings))
 	for i, f := range findings {
-		describe(reconcile.Rule{ID: f.Rule, Severity: f.Severity})
-		results[i] = sarifResultOf(f, incidents[f.Incident], ruleIndex[f.Rule])
+		describe(results.Rule{ID: f.Rule, Severity: f.Severity})
+		listed[i] = sarifResultOf(f, incidents[f.Incident], ruleIndex[f.Rule])
 	}
 
 	// Gaps leave the execution successful: GitHub would drop all the results of one that is not.
@@ -60,45 +61,45 @@ func sarif(r *reconcile.Report, o Options) sarifLog {
 		for _, remark := range section.Remarks {
 			reason, about := remark.Subject, fields(remark.Place, Printable)
 			if shared, found := sarifReasons[section.Kind]; found {
-				reason, about = shared, present.Join(", ", remark.Subject, about)
+				reason, about = shared, words.Join(", ", remark.Subject, about)
 			}
-			notify(level, reason, present.Join(": ", about, remark.Message))
+			notify(level, reason, words.Join(": ", about, remark.Message))
 		}
 	}
 	if rest != "" {
 		notify("warning", "results-left-out", rest)
 	}
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{{
-		Tool: sarifTool{driver}, Invocations: []sarifInvocation{invocation}, Results: results,
+		Tool: sarifTool{driver}, Invocations: []sarifInvocation{invocation}, Results: listed,
 		Properties: sarifRunProperties{Complete: len(r.Gaps) == 0, Summary: r.Summary}}}}
 }
 
-func sarifRuleOf(rule reconcile.Rule) sarifRule {
+func sarifRuleOf(rule results.Rule) sarifRule {
 	fires := []rune(cmp.Or(rule.Fires, rule.ID))
 	full := string(fires[:min(len(fires), maxDescription)])
 	short, _, _ := strings.Cut(full, ". ")
 	return sarifRule{ID: rule.ID, ShortDescription: sarifText(strings.TrimSuffix(short, ".") + "."), FullDescription: sarifText(full),
-		Help:                 sarifText(present.Join(" ", full, labelled("Stays quiet for:", rule.Quiet), labelled("Fix:", rule.Fix))),
+		Help:                 sarifText(words.Join(" ", full, labelled("Stays quiet for:", rule.Quiet), labelled("Fix:", rule.Fix))),
 		DefaultConfiguration: sarifConfiguration{cmp.Or(sarifLevels[rule.Severity], "warning")}}
 }
 
-func sarifResultOf(f reconcile.Finding, in reconcile.Incident, ruleIndex int) sarifResult {
-	message := present.Join(" ", f.Message, in.Impact)
+func sarifResultOf(f results.Finding, in results.Incident, ruleIndex int) sarifResult {
+	message := words.Join(" ", f.Message, in.Impact)
 	if f.Explains {
-		message = present.Join(" ", in.Cause, in.Impact)
+		message = words.Join(" ", in.Cause, in.Impact)
 	}
 	// GitHub shows no logical location, and a state is seldom a file that it can open.
 	if f.Address != "" {
 		message += " At " + f.Address + " in " + present.StateName(f.State) + "."
 	}
-	first := reconcile.Location{State: f.State, Address: f.Address}
+	first := results.Location{State: f.State, Address: f.Address}
 	result := sarifResult{RuleID: f.Rule, RuleIndex: ruleIndex, Level: cmp.Or(sarifLevels[f.Severity], "warning"), Message: sarifText(message),
 		Locations: []sarifLocation{sarifLocationOf(first, f.Resource)},
 		// GitHub tracks alerts by primaryLocationLineHash alone.
 		PartialFingerprints: map[string]string{"enidrift/v1": f.Fingerprint, "primaryLocationLineHash": f.Fingerprint + ":1"},
 		Properties: sarifResultProperties{Incident: f.Incident, Account: f.Account, Region: f.Region, Resource: f.Resource,
 			State: f.State, Expected: f.Expected, Actual: f.Actual}}
-	others := slices.DeleteFunc(slices.Clone(f.Locations), func(at reconcile.Location) bool { return at == first })
+	others := slices.DeleteFunc(slices.Clone(f.Locations), func(at results.Location) bool { return at == first })
 	for i, at := range others[:min(len(others), maxRelated)] {
 		related := sarifLocationOf(at, f.Resource)
 		related.ID = i + 1
@@ -107,7 +108,7 @@ func sarifResultOf(f reconcile.Finding, in reconcile.Incident, ruleIndex int) sa
 	return result
 }
 
-func sarifLocationOf(at reconcile.Location, resource string) sarifLocation {
+func sarifLocationOf(at results.Location, resource string) sarifLocation {
 	return sarifLocation{
 		PhysicalLocation: sarifPhysicalLocation{ArtifactLocation: sarifArtifact{artifactURI(at.State)}, Region: sarifRegion{StartLine: 1}},
 		LogicalLocations: []sarifLogicalLocation{{FullyQualifiedName: cmp.Or(at.Address, resource), Kind: "resource"}}}

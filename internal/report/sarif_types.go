@@ -1,6 +1,8 @@
 package report
 
-import "github.com/enidrift/enidrift/reconcile"
+import (
+	"github.com/enidrift/enidrift/internal/results"
+)
 
 // The part of SARIF 2.1.0 that enidrift writes.
 
@@ -18,8 +20,8 @@ type sarifRun struct {
 }
 
 type sarifRunProperties struct {
-	Complete bool              `json:"complete"`
-	Summary  reconcile.Summary `json:"summary"`
+	Complete bool            `json:"complete"`
+	Summary  results.Summary `json:"summary"`
 }
 
 type sarifTool struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 func schemaOf(t *testing.T, name string) *jsonschema.Schema {
@@ -81,7 +81,7 @@ func validate(t *testing.T, schema, output string) {
 }
 
 func TestReportsMatchTheSchema(t *testing.T) {
-	for _, r := range []*reconcile.Report{withPaths(3), planSample(), compose(reconcile.Report{})} {
+	for _, r := range []*results.Report{withPaths(3), planSample(), compose(results.Report{})} {
 		validate(t, "report", render(t, r, Options{Format: "json"}))
 		validate(t, "report", render(t, r, Options{Format: "json", Served: &Served{}}))
 		validate(t, "paths", renderPaths(t, r, "json"))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/present"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // The most that text, Markdown and HTML show of each list.
@@ -36,7 +37,7 @@ func leftOut(n int, noun string) string {
 	if n == 0 {
 		return ""
 	}
-	return "Left out: " + present.Count(n, "more "+noun) + ". The JSON report has everything."
+	return "Left out: " + words.Count(n, "more "+noun) + ". The JSON report has everything."
 }
 
 // few lists the first names, each written by show, and counts the rest.

@@ -6,7 +6,7 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // width is the column at which prose wraps. Tables, addresses and fixes never wrap.
@@ -25,7 +25,7 @@ const (
 	cyan   style = "36"
 )
 
-var severityStyles = map[reconcile.Severity]style{reconcile.Critical: red, reconcile.Warning: yellow, reconcile.Info: cyan}
+var severityStyles = map[results.Severity]style{results.Critical: red, results.Warning: yellow, results.Info: cyan}
 
 // terminal builds text output. Untrusted text reaches it only through paint.
 type terminal struct {

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/present"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
-func text(r *reconcile.Report, o Options) string {
+func text(r *results.Report, o Options) string {
 	t := &terminal{Options: o}
 	all := present.Incidents(r)
 	headline := present.ReportHeadline(r, o.Plan)
@@ -143,7 +144,7 @@ func (t *terminal) findings(in present.Incident) {
 		label := fmt.Sprintf("    %-8s  %-*s  ", b.Severity, ruleWidth, b.Rule)
 		t.hang(label, severityStyles[b.Severity], cmp.Or(b.Message, few(b.Resources, Printable), "-"))
 		indent := strings.Repeat(" ", len(label))
-		if both := present.Join("; ", labelled("expected:", b.Expected), labelled("actual:", b.Actual)); len(label)+len(both) <= width {
+		if both := words.Join("; ", labelled("expected:", b.Expected), labelled("actual:", b.Actual)); len(label)+len(both) <= width {
 			t.hang(indent, plain, both)
 		} else {
 			t.hang(indent+"expected: ", plain, b.Expected)
@@ -191,7 +192,7 @@ func (t *terminal) sections(all []present.Section) {
 		t.rule(strings.ToUpper(section.Title), tone)
 		remarks, rest := capped(section.Remarks, maxRemarks[section.Kind], section.Noun)
 		for _, r := range remarks {
-			t.WriteString("  " + present.Join("  ", t.paint(tone, r.Subject), fields(r.Place, Printable)) + "\n")
+			t.WriteString("  " + words.Join("  ", t.paint(tone, r.Subject), fields(r.Place, Printable)) + "\n")
 			t.hang("    ", plain, r.Message)
 			t.states(r.States)
 		}

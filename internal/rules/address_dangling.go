@@ -3,12 +3,13 @@ package rules
 import (
 	"fmt"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
 var addressDangling = Rule{
 	ID:       "address-dangling",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "A declared value that is not a target holds an address that no ENI has. It is critical in a DNS record or a Resolver rule, " +
 		"and a warning in a firewall rule, a prefix list, an output or anything else. It is info if the live record, rule or list has already been corrected.",
 	Quiet: "An address that was never seen on an ENI, unless it is in a private zone's record and within that zone's VPC. " +

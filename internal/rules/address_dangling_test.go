@@ -6,11 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/enidrift/enidrift/collector"
-	. "github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/internal/collect"
 	"github.com/enidrift/enidrift/internal/fakeaws"
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestAddressDangling(t *testing.T) {
@@ -41,7 +42,7 @@ func TestAddressDangling(t *testing.T) {
 			n.Endpoint.Move(w.A2, w.B2)
 			var plans []string
 			for _, step := range w.Incident(w.Expect(n.Stale(), Critical(rule, n.IPs[0]))).Steps {
-				if step.Kind == reconcile.StepPlan {
+				if step.Kind == results.StepPlan {
 					plans = append(plans, fmt.Sprint(step.State, " ", strings.Contains(strings.Join(step.Commands, " "), "-refresh-only"),
 						" ", strings.Contains(strings.Join(step.Notes, " "), "hard-coded")))
 				}
@@ -74,7 +75,7 @@ func TestAddressDangling(t *testing.T) {
 			w.Incident(w.Expect(n.Stale(), Critical(rule, n.IPs...)))
 			n.refresh(w)
 			whole := w.Expect(Critical(rule, n.IPs...))
-			var parts []reconcile.Finding
+			var parts []results.Finding
 			for w.Collect.Shards, w.Collect.Shard = 3, 0; w.Collect.Shard < 3; w.Collect.Shard++ {
 				parts = append(parts, w.Audit().Findings...)
 			}
@@ -190,7 +191,7 @@ func TestAddressDangling(t *testing.T) {
 			w.Deny("ListResourceRecordSets")
 			report := w.Expect(Gap("access-denied"))
 			w.NoneEnded("denied", before, report)
-			w.Collect.Checks = collector.Checks{inventory.CheckDNS: inventory.Off}
+			w.Collect.Checks = collect.Checks{inventory.CheckDNS: inventory.Off}
 			w.Equal("not verified", notVerifiedResources(w.Quiet()), []string{})
 			w.NoneEnded("off", before, w.Quiet())
 		},
@@ -206,7 +207,7 @@ func TestAddressDangling(t *testing.T) {
 			n := newNamed(w)
 			n.storeDNS(w, n.zone.RecordSet("api", "A", "10.0.1.99", "192.168.0.9"), n.zone.Alias("web", "web-0a.elb.us-east-1.amazonaws.com"))
 			whole := w.Audit()
-			var parts reconcile.Report
+			var parts judge.Report
 			for w.Collect.Shards, w.Collect.Shard = 3, 0; w.Collect.Shard < 3; w.Collect.Shard++ {
 				part := w.Audit()
 				parts.Findings, parts.NotVerified = slices.Concat(parts.Findings, part.Findings), slices.Concat(parts.NotVerified, part.NotVerified)

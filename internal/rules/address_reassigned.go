@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
 var addressReassigned = Rule{
 	ID:       "address-reassigned",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires:    "A declared value that is not a target holds an address that has passed from its owner to another. Its severities are those of `address-dangling`.",
 	Quiet:    "A successor of the old owner, a floating secondary address, and a new owner whose record the value depends on.",
 	Fix:      "Change the value to the owner's live address, and apply its state. If the new owner is meant, make the value refer to it.",

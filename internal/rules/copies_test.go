@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 // named is an endpoint that no group fronts, in the state "network", and a private zone.
@@ -38,7 +39,7 @@ func (n named) storeDNS(w *World, sets ...*fakeaws.RecordSet) {
 
 func rememberOwners(w *World) { w.Remembered = w.Audit().Coverage.Addresses() }
 
-func notVerifiedResources(r *reconcile.Report) (resources []string) {
+func notVerifiedResources(r *judge.Report) (resources []string) {
 	for _, u := range r.NotVerified {
 		resources = append(resources, u.Resource)
 	}
@@ -46,10 +47,10 @@ func notVerifiedResources(r *reconcile.Report) (resources []string) {
 }
 
 // dnsStages returns the name and status of each DNS stage, with the status of its path.
-func dnsStages(r *reconcile.Report) (stages []string) {
+func dnsStages(r *judge.Report) (stages []string) {
 	for _, p := range r.Paths {
 		for _, s := range p.Stages {
-			if s.Kind == reconcile.StageDNSName {
+			if s.Kind == results.StageDNSName {
 				stages = append(stages, s.Name+" "+string(s.Status)+" on "+string(p.Status))
 			}
 		}
@@ -57,7 +58,7 @@ func dnsStages(r *reconcile.Report) (stages []string) {
 	return Sorted(stages)
 }
 
-func fixMentions(w *World, in reconcile.Incident, texts ...string) {
+func fixMentions(w *World, in results.Incident, texts ...string) {
 	w.Helper()
 	for _, text := range texts {
 		if !slices.ContainsFunc(in.Fix, func(step string) bool { return strings.Contains(step, text) }) {

@@ -5,12 +5,13 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
 var dnsAliasDangling = Rule{
 	ID:       "dns-alias-dangling",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "An alias or CNAME names an endpoint or load balancer that is gone, or names it in a zone that it has left. " +
 		"It is a warning for a standby beside a sound record, and info if the live record has already been corrected.",
 	Quiet:  "An endpoint that only moved, and names that cannot be placed, which are listed as not verified.",
@@ -21,7 +22,7 @@ var dnsAliasDangling = Rule{
 
 func checkDNSAliasDangling(p *Pass) {
 	p.eachDNSRecord(func(r *topology.DNSRecord) {
-		named := p.Named(r)
+		named := p.DNS.Named(r)
 		if !named.Gone() {
 			return
 		}
@@ -35,9 +36,9 @@ func checkDNSAliasDangling(p *Pass) {
 		v.Impact = fmt.Sprintf("Clients cannot resolve `%s`.", r.Name)
 		v.Remedy = fix.ChangeName(&r.Origin, r.GeneratedName, named.SuccessorName)
 
-		switch live, presence := p.LiveRecord(r); {
+		switch live, presence := p.DNS.Live(r); {
 		case presence == inventory.Unknown:
-			p.Unconfirmed(inventory.CheckDNS, unconfirmed(v))
+			p.AWS.Unconfirmed(inventory.CheckDNS, unconfirmed(v))
 		case presence == inventory.Unasked:
 		case live != nil && r.Matches(live):
 			p.Report(v)

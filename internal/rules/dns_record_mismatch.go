@@ -5,12 +5,14 @@ import (
 	"fmt"
 
 	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var dnsRecordMismatch = Rule{
 	ID:       "dns-record-mismatch",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires:    "A recorded DNS record on a path has other values. It is critical if the record is gone, unless it was a standby beside a sound one.",
 	Quiet:    "Records on no path, weights, TTLs, and differences in case, a trailing dot or `dualstack.`.",
 	Fix:      "If the change was meant, put it in the configuration. Then apply the record's state.",
@@ -20,10 +22,10 @@ var dnsRecordMismatch = Rule{
 
 func checkDNSRecordMismatch(p *Pass) {
 	p.eachDNSRecord(func(r *topology.DNSRecord) {
-		if !p.RecordOnPath(r) {
+		if !p.DNS.OnPath(r) {
 			return
 		}
-		live, presence := p.LiveRecord(r)
+		live, presence := p.DNS.Live(r)
 		if !presence.Known() || live != nil && r.Matches(live) {
 			return
 		}
@@ -35,20 +37,20 @@ func checkDNSRecordMismatch(p *Pass) {
 			v.Message = fmt.Sprintf("%s is recorded, but hosted zone %s no longer has it.", r, r.HostedZone)
 			v.Impact = fmt.Sprintf("Clients cannot resolve `%s` through this record.", r.Name)
 			v.Edit = fix.IfManaged(&r.Origin, "The plan creates %s again. If it was meant to go, first remove it from the configuration.")
-			if p.ZoneGone(r) {
+			if p.DNS.ZoneGone(r) {
 				v.Cause.ID, v.Title = r.HostedZone, fmt.Sprintf("Hosted zone %s is gone", r.HostedZone)
 				v.Message = fmt.Sprintf("%s is gone with its hosted zone, %s.", r, r.HostedZone)
 			}
 		} else {
-			v.Actual = cmp.Or(live.Alias, topology.List(live.Values))
+			v.Actual = cmp.Or(live.Alias, words.List(live.Values))
 			v.Title = fmt.Sprintf("DNS record %s was changed outside Terraform", r.Name)
 			v.Message = fmt.Sprintf("%s is recorded as %s, but Route 53 has %s.", r, v.Expected, v.Actual)
 		}
 		// If the recorded values are dead, the change was a repair, and belongs to the incident that it repaired.
-		p.Optionally(func() {
-			if stale := p.StaleCopies(r); len(stale) > 0 {
-				v.Cause, v.Edit = p.CopyCause(stale[0]), ""
-			} else if named := p.Named(r); named.Gone() {
+		p.AWS.Optionally(func() {
+			if stale := p.DNS.StaleCopies(r); len(stale) > 0 {
+				v.Cause, v.Edit = p.Copies.Cause(stale[0]), ""
+			} else if named := p.DNS.Named(r); named.Gone() {
 				v.Cause, v.Edit = named.Cause(r), ""
 			}
 		})

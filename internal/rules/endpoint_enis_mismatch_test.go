@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestEndpointENIsMismatch(t *testing.T) {

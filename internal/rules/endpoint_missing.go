@@ -6,12 +6,13 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
 var endpointMissing = Rule{
 	ID:       "endpoint-missing",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "A recorded or referenced endpoint is gone, or is listed as deleted. With no record or memory of it, an ID is judged only in a route, " +
 		"an association, a Transfer server or an API Gateway API.",
 	Quiet:  "Deposed instances, and an ID that may be another party's, as in a bucket policy. That is listed as not verified.",
@@ -68,15 +69,15 @@ func (p *Pass) checkEndpointRefs(id string, refs []*inventory.Ref) {
 	p.track(id, func() {
 		for _, scope := range places {
 			endpoint := topology.Resource{ID: id, Scope: scope}
-			if live, presence := p.LiveEndpoint(endpoint); presence != inventory.Absent {
+			if live, presence := p.PrivateLink.Endpoint(endpoint); presence != inventory.Absent {
 				if live != nil {
-					p.RememberEndpoint(endpoint)
+					p.Memory.RememberEndpoint(endpoint)
 				}
 				return
 			}
 		}
 		gone := topology.Resource{ID: id, Scope: places[0]}
-		p.RememberEndpoint(gone)
+		p.Memory.RememberEndpoint(gone)
 		p.reportGone(endpointGone(gone, how), refs, binds)
 	})
 }
@@ -85,7 +86,7 @@ func (p *Pass) listForeignEndpoint(id string, refs []*inventory.Ref) {
 	p.Unchecked(id)
 	for _, ref := range refs {
 		if binds(ref) && !ref.Data && ref.Auditable() && p.InScope(ref.Scope) {
-			p.NotVerified(inventory.Unverified{Resource: id, Scope: ref.Scope, State: ref.State, Address: ref.Address,
+			p.AWS.List(inventory.Unverified{Resource: id, Scope: ref.Scope, State: ref.State, Address: ref.Address,
 				Message: "No audited state records endpoint " + id + ", and it may be another party's.",
 				Advice:  "If it is yours, add the state that manages it with --state."})
 		}

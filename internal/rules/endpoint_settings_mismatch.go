@@ -6,12 +6,15 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/paths"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var endpointSettingsMismatch = Rule{
 	ID:       "endpoint-settings-mismatch",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires: "An endpoint's security groups, route tables or private DNS differ from the recorded ones plus the associations in any state. " +
 		"Where associations manage a list, an entry that only the endpoint's own record still has is info, since that record lags until a refresh. " +
 		"So is an added entry while some state is unreadable.",
@@ -36,15 +39,15 @@ func checkEndpointSettingsMismatch(p *Pass) {
 		p.Check(o, id, func() {
 			s := endpointSettings{Resource: topology.Resource{ID: id, Scope: o.Scope}, record: record, associations: associations[id]}
 			if slices.ContainsFunc(s.associations, func(a *inventory.EndpointSetting) bool { return a.Locked }) {
-				p.MarkIncomplete()
+				p.AWS.MarkIncomplete()
 				return
 			}
-			if s.live, _ = p.LiveEndpoint(s.Resource); s.live == nil {
+			if s.live, _ = p.PrivateLink.Endpoint(s.Resource); s.live == nil {
 				return
 			}
 			if s.live.State != "available" {
 				// Its settings are not in force, so an earlier finding is neither confirmed nor fixed.
-				p.MarkIncomplete()
+				p.AWS.MarkIncomplete()
 				return
 			}
 			var own inventory.Endpoint
@@ -105,12 +108,12 @@ func (p *Pass) compareEndpointList(s endpointSettings, setting string, own, live
 	case gained:
 		v.Severity = p.infoIfPartial()
 	default:
-		v.Severity = Info
+		v.Severity = results.Info
 	}
 	if gained || len(lostOwn) > 0 {
 		origins = append(origins, &s.record.Origin)
 	}
-	v.At, v.Expected, v.Actual = origins, list(expected), list(live)
+	v.At, v.Expected, v.Actual = origins, words.List(expected), words.List(live)
 	v.Message = fmt.Sprintf("Among its %s, endpoint %s %s.", setting, s.ID, difference(expected, live))
 	p.Report(v)
 }
@@ -134,7 +137,7 @@ func (p *Pass) comparePrivateDNS(s endpointSettings, expected *bool) {
 	onOff := map[bool]string{true: "on", false: "off"}
 	v := s.verdict("private DNS")
 	v.At, v.Expected, v.Actual = at(origin), onOff[*expected], onOff[s.live.PrivateDNS]
-	v.Title = fmt.Sprintf("Private DNS of endpoint %s was turned %s", topology.DescribeEndpoint(s.live), v.Actual)
+	v.Title = fmt.Sprintf("Private DNS of endpoint %s was turned %s", paths.DescribeEndpoint(s.live), v.Actual)
 	v.Message = fmt.Sprintf("Private DNS of endpoint %s is %s, and is recorded as %s.", s.ID, v.Actual, v.Expected)
 	v.Impact = "Clients in its VPC that use the service's usual name no longer go through this endpoint."
 	if s.live.PrivateDNS {
@@ -145,7 +148,7 @@ func (p *Pass) comparePrivateDNS(s endpointSettings, expected *bool) {
 
 func (s endpointSettings) verdict(setting string) Verdict {
 	return Verdict{Scope: s.Scope, Resource: s.ID, Identity: []string{setting},
-		Title: fmt.Sprintf("Endpoint %s has other %s than recorded", topology.DescribeEndpoint(s.live), setting),
+		Title: fmt.Sprintf("Endpoint %s has other %s than recorded", paths.DescribeEndpoint(s.live), setting),
 		Remedy: fix.Remedy{Apply: true, Edit: fmt.Sprintf(
 			"If the change to the %s of %s was meant, first put it in the configuration. The apply undoes it where the configuration says otherwise.", setting, s.ID)}}
 }

@@ -6,12 +6,14 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/paths"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var endpointSubnetsMismatch = Rule{
 	ID:       "endpoint-subnets-mismatch",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires:    "An endpoint's live subnets differ from the recorded ones plus the associations in any state. If it only has more and some state was unreadable, this is info. So is a list that lags behind a destroyed association.",
 	Quiet:    "Gateway endpoints.",
 	Fix:      "Set `subnet_ids` to the live subnets if the change was meant, and apply. Otherwise the apply moves the endpoint back, unless `ignore_changes` covers its subnets.",
@@ -29,28 +31,28 @@ func checkEndpointSubnetsMismatch(p *Pass) {
 		if claim.record != nil && claim.record.Subnets != nil {
 			own = claim.record.Subnets
 		}
-		expected := inventory.Sorted(slices.Concat(own, p.AssociatedSubnets(live)))
+		expected := inventory.Sorted(slices.Concat(own, p.PrivateLink.AssociatedSubnets(live)))
 		if slices.Equal(expected, live.Subnets) {
 			return
 		}
 
 		change := difference(expected, live.Subnets)
 		v := Verdict{Scope: claim.Scope, Resource: claim.id, At: at(claim.Origin),
-			Title:    fmt.Sprintf("Endpoint %s moved to other subnets", topology.DescribeEndpoint(live)),
+			Title:    fmt.Sprintf("Endpoint %s moved to other subnets", paths.DescribeEndpoint(live)),
 			Message:  fmt.Sprintf("Endpoint %s %s.", claim.id, change),
 			Why:      fmt.Sprintf("Since Terraform last recorded it, the endpoint %s. AWS gives an endpoint one ENI in each subnet, so its addresses changed too.", change),
-			Expected: list(expected), Actual: list(live.Subnets), Remedy: fix.Remedy{Apply: true}}
+			Expected: words.List(expected), Actual: words.List(live.Subnets), Remedy: fix.Remedy{Apply: true}}
 		if len(inventory.Without(expected, live.Subnets)) == 0 {
-			v.Title = fmt.Sprintf("Endpoint %s is in more subnets than recorded", topology.DescribeEndpoint(live))
+			v.Title = fmt.Sprintf("Endpoint %s is in more subnets than recorded", paths.DescribeEndpoint(live))
 			v.Severity = p.infoIfPartial()
 		}
-		if len(inventory.Without(live.Subnets, expected)) == 0 && p.LagsBehindAssociations(live) {
-			v.Title = fmt.Sprintf("Endpoint %s is in fewer subnets than recorded", topology.DescribeEndpoint(live))
-			v.Severity, v.Remedy = Info, fix.Refresh()
+		if len(inventory.Without(live.Subnets, expected)) == 0 && p.PrivateLink.LagsBehindAssociations(live) {
+			v.Title = fmt.Sprintf("Endpoint %s is in fewer subnets than recorded", paths.DescribeEndpoint(live))
+			v.Severity, v.Remedy = results.Info, fix.Refresh()
 		} else if claim.record != nil {
 			const harm = " can move it back and replace its ENIs again, which breaks every target that points at them."
-			v.Edit = fix.IfManaged(claim.Origin, "If the change was meant, first set the subnets of %s to "+list(live.Subnets)+". If not, the apply"+harm)
-			v.KeepMove = fix.IfManaged(claim.Origin, "Also edit the subnets of %s to be "+list(live.Subnets)+". If you do not, the next ordinary apply"+harm)
+			v.Edit = fix.IfManaged(claim.Origin, "If the change was meant, first set the subnets of %s to "+words.List(live.Subnets)+". If not, the apply"+harm)
+			v.KeepMove = fix.IfManaged(claim.Origin, "Also edit the subnets of %s to be "+words.List(live.Subnets)+". If you do not, the next ordinary apply"+harm)
 		}
 		p.Report(v)
 	})

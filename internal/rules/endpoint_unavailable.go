@@ -4,13 +4,14 @@ import (
 	"fmt"
 
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/paths"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 var endpointUnavailable = Rule{
 	ID:       "endpoint-unavailable",
-	Severity: Critical,
-	Fires:    "An endpoint is failed, rejected or expired. It is a warning while acceptance is pending, unless a group that is in use, a DNS record or a route that a subnet uses leads to it.",
+	Severity: results.Critical,
+	Fires:    "An endpoint is failed, rejected or expired. It is a warning while acceptance is pending, unless that breaks a path in use.",
 	Quiet:    "An endpoint that is `pending`.",
 	Fix:      "Ask the service's owner to accept the connection. An endpoint that has failed or expired must be replaced.",
 	Impact:   "Clients of this endpoint cannot reach its service.",
@@ -23,13 +24,10 @@ func checkEndpointUnavailable(p *Pass) {
 			return
 		}
 		v := Verdict{Scope: claim.Scope, Resource: claim.id, At: at(claim.Origin), Expected: "available", Actual: live.State}
-		condition := topology.UnavailableEndpoint(live.State)
+		condition := paths.UnavailableEndpoint(live.State)
 		switch live.State {
 		case "pendingacceptance":
-			v.Severity, v.Actual = Warning, "pendingAcceptance"
-			if p.EndpointInUse(claim.resource(), live) {
-				v.Severity = Critical
-			}
+			v.Severity, v.Actual = results.Warning, "pendingAcceptance"
 			v.Advice = "Ask the owner of the endpoint service to accept the connection"
 		case "rejected":
 			v.Advice = "Ask the owner of the endpoint service why it was rejected, and to accept it"
@@ -38,7 +36,7 @@ func checkEndpointUnavailable(p *Pass) {
 		default:
 			return
 		}
-		v.Title = fmt.Sprintf("Endpoint %s %s", topology.DescribeEndpoint(live), condition)
+		v.Title = fmt.Sprintf("Endpoint %s %s", paths.DescribeEndpoint(live), condition)
 		v.Message = fmt.Sprintf("Endpoint %s %s, and carries no traffic.", claim.id, condition)
 		v.Command = []string{"ec2", "describe-vpc-endpoints", "--vpc-endpoint-ids", claim.id}
 		p.Report(v)

@@ -23,7 +23,7 @@ func (c endpointClaim) resource() topology.Resource {
 func (p *Pass) eachEndpoint(check func(claim endpointClaim, live *inventory.LiveEndpoint)) {
 	visit := func(claim endpointClaim) {
 		p.Check(claim.Origin, claim.id, func() {
-			if live, presence := p.LiveEndpoint(claim.resource()); presence.Known() {
+			if live, presence := p.PrivateLink.Endpoint(claim.resource()); presence.Known() {
 				check(claim, live)
 			}
 		})
@@ -39,8 +39,8 @@ func (p *Pass) eachEndpoint(check func(claim endpointClaim, live *inventory.Live
 // lostToAssociation reports whether a destroyed association explains why an endpoint no longer has an ENI:
 // the endpoint's own list of subnets lags, and it has lost no more ENIs than subnets.
 func (p *Pass) lostToAssociation(endpoint topology.Resource, eni string) bool {
-	live, _ := p.LiveEndpoint(endpoint)
-	return live != nil && p.LagsBehindAssociations(live) && slices.ContainsFunc(p.EndpointRecords(endpoint.ID), func(record *inventory.Endpoint) bool {
+	live, _ := p.PrivateLink.Endpoint(endpoint)
+	return live != nil && p.PrivateLink.LagsBehindAssociations(live) && slices.ContainsFunc(p.EndpointRecords(endpoint.ID), func(record *inventory.Endpoint) bool {
 		return slices.Contains(record.ENIs, eni) &&
 			len(inventory.Without(record.ENIs, live.ENIs)) <= len(inventory.Without(record.Subnets, live.Subnets))
 	})

@@ -3,16 +3,17 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"sync"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
 var eniAttachmentMismatch = Rule{
 	ID:       "eni-attachment-mismatch",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires: "An attachment recorded on an ENI or by `aws_network_interface_attachment` is gone, or has another instance or device index. It is info for a lookup, and for an ENI's own note of its attachment while it is still attached somewhere. " +
 		"It is critical if the ENI is detached, and is a declared target of a group in use whose targets all fail their checks.",
 	Quiet:  "A live attachment that some state declares.",
@@ -23,16 +24,13 @@ var eniAttachmentMismatch = Rule{
 
 func checkENIAttachmentMismatch(p *Pass) {
 	byENI := topology.GroupBy(p.ENIAttachments, func(r *inventory.ENIAttachment) string { return r.ENI })
-	targets := sync.OnceValue(func() map[string][]*inventory.Target {
-		return topology.GroupBy(p.Targets, func(t *inventory.Target) string { return t.ID })
-	})
 	for i := range p.ENIAttachments {
 		record := &p.ENIAttachments[i]
 		if record.Source == inventory.OnInstance {
 			continue
 		}
 		p.Check(&record.Origin, record.ENI, func() {
-			live, _ := p.LiveENI(record.ENI)
+			live, _ := p.Owners.LiveENI(record.ENI)
 			if live == nil || attachedAs(record, live) || slices.ContainsFunc(byENI[record.ENI], func(other *inventory.ENIAttachment) bool {
 				// An ENI's own record follows AWS at each refresh, so it cannot excuse a declared attachment.
 				declares := !other.Data && (other.Source != inventory.OnENI || record.Source == inventory.OnENI)
@@ -46,45 +44,15 @@ func checkENIAttachmentMismatch(p *Pass) {
 				Message:  fmt.Sprintf("ENI %s is recorded as %s, but is %s.", record.ENI, expected, actual),
 				Expected: expected, Actual: actual, Remedy: fix.UndoUnlessEdited(&record.Origin)}
 			if record.Data || record.Source == inventory.OnENI && live.Instance != "" {
-				v.Severity, v.Remedy = Info, fix.Refresh()
-			} else if live.Instance == "" {
-				if v.Group = p.groupDownBehind(live, targets()); v.Group != nil {
-					v.Severity = Critical
-				}
+				v.Severity, v.Remedy = results.Info, fix.Refresh()
 			}
 			// Terminating an instance detaches its other ENIs.
-			if _, presence := topology.Ask(p.View, inventory.Instances, record.Scope, record.Instance); presence == inventory.Absent {
+			if _, presence := evidence.Ask(p.AWS, inventory.Instances, record.Scope, record.Instance); presence == inventory.Absent {
 				v.Cause = topology.Resource{ID: record.Instance, Scope: record.Scope}
 			}
 			p.Report(v)
 		})
 	}
-}
-
-// groupDownBehind returns a group in use that declares an address of an ENI and has no target that passes its checks, or nil.
-func (p *Pass) groupDownBehind(eni *inventory.LiveENI, targetsByID map[string][]*inventory.Target) (down *topology.TargetGroup) {
-	p.Optionally(func() {
-		for _, addr := range slices.Concat(eni.IPv4, eni.IPv6) {
-			for _, declared := range targetsByID[addr.String()] {
-				if down != nil || !declared.Auditable() || !p.InScope(inventory.ScopeOfARN(declared.Group)) {
-					continue
-				}
-				g := p.TargetGroup(declared.Group)
-				onENI := func(t *topology.Target) bool { return t.Failing() && t.ENI != nil && t.ENI.ID == eni.ID }
-				if g.AllFailing() > 0 && slices.ContainsFunc(g.Targets, onENI) && p.InUse(g) {
-					down = g
-				}
-			}
-		}
-	})
-	return down
-}
-
-// lostItsInstance reports whether a target's ENI is detached although a state manages an attachment of it.
-func (p *Pass) lostItsInstance(t *topology.Target) bool {
-	return t.ENI != nil && t.ENI.Instance == "" && t.Now.Kind == "" && slices.ContainsFunc(p.ENIAttachments, func(a inventory.ENIAttachment) bool {
-		return a.ENI == t.ENI.ID && a.Instance != "" && !a.Data && a.Source != inventory.OnInstance && a.Auditable()
-	})
 }
 
 func attachedAs(record *inventory.ENIAttachment, live *inventory.LiveENI) bool {

@@ -3,8 +3,8 @@ package rules_test
 import (
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestENIAttachmentMismatch(t *testing.T) {

@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 var eniDangling = Rule{
 	ID:       "eni-dangling",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires:    "A resource, lookup or output holds the ID of an ENI that is gone. It is info for a mirror, and for a lookup that the next plan simply answers anew.",
 	Quiet:    "IDs in tags, descriptions and sensitive values.",
 	Fix:      "Apply the state that holds the ID. If the ID is written into the configuration, edit it first.",
@@ -18,10 +19,10 @@ var eniDangling = Rule{
 
 func checkENIDangling(p *Pass) {
 	p.eachRef(inventory.FormENI, func(id string, refs []*inventory.Ref) {
-		if _, presence := p.LiveENI(id); presence != inventory.Absent {
+		if _, presence := p.Owners.LiveENI(id); presence != inventory.Absent {
 			return
 		}
-		v := Verdict{Cause: p.ENICause(id), Title: fmt.Sprintf("ENI %s is gone", id),
+		v := Verdict{Cause: p.Causes.OfENI(id), Title: fmt.Sprintf("ENI %s is gone", id),
 			Message: fmt.Sprintf("ENI %s is recorded, but AWS no longer has it.", id)}
 		if _, ok := p.EndpointOfENI(id); ok {
 			v.Title = fmt.Sprintf("Endpoint %s no longer has ENI %s", v.Cause.ID, id)
@@ -36,7 +37,7 @@ func checkENIDangling(p *Pass) {
 				return !p.lostToAssociation(endpoint.Resource, id) || ref.Copied
 			}
 			// A lookup that only supplied an address is harmless while an ENI has that address. Other rules judge who has it.
-			if ref.Role == inventory.Lookup && !ref.ByID && ref.Copied && p.AddressOutlives(id) {
+			if ref.Role == inventory.Lookup && !ref.ByID && ref.Copied && p.Owners.AddressOutlives(id) {
 				return false
 			}
 			return binds(ref)

@@ -3,9 +3,9 @@ package rules_test
 import (
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestENIDangling(t *testing.T) {
@@ -49,7 +49,7 @@ func TestENIDangling(t *testing.T) {
 			w.Store("a", w.Anchor(), w.Home.RecordENIs("data.aws_network_interfaces.all"))
 			w.Store("b", eni.Record("aws_network_interface.x"))
 			eni.Delete()
-			w.Equal("locations", w.Expect(Warning("eni-dangling", eni.ID)).Findings[0].Locations, []reconcile.Location{
+			w.Equal("locations", w.Expect(Warning("eni-dangling", eni.ID)).Findings[0].Locations, []results.Location{
 				{State: StateURL("b"), Address: "aws_network_interface.x"}, {State: StateURL("a"), Address: "data.aws_network_interfaces.all"}})
 		},
 		"outputs of a remote state": func(w *World) {
@@ -58,7 +58,7 @@ func TestENIDangling(t *testing.T) {
 			w.Store("app", w.Anchor(), RemoteState(map[string]any{"used": used.ID, "unused": unused.ID}), Holding("aws_route.x", "network_interface_id", used.ID))
 			used.Delete()
 			unused.Delete()
-			w.Options.Ignores = []reconcile.Ignore{{State: StateURL("network")}}
+			w.Options.Ignores = []results.Ignore{{State: StateURL("network")}}
 			w.Expect(Warning("eni-dangling", used.ID), Info("eni-dangling", unused.ID))
 		},
 	}.Run(t)

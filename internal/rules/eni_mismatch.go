@@ -6,11 +6,13 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var eniMismatch = Rule{
 	ID:       "eni-mismatch",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires: "An ENI's live addresses differ from the recorded ones. That is info for a lookup, unless the ENI lost an address that a declared value copied. " +
 		"It also fires if the source/destination check of an ENI that a route leads to was turned on, which is critical if a subnet uses that route.",
 	Quiet:  "Address lists that the state lacks, and a source/destination check that was turned off.",
@@ -24,7 +26,7 @@ func checkENIMismatch(p *Pass) {
 	for i := range p.ENIs {
 		record := &p.ENIs[i]
 		p.Check(&record.Origin, record.ID, func() {
-			live, _ := p.LiveENI(record.ID)
+			live, _ := p.Owners.LiveENI(record.ID)
 			if live == nil {
 				return
 			}
@@ -44,10 +46,10 @@ func checkENIMismatch(p *Pass) {
 				// A lookup is asked again by the next plan, so it matters only if something copied an address that is gone.
 				_, ofEndpoint := p.EndpointOfENI(record.ID)
 				harmless := record.Data && (len(inventory.Without(expected, actual)) == 0 || !record.Copied && !ofEndpoint)
-				p.Report(Verdict{Severity: infoIf(harmless), Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Cause: p.ENICause(record.ID),
+				p.Report(Verdict{Severity: infoIf(harmless), Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Cause: p.Causes.OfENI(record.ID),
 					Title:    fmt.Sprintf("ENI %s has other addresses than recorded", record.ID),
 					Message:  fmt.Sprintf("ENI %s %s.", record.ID, difference(expected, actual)),
-					Expected: list(expected), Actual: list(actual), Remedy: fix.UndoUnlessEdited(&record.Origin)})
+					Expected: words.List(expected), Actual: words.List(actual), Remedy: fix.UndoUnlessEdited(&record.Origin)})
 			}
 		})
 	}

@@ -3,8 +3,8 @@ package rules_test
 import (
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestENIMismatch(t *testing.T) {
@@ -26,7 +26,7 @@ func TestENIMismatch(t *testing.T) {
 			eni.RemoveIP("10.0.1.11")
 			w.Expect(Info("eni-mismatch", eni.ID))
 			w.Store("app", copied, Holding("aws_ssm_parameter.x", "insecure_value", "10.0.1.11"))
-			w.Equal("severity once it is copied", w.First(w.Audit(), "eni-mismatch").Severity, reconcile.Warning)
+			w.Equal("severity once it is copied", w.First(w.Audit(), "eni-mismatch").Severity, results.Warning)
 		},
 		"IPv6, however it is spelt": func(w *World) {
 			w.EnableIPv6()

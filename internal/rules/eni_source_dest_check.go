@@ -6,6 +6,7 @@ import (
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // checkSourceDestChecks is the part of eni-mismatch that reports a source/destination
@@ -25,21 +26,17 @@ func checkSourceDestChecks(p *Pass) {
 }
 
 func (p *Pass) checkSourceDestCheck(o *inventory.Origin, id string) {
-	live, _ := p.LiveENI(id)
+	live, _ := p.Owners.LiveENI(id)
 	if live == nil || !live.SourceDestCheck {
 		return
 	}
 	var destinations []string
-	severity := Warning
 	for _, record := range p.RoutesToHop(id) {
 		if !record.Scope.Complete() {
 			continue
 		}
-		if r, _ := p.LiveRoute(record); r.Live != nil && r.Live.NextHop == id && topology.DropsForwarded(live, record.Destination) {
+		if r, _ := p.Routing.Route(record); r.Live != nil && r.Live.NextHop == id && topology.DropsForwarded(live, record.Destination) {
 			destinations = append(destinations, record.Destination)
-			if _, inUse := p.UsersOf(r); inUse {
-				severity = Critical
-			}
 		}
 	}
 	if len(destinations) == 0 {
@@ -49,9 +46,9 @@ func (p *Pass) checkSourceDestCheck(o *inventory.Origin, id string) {
 	if o.Data {
 		remedy = fix.Remedy{Advice: "Turn the source/destination check of " + id + " off again, wherever that ENI is managed"}
 	}
-	p.Report(Verdict{Scope: o.Scope, Resource: id, Identity: []string{"source_dest_check"}, Severity: severity, At: at(o), Cause: p.ENICause(id),
+	p.Report(Verdict{Scope: o.Scope, Resource: id, Identity: []string{"source_dest_check"}, At: at(o), Cause: p.Causes.OfENI(id),
 		Title: fmt.Sprintf("ENI %s drops the traffic that is routed to it", id),
 		Message: fmt.Sprintf("The source/destination check of ENI %s was turned on, but it is the next hop for %s.",
-			id, topology.Series(inventory.Sorted(destinations))),
+			id, words.Series(inventory.Sorted(destinations))),
 		Impact: "The ENI drops all traffic that is not addressed to it.", Expected: "source_dest_check = false", Actual: "source_dest_check = true", Remedy: remedy})
 }

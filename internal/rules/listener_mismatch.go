@@ -5,12 +5,15 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/paths"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var listenerMismatch = Rule{
 	ID:       "listener-mismatch",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "A recorded listener or listener rule on a path is gone, or no longer forwards to its group. " +
 		"It is a warning if a new one has taken its place, or if it forwards to another group that has healthy targets.",
 	Quiet:  "Other weights above 0, swaps and weights in groups that a controller fills, and listeners whose groups have no declared target.",
@@ -34,26 +37,26 @@ func checkListenerMismatch(p *Pass) {
 // groupOnPath returns a group if it has a path, and otherwise nil.
 func (p *Pass) groupOnPath(arn string) *topology.TargetGroup {
 	if p.HasDeclaredTargets(arn) {
-		return p.Registrations(arn)
+		return p.Groups.Registrations(arn)
 	}
-	if g := p.TargetGroup(arn); p.OnPath(g) {
+	if g := p.Groups.Get(arn); p.Groups.OnPath(g) {
 		return g
 	}
 	return nil
 }
 
 func (p *Pass) checkForwarder(f *topology.Forwarder, g *topology.TargetGroup) {
-	live, known := p.LiveForwarder(f)
+	live, known := p.Balancing.LiveForwarder(f)
 	if !known {
 		return
 	}
-	forwarding := p.Forwarding(f, live, g)
+	forwarding := p.Balancing.Forwarding(f, live, g)
 	if forwarding == topology.AsRecorded {
 		return
 	}
 
 	v := Verdict{Scope: f.Scope, Resource: f.ARN, Related: []string{g.ARN, f.Balancer}, At: at(f.Origin),
-		Expected: topology.DescribeForwards(f.Forwards), Actual: topology.DescribeForwards(live.Forwards), Remedy: fix.UndoUnlessEdited(f.Origin),
+		Stages: []paths.Key{paths.ListenerKey(f, g)}, Expected: paths.DescribeForwards(f.Forwards), Actual: paths.DescribeForwards(live.Forwards), Remedy: fix.UndoUnlessEdited(f.Origin),
 		Title: fmt.Sprintf("Listener %s no longer forwards to %s", f, g.Name)}
 	v.Message = fmt.Sprintf("Listener %s should forward to %s, but forwards to %s.", f, v.Expected, v.Actual)
 	if live.Gone != "" {
@@ -62,15 +65,15 @@ func (p *Pass) checkForwarder(f *topology.Forwarder, g *topology.TargetGroup) {
 		v.Message = fmt.Sprintf("Listener %s is recorded, but AWS no longer has it.", f)
 		v.Remedy = fix.CreateAgain(f.Origin)
 		if forwarding != topology.Dropped {
-			v.Message += " Another has taken its place, and forwards to " + topology.DescribeForwards(live.Forwards) + "."
-			v.Edit = "Another listener or rule has taken the place of " + fix.Word(f.Address) + ". First import that one, or delete it just before the apply."
+			v.Message += " Another has taken its place, and forwards to " + paths.DescribeForwards(live.Forwards) + "."
+			v.Edit = "Another listener or rule has taken the place of " + words.Quote(f.Address) + ". First import that one, or delete it just before the apply."
 		}
 	} else if g.Presence == inventory.Absent {
 		// A group cannot be deleted while a listener forwards to it.
 		v.Cause = topology.Resource{ID: g.ARN, Scope: g.Scope}
 	}
 	if forwarding != topology.Dropped {
-		v.Severity = Warning
+		v.Severity = results.Warning
 	}
 	p.Report(v)
 }

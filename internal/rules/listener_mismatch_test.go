@@ -3,9 +3,10 @@ package rules_test
 import (
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestListenerMismatch(t *testing.T) {
@@ -32,7 +33,7 @@ func TestListenerMismatch(t *testing.T) {
 			_, listener := served(w)
 			listener.Delete()
 			in := w.Incident(w.Expect(Critical(rule, listener.ARN)))
-			w.Equal("path", in.Paths[0].Status, reconcile.StatusBroken)
+			w.Equal("path", in.Paths[0].Status, results.StatusBroken)
 			w.Equal("impact", in.Impact, "Listener `edge:443` is gone, so it sends no traffic to `api`. "+
 				"Requests through load balancer `edge` cannot reach execute-api in "+w.VPC.ID+".")
 		},
@@ -40,7 +41,7 @@ func TestListenerMismatch(t *testing.T) {
 			l, listener := served(w)
 			listener.Delete()
 			l.Balancer.Listen(443, l.Group)
-			w.Equal("path", w.Incident(w.Expect(Warning(rule, listener.ARN))).Paths[0].Status, reconcile.StatusOK)
+			w.Equal("path", w.Incident(w.Expect(Warning(rule, listener.ARN))).Paths[0].Status, results.StatusOK)
 		},
 		"a fixed response": func(w *World) {
 			_, listener := served(w)
@@ -49,7 +50,7 @@ func TestListenerMismatch(t *testing.T) {
 		"failed over to a group that is healthy, and then is not": func(w *World) {
 			_, listener := served(w)
 			other := standby(w)
-			w.Equal("path", w.Incident(w.Expect(Warning(rule, listener.Forward(other).ARN))).Paths[0].Status, reconcile.StatusDegraded)
+			w.Equal("path", w.Incident(w.Expect(Warning(rule, listener.Forward(other).ARN))).Paths[0].Status, results.StatusDegraded)
 			other.SetHealth("unhealthy")
 			w.Expect(Critical(rule, listener.ARN))
 		},
@@ -94,7 +95,7 @@ func TestListenerMismatch(t *testing.T) {
 			l.Group.Register(l.IPs[0])
 			w.Deny("DescribeListeners")
 			report := w.Expect(Gap("access-denied"))
-			w.Equal("fates", []reconcile.Fate{report.FateOf(missing), report.FateOf(dropped)}, []reconcile.Fate{reconcile.FateFixed, reconcile.FateUnknown})
+			w.Equal("fates", []judge.Fate{report.FateOf(missing), report.FateOf(dropped)}, []judge.Fate{judge.FateFixed, judge.FateUnknown})
 		},
 	}.Run(t)
 }

@@ -7,17 +7,9 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/paths"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
-)
-
-// Severity says how urgent a finding is. Its values are those of reconcile.Severity.
-type Severity string
-
-// The severities, from least to most urgent.
-const (
-	Info     Severity = "info"
-	Warning  Severity = "warning"
-	Critical Severity = "critical"
 )
 
 // Rule is an audit rule. Its check asks for the live facts that it needs, reports
@@ -25,10 +17,10 @@ const (
 type Rule struct {
 	ID string
 	// Severity is the rule's usual one.
-	Severity Severity
+	Severity results.Severity
 	// Fires, Quiet and Fix are its entry in the rule reference.
 	Fires, Quiet, Fix string
-	// Impact is that of an incident which this rule leads, unless a broken path says more.
+	// Impact says what follows from a finding. It stands only for an incident that costs no path any traffic.
 	Impact string
 
 	check func(*Pass)
@@ -38,7 +30,7 @@ type Rule struct {
 type Pass struct {
 	*topology.View
 	rule *Rule
-	out  *results
+	out  *Result
 }
 
 // Verdict is what a rule reports when it fires.
@@ -49,8 +41,8 @@ type Verdict struct {
 	Identity []string
 	// Related must name the ID that was given to Check, unless Resource does.
 	Related []string
-	// Severity overrides the rule's.
-	Severity Severity
+	// Severity overrides the rule's. It is what the fault is worth in itself: the judgement raises it if a path breaks there.
+	Severity results.Severity
 	// At lists the records that hold the value at fault. There is at least one.
 	At []*inventory.Origin
 
@@ -63,16 +55,11 @@ type Verdict struct {
 	Target *topology.Target
 	// Impact overrides the rule's.
 	Impact string
-	// Stage is the ID of the stage of a path that the finding is about, if that is neither its Resource nor its Cause.
-	Stage string
-	// Breaks is set if the fault stops traffic at a stage whose own facts look sound.
-	Breaks Break
+	// Stages names the stages of paths that the finding is about. Nil means the one that its Resource is.
+	Stages []paths.Key
 
 	fix.Remedy
 }
-
-// Break marks a stage of every path through it as broken.
-type Break struct{ Stage, Detail, Impact string }
 
 // Check runs check for a record of the resource with this ID, if the record is expected
 // to match AWS and is this run's to audit. If anything that check asks for is
@@ -85,8 +72,8 @@ func (p *Pass) Check(o *inventory.Origin, id string, check func()) {
 
 func (p *Pass) auditable(o *inventory.Origin, id string) bool {
 	switch {
-	case o.Deposed || !p.InFocus(o, id):
-	case !o.Auditable() || p.Locked(id):
+	case o.Deposed:
+	case !p.InFocus(o, id) || !o.Auditable() || p.Locked(id):
 		p.Unchecked(id)
 	case p.out.Tally == nil:
 		return p.InScope(o.Scope)
@@ -101,23 +88,15 @@ func (p *Pass) auditable(o *inventory.Origin, id string) bool {
 
 // track runs check, and attributes its AWS queries to id.
 func (p *Pass) track(id string, check func()) {
-	evidence, before := p.out.spare, len(p.out.Findings)
-	if p.out.spare = nil; evidence == nil {
-		evidence = &topology.Evidence{}
-	}
-	p.out.Track(evidence, check)
-
-	if evidence.Incomplete {
+	before := len(p.out.Findings)
+	behind := p.AWS.Conclude(check)
+	if behind.Incomplete {
 		p.Unchecked(id)
-	} else if evidence.Skipped && p.out.Tally != nil {
+	} else if behind.Skipped && p.out.Tally != nil {
 		p.out.Skipped[Subject{p.rule.ID, id}] = true
 	}
 	for _, f := range p.out.Findings[before:] {
-		f.Evidence = cmp.Or(f.Evidence, evidence)
-	}
-	if len(p.out.Findings) == before {
-		evidence.Reset()
-		p.out.spare = evidence
+		f.Evidence = cmp.Or(f.Evidence, behind)
 	}
 }
 
@@ -131,32 +110,37 @@ func (p *Pass) Unchecked(id string) {
 // Report raises a finding. Call it only from within a check.
 func (p *Pass) Report(v Verdict) {
 	v.Cause = cmp.Or(v.Cause, topology.Resource{ID: v.Resource, Scope: v.Scope})
-	p.Optionally(func() {
+	p.AWS.Optionally(func() {
 		// Everything in a VPC goes before it does, and is then one story.
-		if vpc, deleted := p.DeletedVPC(v.Cause); deleted {
+		if vpc, deleted := p.Causes.DeletedVPC(v.Cause); deleted {
 			v.Related, v.Cause = append(slices.Clone(v.Related), v.Cause.ID), vpc
-			v.Title = "VPC " + p.DescribeVPC(vpc.ID) + " is gone"
+			v.Title = "VPC " + paths.DescribeVPC(p.Index, vpc.ID) + " is gone"
 			v.Why = "AWS no longer has VPC " + vpc.ID + ", nor what the states record in it."
 		}
 	})
-	v.Cause = p.ServiceCause(v.Cause)
+	v.Cause = p.Causes.OrItsService(v.Cause)
+	if v.Stages == nil {
+		v.Stages = stage(v.Resource)
+	}
 	v.Severity, v.Impact = cmp.Or(v.Severity, p.rule.Severity), cmp.Or(v.Impact, p.rule.Impact)
 	p.out.Findings = append(p.out.Findings, &Finding{Verdict: v, Rule: p.rule,
-		Fingerprint: inventory.Fingerprint(p.rule.ID, v.Scope, append([]string{v.Resource}, v.Identity...)...),
-		Incident:    inventory.Fingerprint("incident", v.Cause.Scope, v.Cause.ID)})
+		Fingerprint: inventory.Fingerprint(p.rule.ID, v.Scope, append([]string{v.Resource}, v.Identity...)...)})
 }
 
 // infoIfPartial lowers a finding that a state which could not be read might explain.
-func (p *Pass) infoIfPartial() Severity {
+func (p *Pass) infoIfPartial() results.Severity {
 	return infoIf(p.Partial())
 }
 
 // infoIf returns Info, or else the empty severity that stands for the rule's own.
-func infoIf(harmless bool) Severity {
+func infoIf(harmless bool) results.Severity {
 	if harmless {
-		return Info
+		return results.Info
 	}
 	return ""
 }
 
 func at(origins ...*inventory.Origin) []*inventory.Origin { return origins }
+
+// stage names the stage that has an ID.
+func stage(id string) []paths.Key { return []paths.Key{paths.KeyOf(id)} }

@@ -8,8 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 // Each example is a whole audit, so TestMain makes the examples few and always the same.
@@ -26,7 +27,7 @@ func TestHealthyEstateIsQuiet(t *testing.T) {
 
 func TestEachDriftIsFound(t *testing.T) {
 	t.Parallel()
-	for _, rule := range reconcile.Rules() {
+	for _, rule := range judge.Rules() {
 		// These depend on what the states hold, and not on a change in AWS.
 		if rule.ID == "target-group-empty" || rule.ID == "target-declared-twice" {
 			continue
@@ -38,10 +39,10 @@ func TestEachDriftIsFound(t *testing.T) {
 				e.Scatter()
 				resource := Drifts[rule.ID](e.Stacks[len(e.Stacks)-1])
 				report := e.Audit()
-				if !slices.ContainsFunc(report.Findings, func(f reconcile.Finding) bool { return f.Rule == rule.ID && f.Resource == resource }) {
+				if !slices.ContainsFunc(report.Findings, func(f results.Finding) bool { return f.Rule == rule.ID && f.Resource == resource }) {
 					t.Errorf("nothing about %s among %+v", resource, report.Findings)
 				}
-				e.Equal("gaps", report.Gaps, []reconcile.Gap{})
+				e.Equal("gaps", report.Gaps, []results.Gap{})
 				e.Incident(report)
 			})
 		})
@@ -49,7 +50,7 @@ func TestEachDriftIsFound(t *testing.T) {
 }
 
 // identities returns what must not depend on how the work or the states are divided.
-func identities(r *reconcile.Report) (all []string) {
+func identities(r *judge.Report) (all []string) {
 	for _, f := range r.Findings {
 		if f.Rule == "subnet-lookup-stale" {
 			// It is graver if its own state copied its answer.
@@ -82,12 +83,12 @@ func TestShardsAddUp(t *testing.T) {
 		e.Scatter()
 		whole := e.Audit().Findings
 
-		var parts []reconcile.Finding
+		var parts []results.Finding
 		e.Collect.Shards = rapid.IntRange(2, 4).Draw(t, "shards")
 		for e.Collect.Shard = range e.Collect.Shards {
 			parts = append(parts, e.Audit().Findings...)
 		}
-		byFingerprint := func(a, b reconcile.Finding) int { return strings.Compare(a.Fingerprint, b.Fingerprint) }
+		byFingerprint := func(a, b results.Finding) int { return strings.Compare(a.Fingerprint, b.Fingerprint) }
 		slices.SortFunc(whole, byFingerprint)
 		slices.SortFunc(parts, byFingerprint)
 		e.Equal("findings", parts, whole)

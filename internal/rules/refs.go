@@ -6,6 +6,8 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // eachRef calls check for each ID of this form that is this run's to audit, with the references to it.
@@ -40,9 +42,9 @@ func (p *Pass) reportGone(v Verdict, refs []*inventory.Ref, binding func(*invent
 		v.Remedy = fix.Remedy{Apply: true}
 		switch {
 		case !binding(ref):
-			v.Severity, v.Remedy = Info, fix.Refresh()
+			v.Severity, v.Remedy = results.Info, fix.Refresh()
 		case ref.Kind == inventory.Used && !ref.Data && ref.ResourceType() != "output":
-			v.Edit = "If " + fix.Word(ref.Address) + " has " + fix.Word(ref.ID) + " hard-coded or pinned, first edit it."
+			v.Edit = "If " + words.Quote(ref.Address) + " has " + words.Quote(ref.ID) + " hard-coded or pinned, first edit it."
 		}
 		v.Imported = ref.Kind == inventory.Imported || ref.Kind == inventory.Unused
 		p.Report(v)

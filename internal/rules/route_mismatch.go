@@ -2,23 +2,25 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/paths"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var routeMismatch = Rule{
 	ID:       "route-mismatch",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "A recorded VPC route to an ENI, endpoint, NAT gateway, peering connection or transit gateway is gone, is a blackhole, or leads elsewhere. " +
 		"It also fires for a subnet that has left the table, if its present table routes that traffic otherwise. " +
 		"It is a warning after a working failover, and if no subnet uses the table.",
 	Quiet: "Propagated routes, those that gateway endpoints add, and a table's copy of a route that something else manages, unless it is a blackhole.",
 	Fix: "Apply the state that manages the next hop, then the one that manages the route. " +
 		"If no state manages the next hop, bring it back or point the route at another. If a failover is to stay, put it in the configuration first.",
-	Impact: "Traffic for this destination is dropped, or takes another way than the recorded one.",
+	Impact: "Traffic for this destination takes another way than the recorded one.",
 	check:  checkRouteMismatch,
 }
 
@@ -29,7 +31,7 @@ func checkRouteMismatch(p *Pass) {
 			continue
 		}
 		p.Check(&record.Origin, record.Table, func() {
-			if r, known := p.LiveRoute(record); known && r.State != topology.RouteAsRecorded {
+			if r, known := p.Routing.Route(record); known && r.State != topology.RouteAsRecorded {
 				p.Report(p.routeVerdict(r))
 			}
 		})
@@ -45,7 +47,7 @@ func checkRouteMismatch(p *Pass) {
 func (p *Pass) placedForRoutes(o *inventory.Origin, table string) bool {
 	if !o.Deposed && !o.Scope.Complete() {
 		p.Unchecked(table)
-		p.CannotSee(inventory.CheckRoutes, inventory.Unverified{Resource: table, State: o.State, Address: o.Address,
+		p.AWS.CannotSee(inventory.CheckRoutes, inventory.Unverified{Resource: table, State: o.State, Address: o.Address,
 			Message: "No audited state says which account and region route table " + table + " is in.",
 			Advice:  "Audit the state that manages the table too, or give this state's source an account and a region."})
 	}
@@ -56,8 +58,8 @@ func (p *Pass) routeVerdict(r topology.Route) Verdict {
 	record := r.Record
 	route := fmt.Sprintf("The route to %s in %s", record.Destination, record.Table)
 	v := Verdict{Scope: record.Scope, Resource: record.Table, Identity: []string{record.Destination}, Related: []string{record.Destination, record.NextHop},
-		Stage: topology.RouteID(record.Table, record.Destination), At: at(&record.Origin), Cause: p.RouteCause(r),
-		Expected: record.NextHop, Actual: r.Actual(), Remedy: fix.UndoUnlessEdited(&record.Origin)}
+		Stages: stage(topology.RouteID(record.Table, record.Destination)), Severity: results.Warning, At: at(&record.Origin), Cause: p.Routing.Cause(r),
+		Expected: record.NextHop, Actual: paths.RouteLeadsTo(r), Remedy: fix.UndoUnlessEdited(&record.Origin)}
 	switch {
 	case r.Table == nil:
 		v.Title, v.Message = fmt.Sprintf("Route table %s is gone", record.Table), route+" is gone, with its table."
@@ -71,57 +73,36 @@ func (p *Pass) routeVerdict(r topology.Route) Verdict {
 			v.Remedy = blackholeRemedy(record, r.Live.NextHop)
 		}
 	}
-	if _, inUse := p.UsersOf(r); !inUse || p.Works(r) {
-		v.Severity = Warning
-	}
 	return v
 }
 
 // blackholeRemedy is for a route that is itself as recorded, so that applying it again does not help.
 func blackholeRemedy(record *inventory.Route, hop string) fix.Remedy {
 	return fix.Remedy{Apply: true,
-		Advice:  "See whether " + fix.Word(hop) + " is gone, or only detached, stopped or not accepted",
+		Advice:  "See whether " + words.Quote(hop) + " is gone, or only detached, stopped or not accepted",
 		Command: []string{"ec2", "describe-route-tables", "--route-table-ids", record.Table},
-		Edit:    "Unless " + fix.Word(hop) + " works again or an apply replaces it, first give " + fix.Word(record.Address) + " a next hop that works."}
+		Edit:    "Unless " + words.Quote(hop) + " works again or an apply replaces it, first give " + words.Quote(record.Address) + " a next hop that works."}
 }
 
 // checkSubnetUsesTable reports a subnet that has left its recorded table for one that routes the recorded destinations otherwise.
 func (p *Pass) checkSubnetUsesTable(record *inventory.RouteTableAssociation) {
-	table, _ := topology.Ask(p.View, inventory.RouteTables, record.Scope, record.Table)
-	if table == nil || slices.Contains(table.Subnets, record.Subnet) {
+	left, departed := p.Routing.Departed(record)
+	if !departed {
 		return
 	}
-	subnet, _ := topology.Locate(p.View, inventory.Subnets, record.Subnet)
-	if subnet == nil {
-		return
-	}
-	now := p.TableOfSubnet(record.Scope, table.VPC, record.Subnet)
-	if now == nil || now.ID == table.ID {
-		return
-	}
-
-	v := Verdict{Scope: record.Scope, Resource: record.Table, Identity: []string{record.Subnet}, Related: []string{record.Subnet, now.ID},
-		At: at(&record.Origin), Severity: Warning, Expected: record.Table, Actual: now.ID, Remedy: fix.UndoUnlessEdited(&record.Origin),
-		Title: fmt.Sprintf("Subnet %s no longer uses route table %s", record.Subnet, record.Table)}
 	var changed []string
 	for _, route := range p.RoutesOfTable(record.Table) {
-		r := topology.RouteIn(now, route)
-		if r.State == topology.RouteAsRecorded || !route.Scope.Complete() || p.Works(r) && r.Live.NextHop == route.NextHop {
-			continue
-		}
-		changed = append(changed, route.Destination)
-		// If another state declares the new association, this record is only out of date.
-		broken := !p.Works(r) && !p.DeclaresAssociation(record.Subnet, now.ID)
-		if v.Impact == "" || broken && v.Severity != Critical {
-			v.Impact = r.Impact(p.DescribeTraffic(r, []string{record.Subnet}, true))
-		}
-		if broken {
-			v.Severity = Critical
+		if route.Scope.Complete() && p.Routing.Differs(topology.RouteIn(left.Now, route)) {
+			changed = append(changed, route.Destination)
 		}
 	}
-	if len(changed) > 0 {
-		v.Message = fmt.Sprintf("Subnet %s should use %s, but uses %s, which lacks the recorded routes to %s.",
-			record.Subnet, record.Table, now.ID, topology.Series(inventory.Sorted(changed)))
-		p.Report(v)
+	if len(changed) == 0 {
+		return
 	}
+	p.Report(Verdict{Scope: record.Scope, Resource: record.Table, Identity: []string{record.Subnet}, Related: []string{record.Subnet, left.Now.ID},
+		Stages: []paths.Key{paths.SubnetKey(record.Table, record.Subnet)}, At: at(&record.Origin), Severity: results.Warning,
+		Expected: record.Table, Actual: left.Now.ID, Remedy: fix.UndoUnlessEdited(&record.Origin),
+		Title: fmt.Sprintf("Subnet %s no longer uses route table %s", record.Subnet, record.Table),
+		Message: fmt.Sprintf("Subnet %s should use %s, but uses %s, which lacks the recorded routes to %s.",
+			record.Subnet, record.Table, left.Now.ID, words.Series(inventory.Sorted(changed)))})
 }

@@ -5,9 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 // routed is a recorded estate whose subnets a and b send their traffic to a firewall's ENI and a transit gateway.
@@ -30,7 +31,7 @@ func withRoutes(test func(routed)) func(*World) {
 }
 
 // says fails unless the report has one incident, whose impact holds each phrase.
-func (r routed) says(report *reconcile.Report, phrases ...string) reconcile.Incident {
+func (r routed) says(report *judge.Report, phrases ...string) results.Incident {
 	r.Helper()
 	in := r.Incident(report)
 	for _, phrase := range phrases {
@@ -67,9 +68,9 @@ func TestRouteMismatch(t *testing.T) {
 		}),
 		"its ENI was deleted": withRoutes(func(r routed) {
 			r.firewall.Delete()
-			in := r.says(r.Expect(r.critical(), Warning("eni-dangling", r.firewall.ID)), "0.0.0.0/0 is dropped")
-			r.Equal("severity and resource", []any{in.Severity, in.Resource}, []any{reconcile.Critical, r.firewall.ID})
-			applies := slices.DeleteFunc(in.Steps, func(s reconcile.Step) bool { return s.Kind != reconcile.StepApply })
+			in := r.says(r.Expect(r.critical(), Critical("eni-dangling", r.firewall.ID)), "0.0.0.0/0 is dropped")
+			r.Equal("severity and resource", []any{in.Severity, in.Resource}, []any{results.Critical, r.firewall.ID})
+			applies := slices.DeleteFunc(in.Steps, func(s results.Step) bool { return s.Kind != results.StepApply })
 			r.Equal("the first apply", applies[0].State, StateURL("firewall"))
 		}),
 		"two next hops of one table are two incidents, each with its own path": withRoutes(func(r routed) {
@@ -77,7 +78,7 @@ func TestRouteMismatch(t *testing.T) {
 			r.Store("more", r.Table.Route("172.16.0.0/12", peering.ID).Record("aws_route.peer"))
 			peering.Delete()
 			r.firewall.Delete()
-			report := r.Expect(r.critical(), r.critical(), Warning("eni-dangling", r.firewall.ID))
+			report := r.Expect(r.critical(), r.critical(), Critical("eni-dangling", r.firewall.ID))
 			r.Equal("incidents", len(report.Incidents), 2)
 			for _, in := range report.Incidents {
 				r.Equal("paths", len(in.Paths), 1)
@@ -100,9 +101,9 @@ func TestRouteMismatch(t *testing.T) {
 		"a failover that works": withRoutes(func(r routed) {
 			standby := r.C.ENI().SetSourceDestCheck(false)
 			r.Table.Route("0.0.0.0/0", standby.ID)
-			r.Equal("status", r.says(r.Expect(r.warning()), "now goes to "+standby.ID).Paths[0].Status, reconcile.StatusDegraded)
+			r.Equal("status", r.says(r.Expect(r.warning()), "now goes to "+standby.ID).Paths[0].Status, results.StatusDegraded)
 			r.firewall.Delete()
-			r.Equal("severity", r.Incident(r.Expect(r.warning(), Warning("eni-dangling", r.firewall.ID))).Severity, reconcile.Warning)
+			r.Equal("severity", r.Incident(r.Expect(r.warning(), Warning("eni-dangling", r.firewall.ID))).Severity, results.Warning)
 		}),
 		"a failover that does not work": withRoutes(func(r routed) {
 			standby := r.C.ENI()
@@ -157,7 +158,7 @@ func TestRouteMismatch(t *testing.T) {
 			r.Deny("DescribeRouteTables")
 			after := r.Expect(Gap("access-denied"))
 			r.NoneEnded("denied", before, after)
-			r.Equal("status", after.Paths[0].Status, reconcile.StatusUnknown)
+			r.Equal("status", after.Paths[0].Status, results.StatusUnknown)
 		}),
 	}.Run(t)
 }

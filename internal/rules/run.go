@@ -1,9 +1,7 @@
 package rules
 
 import (
-	"maps"
-	"slices"
-
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -11,10 +9,14 @@ import (
 // Finding is a verdict with what identifies it.
 type Finding struct {
 	Verdict
-	Rule *Rule
-	// Incident is the ID of the incident that its cause leads to.
-	Fingerprint, Incident string
-	Evidence              *topology.Evidence
+	Rule        *Rule
+	Fingerprint string
+	Evidence    *evidence.Evidence
+}
+
+// Incident returns the ID of the incident that the finding's cause leads to.
+func (f *Finding) Incident() string {
+	return inventory.Fingerprint("incident", f.Cause.Scope, f.Cause.ID)
 }
 
 // Subject is one rule's check of one resource.
@@ -26,18 +28,11 @@ func TargetID(group, id string) string { return group + " " + id }
 // Result is one run of all rules over the facts as they stand.
 type Result struct {
 	View *topology.View
-	results
-}
-
-type results struct {
-	*topology.Ledger
+	*evidence.Ledger
 	// Findings are in the order of their rules.
 	Findings []*Finding
 	// Tally is nil in a run that only gathers questions.
 	*Tally
-
-	// spare is evidence that no finding kept, for the next check to reuse.
-	spare *topology.Evidence
 }
 
 // Tally says what a run checked.
@@ -49,52 +44,18 @@ type Tally struct {
 	Unchecked, Skipped map[Subject]bool
 }
 
-// Run runs every rule.
-func Run(facts *inventory.Facts) *Result {
-	return run(facts, false, &Tally{Audited: map[string]bool{}, Excluded: map[string]bool{},
-		Scopes: map[inventory.Scope]bool{}, ExcludedScopes: map[inventory.Scope]bool{},
-		Unchecked: map[Subject]bool{}, Skipped: map[Subject]bool{}})
+// NewTally returns an empty Tally.
+func NewTally() *Tally {
+	return &Tally{Audited: map[string]bool{}, Excluded: map[string]bool{}, Scopes: map[inventory.Scope]bool{}, ExcludedScopes: map[inventory.Scope]bool{},
+		Unchecked: map[Subject]bool{}, Skipped: map[Subject]bool{}}
 }
 
-func run(facts *inventory.Facts, keepQuestions bool, tally *Tally) *Result {
-	view, ledger := topology.New(facts)
-	ledger.KeepsQuestions = keepQuestions
-	r := &Result{view, results{Ledger: ledger, Tally: tally}}
+// Run runs every rule. tally can be nil.
+func Run(view *topology.View, tally *Tally) *Result {
+	r := &Result{View: view, Ledger: view.AWS, Tally: tally}
 	for _, rule := range All {
-		rule.check(&Pass{View: view, rule: rule, out: &r.results})
+		rule.check(&Pass{View: view, rule: rule, out: r})
 	}
+	joinLostServers(r.Findings)
 	return r
-}
-
-// Needs tells a collector what the rules and the paths want to know next.
-//
-// Rules simply ask for what their verdict needs, and an unanswered question
-// gives no verdict. The collector answers the open questions and calls again
-// until none is left, so AWS is asked for nothing that goes unused.
-func Needs(facts *inventory.Facts) inventory.Needs {
-	r := run(facts, false, nil)
-	if len(r.Open) == 0 {
-		// Paths ask for little that rules do not, so they are not built in every round.
-		r.View.EachPath(func(*topology.Path) {})
-	}
-	needs := inventory.Needs{Open: slices.Collect(maps.Keys(r.Open)), Seen: map[string]bool{}, States: map[string]bool{}}
-	for _, f := range r.Findings {
-		needs.Seen[f.Fingerprint], needs.Seen[f.Incident] = true, true
-		for _, o := range f.At {
-			needs.States[o.State] = true
-		}
-	}
-	if len(needs.Open) == 0 && len(needs.Seen) > 0 {
-		needs.Evidence = questionsBehindFindings(facts)
-	}
-	return needs
-}
-
-// questionsBehindFindings runs the rules once more. Noting what each conclusion asked costs too much memory and time for every round.
-func questionsBehindFindings(facts *inventory.Facts) []inventory.Question {
-	var evidence []*topology.Evidence
-	for _, f := range run(facts, true, nil).Findings {
-		evidence = append(evidence, f.Evidence)
-	}
-	return topology.Questions(evidence)
 }

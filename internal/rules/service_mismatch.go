@@ -6,11 +6,13 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var serviceMismatch = Rule{
 	ID:       "service-mismatch",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires:    "A recorded endpoint service is gone, or has other load balancers. Findings about its recorded endpoints join the incident.",
 	Quiet:    "Allowed principals, since removing one leaves the accepted endpoints working.",
 	Fix:      "Apply its state. A service that is created again has a new name, so its consumers must then replace their endpoints.",
@@ -23,13 +25,13 @@ func checkServiceMismatch(p *Pass) {
 		record := &p.EndpointServices[i]
 		if !record.Deposed && !record.Scope.Complete() {
 			p.track(record.ID, func() {
-				p.CannotSee(inventory.CheckServices, inventory.Unverified{Resource: record.ID, Scope: record.Scope, State: record.State, Address: record.Address,
+				p.AWS.CannotSee(inventory.CheckServices, inventory.Unverified{Resource: record.ID, Scope: record.Scope, State: record.State, Address: record.Address,
 					Message: "Nothing says which account and region endpoint service " + record.ID + " is in.",
 					Advice:  "Give its source an account and a region under states in the config."})
 			})
 		}
 		p.Check(&record.Origin, record.ID, func() {
-			live, drifted := p.ServiceDrift(record)
+			live, drifted := p.PrivateLink.ServiceDrift(record)
 			if !drifted {
 				return
 			}
@@ -43,7 +45,7 @@ func checkServiceMismatch(p *Pass) {
 			} else {
 				v.Title = fmt.Sprintf("Endpoint service %s has other load balancers than recorded", record.ID)
 				v.Message = fmt.Sprintf("Endpoint service %s %s.", record.ID, difference(balancerNames(record.Balancers), balancerNames(live.Balancers)))
-				v.Expected, v.Actual, v.Remedy = list(record.Balancers), list(live.Balancers), fix.UndoUnlessEdited(&record.Origin)
+				v.Expected, v.Actual, v.Remedy = words.List(record.Balancers), words.List(live.Balancers), fix.UndoUnlessEdited(&record.Origin)
 			}
 			p.Report(v)
 		})

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestServiceMismatch(t *testing.T) {
@@ -25,12 +26,12 @@ func TestServiceMismatch(t *testing.T) {
 		w.Store("bare", bare.Record("aws_vpc_endpoint.db"))
 		return estate{w.StoreLink(w.LinkTo(w.VPC.Endpoint(service.Name, w.A))), provider, service}, bare
 	}
-	lastStages := func(w *World, r *reconcile.Report, want ...string) {
+	lastStages := func(w *World, r *judge.Report, want ...string) {
 		w.Helper()
 		w.Equal("paths", len(r.Paths), 2)
 		for _, p := range r.Paths {
 			var got []string
-			for _, s := range p.Stages[slices.IndexFunc(p.Stages, func(s reconcile.Stage) bool { return s.Kind == reconcile.StageEndpoint })+1:] {
+			for _, s := range p.Stages[slices.IndexFunc(p.Stages, func(s results.Stage) bool { return s.Kind == results.StageEndpoint })+1:] {
 				got = append(got, string(s.Kind)+" "+string(s.Status))
 			}
 			w.Equal("stages after the endpoint", got, want)

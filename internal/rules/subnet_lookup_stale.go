@@ -5,14 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
-	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var subnetLookupStale = Rule{
 	ID:       "subnet-lookup-stale",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires:    "A recorded subnet lookup, asked again as the account that first asked it, matches nothing or something else. It is info unless the lookup would now fail, or a declared value copied a subnet that it no longer finds. Of `data.aws_subnet`, only the filters are known, or else the VPC and CIDR.",
 	Quiet:    "A single-subnet lookup whose subnet still matches, and lookups with sensitive filters.",
 	Fix:      "Plan the state and read what the new answer changes. Refer to subnets by resource or output where you can.",
@@ -33,25 +35,25 @@ func checkSubnetLookupStale(p *Pass) {
 			var found []string
 			for _, scope := range []inventory.Scope{lookup.Scope, lookup.Scope.As(lookup.Alternative)} {
 				var presence inventory.Presence
-				found, presence = topology.Ask(p.View, inventory.SubnetSearches, scope, key)
+				found, presence = evidence.Ask(p.AWS, inventory.SubnetSearches, scope, key)
 				if presence != inventory.Present || slices.Equal(found, lookup.IDs) || !lookup.Plural && slices.Contains(found, id) {
 					return
 				}
 			}
 			if lookup.Guessed && slices.ContainsFunc(lookup.Filters, func(f inventory.Filter) bool { return strings.HasPrefix(f.Name, "tag") }) {
-				p.Gap(inventory.Gap{Reason: inventory.GapUnplaced, State: lookup.State, Account: lookup.Scope.Account, Region: lookup.Scope.Region,
+				p.AWS.Gap(results.Gap{Reason: results.GapUnplaced, State: lookup.State, Account: lookup.Scope.Account, Region: lookup.Scope.Region,
 					Message: lookup.Address + " filters by tags, which differ between " +
 						"accounts, and its state does not show which account asked. Set account for this source under states in the config."})
 				return
 			}
 			v := Verdict{Scope: lookup.Scope, Resource: id, Related: lookup.IDs, At: at(&lookup.Origin),
 				Title:    fmt.Sprintf("The lookup %s has another answer now", lookup.Address),
-				Message:  fmt.Sprintf("The lookup found %s, but now finds %s.", list(lookup.IDs), list(found)),
-				Expected: list(lookup.IDs), Actual: list(found),
-				Remedy: fix.Remedy{Apply: true, Edit: "Check that " + fix.Word(lookup.Address) + " asks for the right subnets: the plan uses its new answer."}}
+				Message:  fmt.Sprintf("The lookup found %s, but now finds %s.", words.List(lookup.IDs), words.List(found)),
+				Expected: words.List(lookup.IDs), Actual: words.List(found),
+				Remedy: fix.Remedy{Apply: true, Edit: "Check that " + words.Quote(lookup.Address) + " asks for the right subnets: the plan uses its new answer."}}
 			lost := inventory.Without(lookup.IDs, found)
 			if len(lost) > 0 {
-				v.Cause = p.SubnetCause(lost[0])
+				v.Cause = p.Causes.OfSubnet(lost[0])
 			}
 			if lookupFails(lookup, found) {
 				v.Impact = "Unless its arguments change, the next plan fails on this lookup."

@@ -4,14 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestSubnetLookupStale(t *testing.T) {
 	// A plural lookup has no AWS ID to expect.
-	stale := func(w *World) reconcile.Finding {
+	stale := func(w *World) results.Finding {
 		w.Helper()
 		return w.Expect(Info("subnet-lookup-stale", w.First(w.Audit(), "subnet-lookup-stale").Resource)).Findings[0]
 	}

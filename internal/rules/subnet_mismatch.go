@@ -7,12 +7,14 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var subnetMismatch = Rule{
 	ID:       "subnet-mismatch",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires:    "A subnet's VPC, CIDRs, zone ID or address-assignment settings differ from the recorded ones. It is info for a lookup.",
 	Quiet:    "Zone names, which differ between accounts, and attributes that the state lacks.",
 	Fix:      "Apply the state. If the change was meant, put it in the configuration first.",
@@ -38,8 +40,8 @@ func checkSubnetMismatch(p *Pass) {
 			if len(d.expected) > 0 {
 				p.Report(Verdict{Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Severity: infoIf(record.Data),
 					Title:    fmt.Sprintf("Subnet %s differs from its record", record.ID),
-					Message:  fmt.Sprintf("Subnet %s is recorded with %s, but has %s.", record.ID, list(d.expected), list(d.actual)),
-					Expected: list(d.expected), Actual: list(d.actual), Remedy: fix.UndoUnlessEdited(&record.Origin)})
+					Message:  fmt.Sprintf("Subnet %s is recorded with %s, but has %s.", record.ID, words.List(d.expected), words.List(d.actual)),
+					Expected: words.List(d.expected), Actual: words.List(d.actual), Remedy: fix.UndoUnlessEdited(&record.Origin)})
 			}
 		})
 	}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestSubnetMismatch(t *testing.T) {

@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
 var subnetMissing = Rule{
 	ID:       "subnet-missing",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires:    "A recorded or referenced subnet is gone. It is info for a mirror, and for a lookup that the next plan simply answers anew.",
 	Quiet:    "The old subnets in an endpoint's `subnet_configuration`, and a subnet that is no longer shared but still holds a recorded ENI.",
 	Fix:      "Apply the state that manages the subnet, then the states that use it. If the ID is written into the configuration or pinned by `random_shuffle`, change that first.",
@@ -28,7 +29,7 @@ func checkSubnetMissing(p *Pass) {
 				return
 			}
 		}
-		p.reportGone(Verdict{Cause: p.SubnetCause(id), Title: fmt.Sprintf("Subnet %s is gone", id),
+		p.reportGone(Verdict{Cause: p.Causes.OfSubnet(id), Title: fmt.Sprintf("Subnet %s is gone", id),
 			Message: fmt.Sprintf("Subnet %s is recorded, but AWS no longer has it.", id)}, refs, binds)
 	})
 }

@@ -3,7 +3,7 @@ package rules_test
 import (
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestSubnetMissing(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestTargetBlocked(t *testing.T) {
@@ -19,7 +19,7 @@ func TestTargetBlocked(t *testing.T) {
 	}
 	blocked := func(w *World, l *Link, want string) {
 		w.Helper()
-		r := w.Expect(Warning("target-blocked", l.Group.ID), Critical("target-group-down", l.Group.ID))
+		r := w.Expect(Critical("target-blocked", l.Group.ID), Critical("target-group-down", l.Group.ID))
 		if in := w.Incident(r); !strings.HasSuffix(in.Cause, want) {
 			w.Errorf("the cause is %q, and should end in %q", in.Cause, want)
 		}

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestTargetClientIP(t *testing.T) {
@@ -17,7 +17,7 @@ func TestTargetClientIP(t *testing.T) {
 	Cases{
 		"breaks the path though its targets are healthy": func(w *World) {
 			in := w.Incident(w.Expect(Critical("target-client-ip", preserving(w).Group.ID)))
-			w.Equal("path", in.Paths[0].Status, reconcile.StatusBroken)
+			w.Equal("path", in.Paths[0].Status, results.StatusBroken)
 			w.Equal("the fix names the edit", strings.Contains(strings.Join(in.Fix, "\n"), "preserve_client_ip to false in aws_lb_target_group.api"), true)
 		},
 		"turned off by hand": func(w *World) {

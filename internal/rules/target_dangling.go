@@ -8,12 +8,14 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var targetDangling = Rule{
 	ID:       "target-dangling",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "A registered address belongs to no ENI, or a target instance is gone. An address outside the group's VPC is looked for through `networks`, " +
 		"its one known owner or, if it fails its checks, the one recorded VPC that contains it.",
 	Quiet: "Draining targets, undeclared targets of a group that fronts no endpoint, secondary and prefix-delegated addresses, and Lambda and ALB targets. " +
@@ -50,8 +52,8 @@ func (p *Pass) danglingTarget(g *topology.TargetGroup, t *topology.Target) Verdi
 		v.Title = fmt.Sprintf("Target group %s sends traffic to an instance that is gone", g.Name)
 		v.Message = fmt.Sprintf("Target %s of %s is an instance that is gone.", t, g.Name)
 		v.Expected, v.Actual = "present", "gone"
-	case t.Endpoint().ID != "" && p.Successor(t.Was).ID != "":
-		v.Why = fmt.Sprintf("Endpoint %s was replaced by %s, and its old addresses are still registered in %s.", t.Endpoint().ID, p.Successor(t.Was).ID, g.Name)
+	case t.Endpoint().ID != "" && p.Owners.Successor(t.Was).ID != "":
+		v.Why = fmt.Sprintf("Endpoint %s was replaced by %s, and its old addresses are still registered in %s.", t.Endpoint().ID, p.Owners.Successor(t.Was).ID, g.Name)
 	case t.Endpoint().ID != "":
 		v.Why = fmt.Sprintf("Endpoint %s no longer has addresses that are still registered in %s. Its ENIs were replaced, and the targets stayed.", t.Endpoint().ID, g.Name)
 	case t.Was != nil:
@@ -60,7 +62,7 @@ func (p *Pass) danglingTarget(g *topology.TargetGroup, t *topology.Target) Verdi
 		v.Why = fmt.Sprintf("Addresses that belong to no ENI are still registered in %s. What had them was deleted or moved.", g.Name)
 	}
 	if t.Addr.IsValid() && (t.Was == nil && len(g.Fronts) == 0 || t.Endpoint().ID != "") {
-		p.Optionally(func() { v.Advice = p.likelyEndpoints(g, t) })
+		p.AWS.Optionally(func() { v.Advice = p.likelyEndpoints(g, t) })
 	}
 	return v
 }
@@ -72,23 +74,23 @@ const maxLikelyEndpoints = 4
 // They are a guess, so the fix does not register their addresses.
 func (p *Pass) likelyEndpoints(g *topology.TargetGroup, t *topology.Target) string {
 	for _, fronted := range g.Fronts {
-		if _, presence := p.LiveEndpoint(fronted.Resource); presence != inventory.Absent || p.ManagedAnywhere(fronted.ID) {
+		if _, presence := p.PrivateLink.Endpoint(fronted.Resource); presence != inventory.Absent || p.ManagedAnywhere(fronted.ID) {
 			return ""
 		}
 	}
 	var candidates []string
 	for _, endpoint := range p.EndpointsOfVPC(t.VPC) {
-		live, _ := p.LiveEndpoint(endpoint.Resource)
+		live, _ := p.PrivateLink.Endpoint(endpoint.Resource)
 		if live == nil || len(live.ENIs) == 0 {
 			continue
 		}
 		var addrs []netip.Addr
 		for _, id := range live.ENIs {
-			if eni, _ := p.EndpointENI(endpoint.Resource, id); eni != nil && eni.Primary.IsValid() {
+			if eni, _ := p.PrivateLink.ENI(endpoint.Resource, id); eni != nil && eni.Primary.IsValid() {
 				addrs = append(addrs, eni.Primary)
 			}
 		}
-		candidates = append(candidates, fmt.Sprintf("%s to %s has %s", live.ID, fix.Word(topology.ServiceName(live.Service)), topology.Series(inventory.SortedAddrs(addrs))))
+		candidates = append(candidates, fmt.Sprintf("%s to %s has %s", live.ID, words.Quote(inventory.ServiceName(live.Service)), words.Series(inventory.SortedAddrs(addrs))))
 		if len(candidates) > maxLikelyEndpoints {
 			return ""
 		}
@@ -114,6 +116,6 @@ func (p *Pass) listUnverified(g *topology.TargetGroup, t *topology.Target) {
 		Advice:  "If it is in a VPC, add " + entry + " under networks in the config."}
 	for _, o := range p.aboutTarget(g, t).At {
 		u.State, u.Address = o.State, o.Address
-		p.NotVerified(u)
+		p.AWS.List(u)
 	}
 }

@@ -7,9 +7,10 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/judge"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestTargetDangling(t *testing.T) {
@@ -118,7 +119,7 @@ func TestTargetOutsideItsVPC(t *testing.T) {
 			eni.Delete()
 			f := w.Expect(Critical("target-dangling", eni.IP)).Findings[0]
 			eni.Subnet.ENI(eni.IP)
-			w.Equal("fate once it is healthy", w.Quiet().FateOf(f), reconcile.FateFixed)
+			w.Equal("fate once it is healthy", w.Quiet().FateOf(f), judge.FateFixed)
 		},
 		"two VPCs contain it": func(w *World) {
 			eni, group := spoke(w)
@@ -132,7 +133,7 @@ func TestTargetOutsideItsVPC(t *testing.T) {
 			eni.Delete()
 			group.SetHealth("healthy")
 			report := w.Audit()
-			w.Equal("dangling", slices.ContainsFunc(report.Findings, func(f reconcile.Finding) bool { return f.Rule == "target-dangling" }), false)
+			w.Equal("dangling", slices.ContainsFunc(report.Findings, func(f results.Finding) bool { return f.Rule == "target-dangling" }), false)
 			w.Equal("listed", len(report.NotVerified), 1)
 		},
 	}.Run(t)

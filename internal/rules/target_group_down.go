@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
 var targetGroupDown = Rule{
 	ID:       "target-group-down",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "Every target in use fails its health check, and the group fronts an endpoint or declares an address of a database, broker, " +
 		"load balancer or other service that AWS moves. For other groups with declared targets it is info.",
 	Quiet: "Groups with an `initial` target or only `unused` ones, groups whose health checks are turned off, and groups that only a controller fills.",
@@ -22,10 +23,11 @@ var targetGroupDown = Rule{
 func checkTargetGroupDown(p *Pass) {
 	p.eachGroup(func(g *topology.TargetGroup) {
 		failing := g.AllFailing()
-		if failing == 0 || !g.Live.HealthChecks || !p.OnPath(g) || g.Locked {
+		if failing == 0 || !g.Live.HealthChecks || !p.Groups.OnPath(g) || g.Locked {
 			return
 		}
 		v := aboutGroup(g)
+		v.Stages = targetStages(g, g.Targets, (*topology.Target).Failing)
 		v.Title = fmt.Sprintf("Every target of %s fails its health check", g.Name)
 		v.Expected, v.Actual = "a healthy target", fmt.Sprintf("%d unhealthy", failing)
 		if g.FailsOpen() {
@@ -43,8 +45,8 @@ func checkTargetGroupDown(p *Pass) {
 			t := g.Targets[moved]
 			v.Message = fmt.Sprintf("Every target of %s fails its health check. %s is an address of %s, which AWS can move to another address, as it does in a failover.", g.Name, t.ID, t.Now)
 			v.Advice = "See why the checks fail. If the name of the service resolves to another address now, register that one and declare it"
-		case g.FailsOpen() && g.Traced() && !slices.ContainsFunc(g.Targets, p.lostItsInstance):
-			v.Severity = Info
+		case g.FailsOpen() && g.Traced() && !slices.ContainsFunc(g.Targets, p.Groups.LostItsInstance):
+			v.Severity = results.Info
 			v.Message = fmt.Sprintf("Every target of %s fails its health check, and nothing that was checked explains it.", g.Name)
 		default:
 			// Its targets are dead, reassigned or detached, which other rules report, or could not be followed.

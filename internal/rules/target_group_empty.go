@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var targetGroupEmpty = Rule{
 	ID:       "target-group-empty",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "An ip group has no targets while an endpoint in its VPC and state has stale ENIs, as after an apply that failed on the old ENI IDs. " +
 		"With alert memory, it also fires for a group in use that had declared targets and has had none of any kind since.",
 	Quiet: "Groups that a controller or CodeDeploy fills, and groups whose listeners give them a weight of 0. " +
@@ -31,13 +32,13 @@ func checkTargetGroupEmpty(p *Pass) {
 
 		endpoints := p.EndpointsOfVPC(g.Live.VPC)
 		if i := slices.IndexFunc(endpoints, func(e topology.Endpoint) bool { return g.Live.Type == "ip" && p.hasStaleENIs(e, g) }); i >= 0 {
-			if len(g.Live.Balancers) > 0 && !p.InUse(g) {
+			if len(g.Live.Balancers) > 0 && !p.Balancing.InUse(g) {
 				// The idle half of a blue/green pair is empty by design.
 				return
 			}
 			v.Cause, v.Expected = endpoints[i].Resource, "the addresses of "+endpoints[i].ID
 			v.Message = fmt.Sprintf("Target group %s has no targets, and its state has stale ENIs for endpoint %s: an apply probably failed after it deregistered them.", g.Name, endpoints[i].ID)
-		} else if lost := p.LostDeclaredTargets(g); len(lost) > 0 && p.InUse(g) {
+		} else if lost := p.Memory.LostDeclaredTargets(g); len(lost) > 0 && p.Balancing.InUse(g) {
 			var targets []string
 			for _, seen := range lost {
 				targets = append(targets, seen.Address)
@@ -45,15 +46,15 @@ func checkTargetGroupEmpty(p *Pass) {
 			if seen := lost[0]; seen.Endpoint != "" {
 				v.Cause = topology.Resource{ID: seen.Endpoint, Scope: inventory.Scope{Account: seen.EndpointAccount, Region: seen.EndpointRegion}}
 			}
-			v.Expected = list(inventory.Sorted(targets))
+			v.Expected = words.List(inventory.Sorted(targets))
 			v.Message = fmt.Sprintf("Target group %s is in use and had declared targets, but no state declares any now and none is registered.", g.Name)
-			v.Edit = "First find out why the configuration no longer declares targets in " + fix.Word(g.Name) + ", as when a list came back empty. " +
+			v.Edit = "First find out why the configuration no longer declares targets in " + words.Quote(g.Name) + ", as when a list came back empty. " +
 				"If it was emptied on purpose, instead add this under ignore in the config: " +
-				fix.Word("{rule: target-group-empty, resource: "+g.Name+", reason: emptied on purpose}")
+				words.Quote("{rule: target-group-empty, resource: "+g.Name+", reason: emptied on purpose}")
 		} else {
 			return
 		}
-		if p.NotControllerManaged(g) {
+		if p.Groups.NotControllerManaged(g) {
 			p.Report(v)
 		}
 	})
@@ -65,7 +66,7 @@ func (p *Pass) hasStaleENIs(endpoint topology.Endpoint, g *topology.TargetGroup)
 		if !record.Auditable() || !slices.ContainsFunc(g.Origins, func(o *inventory.Origin) bool { return o.State == record.State }) {
 			return false
 		}
-		live, presence := p.LiveEndpoint(endpoint.Resource)
+		live, presence := p.PrivateLink.Endpoint(endpoint.Resource)
 		if live == nil {
 			return presence == inventory.Absent && len(record.ENIs) > 0
 		}

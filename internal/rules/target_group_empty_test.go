@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
-	"github.com/enidrift/enidrift/reconcile"
+	"github.com/enidrift/enidrift/internal/results"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestTargetGroupEmpty(t *testing.T) {
@@ -75,7 +75,7 @@ func TestTargetGroupEmptiedByAnApply(t *testing.T) {
 				w.Equal("offers an ignore rule", strings.Contains(w.Incident(report).Fix[0], "{rule: target-group-empty, resource: web,"), true)
 				group.FinishDraining()
 			}
-			w.Ignore(reconcile.Ignore{Rule: "target-group-empty", Resource: "web"})
+			w.Ignore(results.Ignore{Rule: "target-group-empty", Resource: "web"})
 			w.Quiet()
 		},
 		"with no memory": func(w *World) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestTargetGroupMissing(t *testing.T) {

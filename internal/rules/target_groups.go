@@ -6,16 +6,17 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
 // eachGroup calls check for each recorded or referenced group that was read in full.
 // The check depends on what stands behind the group's targets.
-func (p *Pass) eachGroup(check func(*topology.TargetGroup)) { p.eachReadGroup(p.TargetGroup, check) }
+func (p *Pass) eachGroup(check func(*topology.TargetGroup)) { p.eachReadGroup(p.Groups.Get, check) }
 
 // eachRegistration is eachGroup for a check that depends only on what is declared and registered.
 func (p *Pass) eachRegistration(check func(*topology.TargetGroup)) {
-	p.eachReadGroup(p.Registrations, check)
+	p.eachReadGroup(p.Groups.Registrations, check)
 }
 
 func (p *Pass) eachReadGroup(read func(arn string) *topology.TargetGroup, check func(*topology.TargetGroup)) {
@@ -35,12 +36,22 @@ func aboutGroup(g *topology.TargetGroup) Verdict {
 func (p *Pass) aboutTarget(g *topology.TargetGroup, t *topology.Target) Verdict {
 	v := aboutGroup(g)
 	v.Resource, v.Identity, v.Related = t.ID, []string{g.ARN, strconv.Itoa(t.Port)}, []string{g.ARN}
-	v.Target = t
-	p.Optionally(func() { v.Cause = p.TargetCause(g, t) })
+	v.Target, v.Stages = t, []paths.Key{paths.TargetKey(g, t)}
+	p.AWS.Optionally(func() { v.Cause = p.Causes.OfTarget(g, t) })
 	if origins := t.Origins(); len(origins) > 0 {
 		v.At = origins
 	}
 	return v
+}
+
+// targetStages names the stages of those targets that pass a test.
+func targetStages(g *topology.TargetGroup, targets []*topology.Target, test func(*topology.Target) bool) (keys []paths.Key) {
+	for _, t := range targets {
+		if test(t) {
+			keys = append(keys, paths.TargetKey(g, t))
+		}
+	}
+	return keys
 }
 
 // standIns returns the healthy targets that no state declares.

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var targetMissing = Rule{
 	ID:       "target-missing",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "A declared target is not registered, or is draining. A target is an ID and a port; no port means the group's. " +
 		"It is a warning if healthy undeclared targets have taken its place.",
 	Quiet: "Targets that are registered but `unused`, `initial` or unhealthy.",
@@ -32,11 +33,11 @@ func checkTargetMissing(p *Pass) {
 			v.Title = fmt.Sprintf("Target group %s lacks declared targets", g.Name)
 			v.Message = fmt.Sprintf("Target %s of %s is declared, but is %s.", t, g.Name, v.Actual)
 			if replaced {
-				v.Severity, v.Apply, v.Outdated = Warning, true, t
+				v.Severity, v.Apply, v.Outdated = results.Warning, true, t
 				v.Title = fmt.Sprintf("Target group %s has other targets than declared", g.Name)
-				v.Edit = "If a controller or function fills " + fix.Word(g.Name) + ", instead remove its attachments and name it under managed_groups in the config."
+				v.Edit = "If a controller or function fills " + words.Quote(g.Name) + ", instead remove its attachments and name it under managed_groups in the config."
 			} else {
-				p.Optionally(func() { p.putBack(&v, g, t) })
+				p.AWS.Optionally(func() { p.putBack(&v, g, t) })
 			}
 			p.Report(v)
 		}
@@ -45,7 +46,7 @@ func checkTargetMissing(p *Pass) {
 
 // putBack registers a target by hand, unless it is known to lead to nothing that runs.
 func (p *Pass) putBack(v *Verdict, g *topology.TargetGroup, t *topology.Target) {
-	switch stopped := p.StoppedInstance(g, t); {
+	switch stopped := p.Groups.StoppedInstance(g, t); {
 	case t.Misdirected():
 		v.Apply, v.Outdated = true, t
 	case stopped != "":

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestTargetMissing(t *testing.T) {

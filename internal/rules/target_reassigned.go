@@ -5,12 +5,14 @@ import (
 	"fmt"
 
 	"github.com/enidrift/enidrift/internal/fix"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var targetReassigned = Rule{
 	ID:       "target-reassigned",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "A declared target's address has passed from its owner to another, whether or not some state records the new one. " +
 		"An undeclared target is judged only if its address was an endpoint's.",
 	Quiet:  "Draining targets, a successor of the old owner, a floating secondary address, and a new owner whose record the attachment depends on.",
@@ -47,7 +49,7 @@ func (p *Pass) reassignedTarget(g *topology.TargetGroup, t *topology.Target) Ver
 		v.Expected = "an ENI of " + cmp.Or(t.Was.ID, t.Was.String())
 	}
 	if t.Now.Record != nil && t.Declared {
-		v.Edit = fmt.Sprintf("If %s is meant to get this traffic, instead make the attachment refer to it, or accept the finding with an ignore rule.", fix.Word(t.Now.Record.Address))
+		v.Edit = fmt.Sprintf("If %s is meant to get this traffic, instead make the attachment refer to it, or accept the finding with an ignore rule.", words.Quote(t.Now.Record.Address))
 	}
 	// An address that was given up cleanly may be reused on purpose, by the state that could not be read.
 	if t.Was.Weak {

@@ -5,12 +5,14 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var tgwAssociationMismatch = Rule{
 	ID:       "tgw-association-mismatch",
-	Severity: Critical,
+	Severity: results.Critical,
 	Fires: "A recorded association or propagation of a transit gateway route table is gone. " +
 		"It is a warning if the attachment now has an association that another record declares.",
 	Quiet:  "A route table that a shared gateway's participant cannot see, which is listed as not verified.",
@@ -31,7 +33,7 @@ func checkTGWAssociationMismatch(p *Pass) {
 			subject = topology.AssociationID(record)
 		}
 		p.Check(&record.Origin, subject, func() {
-			if link := p.LiveTransitAssociation(record); link.Presence == inventory.Absent {
+			if link := p.Transit.Association(record); link.Presence == inventory.Absent {
 				v := p.associationVerdict(record, link)
 				v.Related = append(v.Related, subject)
 				p.Report(v)
@@ -43,7 +45,7 @@ func checkTGWAssociationMismatch(p *Pass) {
 func (p *Pass) associationVerdict(record *inventory.TransitAssociation, link topology.TransitLink) Verdict {
 	attachment, table := record.Attachment, record.Table
 	v := Verdict{Scope: record.Scope, Resource: attachment, Identity: []string{table, "association"}, Related: []string{table},
-		At: at(&record.Origin), Cause: p.TransitCause(attachment), Expected: table, Actual: "none", Remedy: fix.UndoUnlessEdited(&record.Origin)}
+		At: at(&record.Origin), Cause: p.Transit.Cause(attachment), Expected: table, Actual: "none", Remedy: fix.UndoUnlessEdited(&record.Origin)}
 	switch {
 	case record.Propagation:
 		v.Identity[1] = "propagation"
@@ -51,18 +53,18 @@ func (p *Pass) associationVerdict(record *inventory.TransitAssociation, link top
 		v.Message = fmt.Sprintf("Attachment %s should propagate its routes to %s, but does not.", attachment, table)
 		v.Impact = fmt.Sprintf("Traffic that uses %s no longer reaches the network behind %s, unless a static route leads there.", table, attachment)
 	case link.Instead != "":
-		v.Stage, v.Actual = topology.AssociationID(record), link.Instead
+		v.Stages, v.Actual = stage(topology.AssociationID(record)), link.Instead
 		v.Title = fmt.Sprintf("Attachment %s is associated with another route table", attachment)
 		v.Message = fmt.Sprintf("Attachment %s should be associated with %s, but is associated with %s.", attachment, table, link.Instead)
 		v.Impact = fmt.Sprintf("The gateway routes traffic from %s by table %s instead of %s.", attachment, link.Instead, table)
 		if p.DeclaresTransitAssociation(attachment, link.Instead) {
-			v.Severity = Warning
-			v.Remedy = fix.Remedy{Apply: true, Edit: "Another record declares the present association. If that is the right one, first remove " + fix.Word(record.Address) + "."}
+			v.Severity = results.Warning
+			v.Remedy = fix.Remedy{Apply: true, Edit: "Another record declares the present association. If that is the right one, first remove " + words.Quote(record.Address) + "."}
 			break
 		}
 		v.Edit += " An attachment has only one association, so first remove the present one, or set replace_existing_association."
 	default:
-		v.Stage = topology.AssociationID(record)
+		v.Stages = stage(topology.AssociationID(record))
 		v.Title = fmt.Sprintf("Attachment %s has lost its route table", attachment)
 		v.Message = fmt.Sprintf("Attachment %s should be associated with %s, but has no association.", attachment, table)
 	}

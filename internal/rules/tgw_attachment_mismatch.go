@@ -7,13 +7,15 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var tgwAttachmentMismatch = Rule{
 	ID:       "tgw-attachment-mismatch",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires: "A recorded VPC or VPN attachment is gone, or a VPC attachment has other subnets or another appliance mode. " +
-		"It is critical if the attachment is gone and a recorded route still needs it. An accepter only copies the settings, so a difference in its record is info.",
+		"It is critical if the attachment is gone and a route in use leads through it. An accepter only copies the settings, so a difference in its record is info.",
 	Quiet:  "Attachments that are pending or being modified, with the recorded settings.",
 	Fix:    "Apply the state. If the change was meant, put it in the configuration first.",
 	Impact: "Traffic through the transit gateway does not reach the zones or network that the attachment served.",
@@ -27,11 +29,6 @@ func checkTGWAttachmentMismatch(p *Pass) {
 			v.Title = fmt.Sprintf("Transit gateway attachment %s is gone", record.ID)
 			v.Message = fmt.Sprintf("Attachment %s is recorded, but is %s.", record.ID, gone)
 			v.Expected, v.Actual = "present", gone
-			p.Optionally(func() {
-				if p.RoutesThrough(record) {
-					v.Severity = Critical
-				}
-			})
 			p.Report(v)
 			return
 		}
@@ -40,12 +37,12 @@ func checkTGWAttachmentMismatch(p *Pass) {
 		}
 
 		if record.ResourceType() == "aws_ec2_transit_gateway_vpc_attachment_accepter" {
-			v.Severity, v.Remedy, v.Impact = Info, fix.Remedy{Apply: true}, "The accepter's copy of the settings is out of date until its next refresh."
+			v.Severity, v.Remedy, v.Impact = results.Info, fix.Remedy{Apply: true}, "The accepter's copy of the settings is out of date until its next refresh."
 		}
 		if !slices.Equal(record.Subnets, live.Subnets) {
 			v.Title = fmt.Sprintf("Transit gateway attachment %s has other subnets", record.ID)
 			v.Message = fmt.Sprintf("Attachment %s %s.", record.ID, difference(record.Subnets, live.Subnets))
-			v.Expected, v.Actual = list(record.Subnets), list(live.Subnets)
+			v.Expected, v.Actual = words.List(record.Subnets), words.List(live.Subnets)
 			p.Report(v)
 		}
 		if record.ApplianceMode != nil && *record.ApplianceMode != live.ApplianceMode {

@@ -5,11 +5,13 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 var tgwLookupStale = Rule{
 	ID:       "tgw-lookup-stale",
-	Severity: Warning,
+	Severity: results.Warning,
 	Fires:    "A recorded lookup of a transit gateway route table or attachment is gone, or the table is no longer the default that it was.",
 	Quiet:    "A route table that a shared gateway's participant cannot see, which is a gap.",
 	Fix:      "Plan the state and read what the new answer changes. Take a default table from the gateway's `association_default_route_table_id`.",
@@ -22,7 +24,7 @@ func checkTGWLookupStale(p *Pass) {
 		p.Report(Verdict{Scope: o.Scope, Resource: id, At: at(o), Expected: expected, Actual: actual,
 			Title:   fmt.Sprintf("The lookup of %s is out of date", id),
 			Message: fmt.Sprintf("A lookup found %s, which %s.", id, message),
-			Remedy:  fix.Remedy{Apply: true, Edit: "Check what " + fix.Word(o.Address) + " asks for, and read the plan for changes to what uses its answer."}})
+			Remedy:  fix.Remedy{Apply: true, Edit: "Check what " + words.Quote(o.Address) + " asks for, and read the plan for changes to what uses its answer."}})
 	}
 	for i := range p.TransitRouteTables {
 		record := &p.TransitRouteTables[i]
@@ -30,7 +32,7 @@ func checkTGWLookupStale(p *Pass) {
 			continue
 		}
 		p.Check(&record.Origin, record.ID, func() {
-			switch live, _, presence := p.TransitRouteTable(record.Scope, record.ID, record.Gateway); {
+			switch live, _, presence := p.Transit.Table(record.Scope, record.ID, record.Gateway); {
 			case presence == inventory.Absent:
 				stale(&record.Origin, record.ID, "present", "gone", "AWS no longer has")
 			case live == nil:

@@ -11,7 +11,7 @@ func (p *Pass) eachTGWAttachment(lookups bool, check func(record *inventory.TGWA
 			continue
 		}
 		p.Check(&record.Origin, record.ID, func() {
-			if live, gone := p.LiveTGWAttachment(record); live != nil || gone != "" {
+			if live, gone := p.Transit.Attachment(record); live != nil || gone != "" {
 				check(record, live, gone)
 			}
 		})

@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 const hcpPageSize = 100
@@ -108,12 +108,12 @@ func (h *hcpSource) workspaces(ctx context.Context, s *Session) (workspacePage, 
 			all.Included = append(all.Included, page.Included...)
 			switch last := page.Meta.Pagination.Next == 0 && page.Links.Next == ""; {
 			case last && page.cutShort(len(seen)):
-				return all, &webFailure{reason: inventory.GapConnectionFailed, call: listWorkspaces,
+				return all, &webFailure{reason: results.GapConnectionFailed, call: listWorkspaces,
 					message: listWorkspaces + " failed: its pages ended before all workspaces were listed."}
 			case last:
 				return all, nil
 			case len(seen) == before || len(seen) > MaxStates:
-				return all, &webFailure{reason: inventory.GapConnectionFailed, call: listWorkspaces, message: listWorkspaces + " failed: its pages do not end."}
+				return all, &webFailure{reason: results.GapConnectionFailed, call: listWorkspaces, message: listWorkspaces + " failed: its pages do not end."}
 			}
 		}
 	})
@@ -135,7 +135,7 @@ func (h *hcpSource) Open(ctx context.Context, s *Session, e *Entry, known string
 	}
 	address, err := api.Parse(current.Data.Attributes.DownloadURL)
 	if err != nil || current.Data.Attributes.DownloadURL == "" {
-		return Opened{}, &webFailure{reason: inventory.GapAccessDenied, call: readStateVersion,
+		return Opened{}, &webFailure{reason: results.GapAccessDenied, call: readStateVersion,
 			message: readStateVersion + " gave no address to download. The state is still being uploaded, or " + permission}
 	}
 

@@ -21,7 +21,7 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/time/rate"
 
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // The calls to HCP Terraform, as gaps name them.
@@ -135,7 +135,7 @@ func (h *hcpHost) tokenVariables() []string {
 // token is looked up for each call, so that a daemon follows a credentials file that is renewed.
 func (h *hcpHost) token() (string, error) {
 	missing := func(cause string) error {
-		return &webFailure{reason: inventory.GapCredentials,
+		return &webFailure{reason: results.GapCredentials,
 			message: fmt.Sprintf("%s Set %s, or run `terraform login %s`.", cause, h.tokenVariables()[0], h.home.Host)}
 	}
 	var token string

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 const (
@@ -83,7 +84,7 @@ func (h *httpSource) Open(ctx context.Context, s *Session, _ *Entry, known strin
 	}
 	knownDigest, etag, _ := strings.Cut(known, " ")
 	req.etag = etag
-	opened := Opened{Unexpected: &webFailure{reason: inventory.GapStateUnreadable, call: getState, message: getState +
+	opened := Opened{Unexpected: &webFailure{reason: results.GapStateUnreadable, call: getState, message: getState +
 		" got a reply that is empty or is not a Terraform state, as a sign-in page is not. Check the URL against the backend's address, and the credentials."}}
 	err = h.web.get(ctx, s, req, func(reply *http.Response, body io.Reader) error {
 		digest := sha256.New()
@@ -118,7 +119,7 @@ func (h *httpSource) request() (webRequest, error) {
 		}
 		// A secret that was made from a file often ends in a newline.
 		if values[i] = strings.TrimRight(h.getenv(variable), "\r\n"); values[i] == "" && !h.useDefaults {
-			return webRequest{}, &webFailure{reason: inventory.GapCredentials,
+			return webRequest{}, &webFailure{reason: results.GapCredentials,
 				message: fmt.Sprintf("The variable %s, which the source names for its credentials, is not set.", variable)}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // MaxStates is how many states one audit can have.
@@ -18,7 +19,7 @@ type Listing struct {
 	// PassedOver names what is plainly no state, and Excluded what the user leaves out.
 	PassedOver, Excluded []string
 	// Gaps says what could not be listed.
-	Gaps []inventory.Gap
+	Gaps []results.Gap
 	// Incomplete is set if states may be missing from Entries.
 	Incomplete bool
 }

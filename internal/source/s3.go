@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/internal/awsread"
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 const lockSuffix = ".tflock"
@@ -85,7 +85,7 @@ func (src *s3Source) List(ctx context.Context, s *Session) (found Listing) {
 	objects, err := src.bucket.list(ctx, s, store, root, src.wants)
 	isOneKey := !src.pattern.isGlob() && root != "" && !strings.HasSuffix(root, "/")
 	switch {
-	case err != nil && isOneKey && awsread.AsFailure(err).Reason == inventory.GapAccessDenied:
+	case err != nil && isOneKey && awsread.AsFailure(err).Reason == results.GapAccessDenied:
 		// One key can be read without listing, though its workspaces cannot be found.
 		gap := GapOf(src.name, err)
 		gap.Message = "It was tried as one key, and its workspaces were not looked for. " + gap.Message
@@ -181,7 +181,7 @@ func unexpectedSize(listed, got int64) error {
 	if listed == UnknownSize || listed == got {
 		return nil
 	}
-	return &awsread.Failure{Reason: inventory.GapConnectionFailed, Call: awsread.GetObject,
+	return &awsread.Failure{Reason: results.GapConnectionFailed, Call: awsread.GetObject,
 		Message: awsread.GetObject + " got a reply that is not the object that was listed. Check for a proxy on the way, and AWS_ENDPOINT_URL if it is set."}
 }
 
@@ -196,7 +196,7 @@ func (src *s3Source) Lock(ctx context.Context, s *Session, e *Entry) (*Lock, err
 	switch failure, listed := awsread.AsFailure(err), !e.lock.modified.IsZero(); {
 	case failure.NotFound() && listed:
 		return &Lock{Released: true}, nil
-	case failure.NotFound(), failure != nil && failure.Reason == inventory.GapAccessDenied && !listed:
+	case failure.NotFound(), failure != nil && failure.Reason == results.GapAccessDenied && !listed:
 		// Without s3:ListBucket, S3 answers "access denied" for a key that does not exist.
 		return nil, nil
 	case failure != nil:

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/internal/awsread"
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
 // Source is one place that holds states. Its methods are safe for concurrent use.
@@ -188,15 +188,15 @@ func WithShare(ctx context.Context, share float64) (context.Context, context.Can
 }
 
 // GapOf returns the gap that an error leaves for a state or a source.
-func GapOf(name string, err error) inventory.Gap {
+func GapOf(name string, err error) results.Gap {
 	if f, ok := errors.AsType[*awsread.Failure](err); ok {
-		return inventory.Gap{Reason: f.Reason, State: name, Call: f.Call, Message: f.Message}
+		return results.Gap{Reason: f.Reason, State: name, Call: f.Call, Message: f.Message}
 	}
 	if f, ok := errors.AsType[*webFailure](err); ok {
-		return inventory.Gap{Reason: f.reason, State: name, Call: f.call, Message: f.message}
+		return results.Gap{Reason: f.reason, State: name, Call: f.call, Message: f.message}
 	}
 	if errors.Is(err, ErrOutOfTime) {
-		return inventory.Gap{Reason: inventory.GapTimeout, State: name, Message: sentence(err.Error())}
+		return results.Gap{Reason: results.GapTimeout, State: name, Message: sentence(err.Error())}
 	}
-	return inventory.Gap{Reason: inventory.GapStateUnreadable, State: name, Message: sentence(err.Error())}
+	return results.Gap{Reason: results.GapStateUnreadable, State: name, Message: sentence(err.Error())}
 }

@@ -15,11 +15,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/time/rate"
 
 	"github.com/enidrift/enidrift/internal/awsread"
-	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/retry"
 )
 
 const (
@@ -71,7 +71,7 @@ type webRequest struct {
 // webFailure is a GET that did not succeed. Its message holds nothing that a
 // server sent, and no URL, since a download's URL is a secret.
 type webFailure struct {
-	reason        inventory.GapReason
+	reason        results.GapReason
 	call, message string
 	status        int
 	retryable     bool
@@ -100,29 +100,31 @@ func (e *statusError) Error() string { return "HTTP " + strconv.Itoa(e.status) }
 func (w *webClient) get(ctx context.Context, s *Session, req webRequest, read func(*http.Response, io.Reader) error) error {
 	held, _ := s.outages.LoadOrStore(req.call+" "+req.home.Host, &outage{})
 	down := held.(*outage)
-	pauses := backoff.ExponentialBackOff{InitialInterval: w.timeout / 60, MaxInterval: w.timeout / 4, Multiplier: 2, RandomizationFactor: 0.5}
-	for attempt := 1; ; attempt++ {
+	var err error
+	finished := retry.Do(ctx, retry.Pauses{First: w.timeout / 60, Longest: w.timeout / 4}, func(attempt int) retry.Verdict {
 		if failure := down.lasting(); failure != nil {
-			return failure
+			err = failure
+			return retry.Verdict{}
 		}
-		err := w.attempt(ctx, req, read)
-		if err == nil || errors.Is(err, ErrNotModified) {
+		if err = w.attempt(ctx, req, read); err == nil || errors.Is(err, ErrNotModified) {
 			down.note(nil)
-			return err
+			return retry.Verdict{}
 		}
 		failure, limit := req.classify(ctx, err), maxAttempts
-		if failure.reason == inventory.GapThrottled {
+		if failure.reason == results.GapThrottled {
 			limit = maxThrottledAttempts
 		}
+		err = failure
 		if !failure.retryable || attempt >= limit {
 			down.note(failure)
-			return failure
+			return retry.Verdict{}
 		}
-		select {
-		case <-time.After(max(pauses.NextBackOff(), min(failure.wait, w.timeout))):
-		case <-ctx.Done():
-		}
+		return retry.Verdict{Again: true, NotBefore: min(failure.wait, w.timeout)}
+	})
+	if !finished {
+		return req.classify(ctx, ctx.Err())
 	}
+	return err
 }
 
 // attempt sends a request and follows its redirects.
@@ -197,7 +199,7 @@ func origin(u *url.URL) string {
 // classify explains an attempt's error. ctx is the caller's, not the attempt's.
 func (req webRequest) classify(ctx context.Context, err error) *webFailure {
 	f := &webFailure{call: req.call}
-	set := func(reason inventory.GapReason, retryable bool, format string, args ...any) {
+	set := func(reason results.GapReason, retryable bool, format string, args ...any) {
 		f.reason, f.retryable, f.message = reason, retryable, req.call+" at "+req.home.Host+" "+fmt.Sprintf(format, args...)
 	}
 	refused, _ := errors.AsType[*statusError](err)
@@ -208,36 +210,36 @@ func (req webRequest) classify(ctx context.Context, err error) *webFailure {
 
 	switch {
 	case ctx.Err() != nil:
-		set(inventory.GapTimeout, false, "was cut short because the audit ran out of time. Raise --timeout.")
+		set(results.GapTimeout, false, "was cut short because the audit ran out of time. Raise --timeout.")
 	case f.status == http.StatusTooManyRequests:
 		seconds, _ := strconv.ParseFloat(cmp.Or(refused.header.Get("Retry-After"), refused.header.Get("X-RateLimit-Reset")), 64)
 		f.wait = time.Duration(min(seconds, 3600) * float64(time.Second))
-		set(inventory.GapThrottled, true, "stayed throttled. Others are using this rate limit: give enidrift credentials of its own, or audit at another time.")
+		set(results.GapThrottled, true, "stayed throttled. Others are using this rate limit: give enidrift credentials of its own, or audit at another time.")
 	case refused != nil:
-		reason, advice := inventory.GapStateUnreadable, req.refusals[f.status]
+		reason, advice := results.GapStateUnreadable, req.refusals[f.status]
 		switch {
 		case refused.abroad:
 			advice = "That reply came from another host that it pointed to, which is not sent the credentials."
 		case f.status == http.StatusUnauthorized:
-			reason = inventory.GapCredentials
+			reason = results.GapCredentials
 		case f.status == http.StatusForbidden:
-			reason = inventory.GapAccessDenied
+			reason = results.GapAccessDenied
 		}
 		set(reason, f.status >= http.StatusInternalServerError, "%s", strings.TrimSpace(fmt.Sprintf("got HTTP %d. %s", f.status, advice)))
 	case errors.Is(err, errStalled):
-		set(inventory.GapTimeout, true, "got no answer in time, or one that came too slowly. Check the network path, or raise call_timeout.")
+		set(results.GapTimeout, true, "got no answer in time, or one that came too slowly. Check the network path, or raise call_timeout.")
 	case errors.Is(err, errForeignReply):
-		set(inventory.GapConnectionFailed, true, "got a reply that is empty or is not from that service. Check the host, and any proxy on the way.")
+		set(results.GapConnectionFailed, true, "got a reply that is empty or is not from that service. Check the host, and any proxy on the way.")
 	case errors.Is(err, errUnsafeAddress):
-		set(inventory.GapConnectionFailed, false, "pointed to an address that is not https://, which was not followed.")
+		set(results.GapConnectionFailed, false, "pointed to an address that is not https://, which was not followed.")
 	case errors.Is(err, errEndlessForward):
-		set(inventory.GapConnectionFailed, false, "was redirected more than %d times.", maxRedirects)
+		set(results.GapConnectionFailed, false, "was redirected more than %d times.", maxRedirects)
 	case errors.As(err, new(*tls.CertificateVerificationError)):
-		set(inventory.GapConnectionFailed, false, "failed: the server's certificate is not trusted. For a private CA, set SSL_CERT_FILE.")
+		set(results.GapConnectionFailed, false, "failed: the server's certificate is not trusted. For a private CA, set SSL_CERT_FILE.")
 	case dial != nil && dial.Op == "dial":
-		set(inventory.GapConnectionFailed, true, "failed: %s. Check the host and the network path.", dial)
+		set(results.GapConnectionFailed, true, "failed: %s. Check the host and the network path.", dial)
 	default:
-		set(inventory.GapConnectionFailed, true, "failed: the connection was cut, or the reply was incomplete. Check the network path.")
+		set(results.GapConnectionFailed, true, "failed: the connection was cut, or the reply was incomplete. Check the network path.")
 	}
 	return f
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 )
 
 // noteDependencies reads a JSON list of addresses. The lists are long and repeat, so each is parsed once.
@@ -76,11 +77,11 @@ type dependency struct {
 
 func readDependency(address string) dependency {
 	// Format 3 ends an address with ".*" or an index.
-	block := inventory.BlockOf(address)
+	block := tfaddr.BlockOf(address)
 	if dot := strings.LastIndexByte(block, '.'); dot > 0 && strings.Trim(block[dot+1:], "*0123456789") == "" {
 		block = block[:dot]
 	}
-	kind := inventory.TypeOfBlock(block)
+	kind := tfaddr.TypeOf(block)
 	// Each module takes two parts of an address, and so does a managed resource.
 	isLookup := strings.Count(block, ".")%2 == 0
 	if yields := yieldsAddress(kind, isLookup); yields || isLookup || isRecorded(kind) {

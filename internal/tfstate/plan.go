@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/enidrift/enidrift/internal/tfaddr"
 )
 
 // Plan is what the plan check reads of `terraform show -json PLAN`.
@@ -172,9 +174,9 @@ func (d *planDocument) plan() *Plan {
 		}
 	}
 	for _, relevant := range d.Relevant {
-		module, rest := splitModule(relevant.Resource)
+		module, rest := tfaddr.SplitModule(relevant.Resource)
 		ref := parseReference(rest)
-		ref.Name = joinAddress(module.Static(), ref.Name)
+		ref.Name = tfaddr.Join(module.Static(), ref.Name)
 		for _, step := range relevant.Attribute {
 			if name, ok := step.(string); ok {
 				ref.Path = append(ref.Path, name)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/enidrift/enidrift/internal/tfaddr"
 )
 
 // Action is what a plan does to an instance.
@@ -34,7 +36,7 @@ func (a Action) Replaces() bool { return a == DeleteThenCreate || a == CreateThe
 
 // Change is the plan for one instance.
 type Change struct {
-	Address Address
+	Address tfaddr.Address
 	Action  Action
 	// Deposed marks the leftover of an earlier replacement.
 	Deposed bool
@@ -53,7 +55,7 @@ type Change struct {
 
 // PriorInstance is an instance in the refreshed state.
 type PriorInstance struct {
-	Address Address
+	Address tfaddr.Address
 	Values  Values
 	// DependsOn lists, by Block address, all that a managed resource depended on
 	// when it was last planned or applied, through locals too.
@@ -68,9 +70,9 @@ type entryName struct {
 }
 
 // in builds the address from its parts, because Terraform 0.12 leaves module and key out of some.
-func (n entryName) in(module string) Address {
-	path, _ := splitModule(module)
-	return Address{Module: path, Data: n.Mode == "data", Type: n.Type, Name: n.Name, Key: instanceKey(n.Index)}
+func (n entryName) in(module string) tfaddr.Address {
+	path, _ := tfaddr.SplitModule(module)
+	return tfaddr.Address{Module: path, Data: n.Mode == "data", Type: n.Type, Name: n.Name, Key: instanceKey(n.Index)}
 }
 
 // plannedEntry shrinks a change as it is read, so that a large plan is never held whole.

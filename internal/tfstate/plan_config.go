@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/enidrift/enidrift/internal/tfaddr"
 )
 
 // Block is a resource, lookup or module call in the configuration. Plan JSON
@@ -38,7 +40,7 @@ func (b *Block) Within(local string) string {
 	if b == nil {
 		return local
 	}
-	return joinAddress(b.Address, local)
+	return tfaddr.Join(b.Address, local)
 }
 
 // Expression is what plan JSON keeps of an expression.
@@ -139,7 +141,7 @@ func (p *Plan) addModule(call *Block, module *configModule) {
 		if res.Type == "" || res.Mode == "ephemeral" {
 			continue
 		}
-		block := p.addBlock(call, Address{Data: res.Mode == "data", Type: res.Type, Name: res.Name}.Local(), res)
+		block := p.addBlock(call, tfaddr.Address{Data: res.Mode == "data", Type: res.Type, Name: res.Name}.Local(), res)
 		block.Type, block.Name, block.Data = res.Type, res.Name, res.Mode == "data"
 	}
 	for _, name := range slices.Sorted(maps.Keys(module.Calls)) {

@@ -41,7 +41,7 @@ func (r *recording) targetGroup() bool {
 
 func (r *recording) target() bool {
 	group := r.intern(r.shaped("target_group_arn", inventory.IsTargetGroupARN))
-	t := inventory.Target{Origin: r.placedBy(group), Group: group, Port: r.number("port", 0), Derived: r.origin.MayCopyAddress(),
+	t := inventory.Target{Origin: r.placedBy(group), Group: group, Port: r.number("port", 0),
 		AvailabilityZone: cmp.Or(r.origin.Zone.String(), oneOf(r.text("availability_zone"), "all")), QUICServerID: r.shaped("quic_server_id", quicServer.MatchString)}
 	if id := r.text("target_id"); isAddr(id) {
 		t.ID = r.intern(parseAddr(id).String())

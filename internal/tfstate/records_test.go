@@ -57,7 +57,7 @@ var recordCases = append([]recordCase{
 		Refs aws_alb_target_group_attachment.api[1] Provider=AWS After=[aws_instance.web] ID=$GROUP Attribute=target_group_arn
 		TargetGroups aws_alb_target_group.api Provider=AWS Scope=111122223333/eu-west-1 ARN=$GROUP TagKeys=[b, elbv2.k8s.aws/cluster]
 		Targets aws_alb_target_group_attachment.api[0] Provider=AWS Scope=111122223333/eu-west-1 Group=$GROUP ID=2001:db8::1
-		Targets aws_alb_target_group_attachment.api[1] Provider=AWS Scope=111122223333/eu-west-1 After=[aws_instance.web] Group=$GROUP ID=i-1 Port=8080 Derived`},
+		Targets aws_alb_target_group_attachment.api[1] Provider=AWS Scope=111122223333/eu-west-1 After=[aws_instance.web] Group=$GROUP ID=i-1 Port=8080`},
 
 	{"OpenTofu's provider on the instance", stateV4(`{"mode": "managed", "type": "aws_sqs_queue", "name": "q", "instances": [
 		{"index_key": "a", "provider": "$AWS.by_region[\"a\"]", "attributes": {"arn": "arn:aws:sqs:eu-west-1:111122223333:q"}},

@@ -77,21 +77,6 @@ func TestAnOutputOfAMirrorIsOne(t *testing.T) {
 		slices.DeleteFunc(decodeToLines(t, state), func(line string) bool { return !strings.Contains(line, "output.") }))
 }
 
-func TestWhichTargetsAreDerived(t *testing.T) {
-	for dependency, want := range map[string]bool{
-		"data.dns_a_record_set.db": true, "data.aws_msk_broker_nodes.all": true, "data.external.addresses": true, "aws_mq_broker.b": true,
-		"module.a.data.aws_network_interfaces.all": true, "data.terraform_remote_state.net": true, "aws_lambda_function.f": true, "aws_lb.inner": true,
-
-		"aws_lb_target_group.g": false, "module.data.aws_sqs_queue.q": false, "data.aws_vpc.v": false, "data.aws_availability_zones.z": false,
-		"aws_subnet.s": false, "random_id.suffix": false,
-	} {
-		state := decoded(t, resourceV4("aws_lb_target_group_attachment.a", after(`"`+dependency+`"`, `"target_group_arn": "$GROUP", "target_id": "10.0.0.4"`)))
-		if got := state.Targets[0].Derived; got != want {
-			t.Errorf("after %s: derived is %t", dependency, got)
-		}
-	}
-}
-
 func TestManagedInstancesAreCounted(t *testing.T) {
 	queues := resourceV4("aws_sqs_queue.q", withAttributes(`"id": "a"`), withAttributes(`"id": "b"`), withAttributes(`"id": "c"`))
 	all := decoded(t, queues, resourceV4("aws_sqs_queue_policy.q", withAttributes(`"id": "a"`)),

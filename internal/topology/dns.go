@@ -2,13 +2,24 @@ package topology
 
 import (
 	"cmp"
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
+
+// DNS follows DNS records to what they lead to.
+type DNS struct {
+	part
+	copies      *Copies
+	memory      *Memory
+	owners      *Owners
+	privateLink *PrivateLink
+	// serving is built on first use.
+	serving map[inventory.Scope]*servingBalancers
+}
 
 // DNSRecord is a recorded Route 53 record set with what it leads to.
 type DNSRecord struct {
@@ -24,34 +35,16 @@ type DNSRecord struct {
 	copies []*AddressCopy
 	named  NamedResource
 	// placed is the evidence for named, if AWS had to be asked where the zone answers.
-	placed *Evidence
+	placed *evidence.Evidence
 }
 
-// PlacedRecords returns every recorded record set, without deposed ones.
-func (v *View) PlacedRecords() []*DNSRecord { return v.copyIndex().records }
+// Placed returns every recorded record set, without deposed ones.
+func (v *DNS) Placed() []*DNSRecord { return v.copies.copyIndex().records }
 
-// String names the record for a message.
-func (r *DNSRecord) String() string {
-	if r.SetID != "" {
-		return fmt.Sprintf("DNS record %s (%s, set %s)", r.Name, r.Type, r.SetID)
-	}
-	return fmt.Sprintf("DNS record %s (%s)", r.Name, r.Type)
-}
-
-// indexDNS fills in the zones and records, and returns each record as the holder of addresses.
-func (v *View) indexDNS() map[stateAddress]*AddressCopy {
-	x, holders := v.copies, map[stateAddress]*AddressCopy{}
-	x.siblings, x.zoneVPCs, x.publicZones = map[[3]string][]*DNSRecord{}, map[string][]string{}, map[string]bool{}
-	for _, z := range v.HostedZones {
-		x.zoneVPCs[z.ID] = append(x.zoneVPCs[z.ID], z.VPCs...)
-		x.publicZones[z.ID] = x.publicZones[z.ID] || !z.Private && !z.Data
-	}
-	for _, a := range v.ZoneAssociations {
-		x.zoneVPCs[a.HostedZone] = append(x.zoneVPCs[a.HostedZone], a.VPC)
-	}
-	for zone, vpcs := range x.zoneVPCs {
-		x.zoneVPCs[zone] = inventory.Sorted(vpcs)
-	}
+// indexDNS fills in the records, and returns each as the holder of addresses.
+func (v *DNS) indexDNS(x *copyIndex) map[stateAddress]*AddressCopy {
+	holders := map[stateAddress]*AddressCopy{}
+	x.siblings = map[[3]string][]*DNSRecord{}
 	for i := range v.DNSRecords {
 		d := &v.DNSRecords[i]
 		if d.Deposed {
@@ -71,15 +64,15 @@ func (v *View) indexDNS() map[stateAddress]*AddressCopy {
 func pointsAt(alias string, values []string) string { return cmp.Or(alias, cmp.Or(values...)) }
 
 // answersIn reports whether states associate a record's zone with a VPC.
-func (v *View) answersIn(r *DNSRecord, vpc string) bool {
-	_, found := slices.BinarySearch(v.copies.zoneVPCs[r.HostedZone], vpc)
+func (v *DNS) answersIn(r *DNSRecord, vpc string) bool {
+	_, found := slices.BinarySearch(v.zoneVPCs[r.HostedZone], vpc)
 	return found
 }
 
 func (r *DNSRecord) siblingKey() [3]string { return [3]string{r.HostedZone, r.Name, r.Type} }
 
 // scopeRecord sets a record's Home, once its addresses are placed.
-func (v *View) scopeRecord(r *DNSRecord) {
+func (v *DNS) scopeRecord(r *DNSRecord) {
 	if r.GeneratedName != "" {
 		r.named = v.placeName(r)
 		r.Home = r.named.Scope
@@ -91,14 +84,14 @@ func (v *View) scopeRecord(r *DNSRecord) {
 }
 
 // findZone returns the scope in which a record's zone is found. The zone is Absent only if its account is certain.
-func (v *View) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHostedZone, inventory.Scope, inventory.Presence) {
+func (v *DNS) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHostedZone, inventory.Scope, inventory.Presence) {
 	home := v.Home(r.HostedZone)
 	var accounts []string
 	for _, scope := range home.Candidates {
 		accounts = append(accounts, scope.Account)
 	}
 	if home.Guessed {
-		accounts = inventory.Without(inventory.AppendNew(accounts, near.Account, v.facts.Caller), []string{""})
+		accounts = inventory.Without(inventory.AppendNew(accounts, near.Account, v.Facts.Caller), []string{""})
 	}
 	region, verdict := cmp.Or(near.Region, home.Scope.Region), inventory.Absent
 	if region == "" {
@@ -106,7 +99,7 @@ func (v *View) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHost
 	}
 	for _, account := range accounts {
 		scope := inventory.Scope{Account: account, Region: region}
-		switch zone, presence := Ask(v, inventory.HostedZones, scope, r.HostedZone); presence {
+		switch zone, presence := evidence.Ask(v.aws, inventory.HostedZones, scope, r.HostedZone); presence {
 		case inventory.Present, inventory.Unasked:
 			return zone, scope, presence
 		case inventory.Unknown:
@@ -116,9 +109,7 @@ func (v *View) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHost
 	}
 	if verdict == inventory.Absent && (home.Guessed || len(accounts) == 0) {
 		if scope := cmp.Or(near, r.Scope); v.InScope(scope) {
-			v.CannotSee(inventory.CheckDNS, inventory.Unverified{Resource: r.Name, Scope: scope, State: r.State, Address: r.Address,
-				Message: fmt.Sprintf("Hosted zone %s, which holds %s, is in none of the accounts that were searched: %s.", r.HostedZone, r.Name, List(accounts)),
-				Advice:  "Add the state that manages the zone, or set account and region for this source under states in the config."})
+			v.aws.CannotSee(inventory.CheckDNS, evidence.ZoneNotFound(r.DNSRecord, accounts, scope))
 		}
 		verdict = inventory.Unknown
 	}
@@ -126,7 +117,7 @@ func (v *View) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHost
 }
 
 // liveZoneVPCs returns the VPCs in which a record's zone answers. One that no state places is taken to be the zone's account's.
-func (v *View) liveZoneVPCs(r *DNSRecord, likely func() inventory.Scope) (vpcs []Resource, known bool) {
+func (v *DNS) liveZoneVPCs(r *DNSRecord, likely func() inventory.Scope) (vpcs []Resource, known bool) {
 	var near inventory.Scope
 	if v.Home(r.HostedZone).Scope.Region == "" {
 		// A state that holds nothing but DNS records names no account or region.
@@ -136,22 +127,22 @@ func (v *View) liveZoneVPCs(r *DNSRecord, likely func() inventory.Scope) (vpcs [
 	if zone == nil || !zone.Private {
 		return nil, presence.Known()
 	}
-	associated, presence := Ask(v, inventory.HostedZoneVPCs, scope, r.HostedZone)
+	associated, presence := evidence.Ask(v.aws, inventory.HostedZoneVPCs, scope, r.HostedZone)
 	for _, vpc := range associated {
-		vpcs = append(vpcs, Resource{vpc.ID, cmp.Or(v.vpcs().owners[vpc.ID], inventory.Scope{Account: scope.Account, Region: inventory.RegionOf(vpc.Region)})})
+		vpcs = append(vpcs, Resource{vpc.ID, cmp.Or(v.vpcs.owners[vpc.ID], inventory.Scope{Account: scope.Account, Region: inventory.RegionOf(vpc.Region)})})
 	}
 	return vpcs, presence.Known()
 }
 
 // vpcsOfZone returns the IDs of the VPCs in which a record's zone answers, sorted. It asks AWS
 // only if no state says, as when the zone is looked up by name. likely is where the record may lead.
-func (v *View) vpcsOfZone(r *DNSRecord, likely inventory.Scope) []string {
-	ids := v.copies.zoneVPCs[r.HostedZone]
-	if len(ids) > 0 || v.copies.publicZones[r.HostedZone] || !likely.Complete() {
+func (v *DNS) vpcsOfZone(r *DNSRecord, likely inventory.Scope) []string {
+	ids := v.zoneVPCs[r.HostedZone]
+	if len(ids) > 0 || v.publicZones[r.HostedZone] || !likely.Complete() {
 		return ids
 	}
-	r.placed = v.gather(func() {
-		v.onBehalfOf(inventory.CheckDNS, func() {
+	r.placed = v.aws.Conclude(func() {
+		v.aws.For(inventory.CheckDNS, func() {
 			vpcs, _ := v.liveZoneVPCs(r, func() inventory.Scope { return likely })
 			for _, vpc := range vpcs {
 				ids = append(ids, vpc.ID)
@@ -163,23 +154,23 @@ func (v *View) vpcsOfZone(r *DNSRecord, likely inventory.Scope) []string {
 
 // likelyScopeOf returns the scope of an address's first recorded owner, or else of the first recorded VPC
 // that contains it. Failing those, it gives only a recorded region, which is enough to reach Route 53.
-func (v *View) likelyScopeOf(addr netip.Addr) inventory.Scope {
+func (v *DNS) likelyScopeOf(addr netip.Addr) inventory.Scope {
 	if owners := v.ownersByIP[addr]; len(owners) > 0 {
 		return owners[0].Scope
 	}
 	if vpcs := v.VPCsContaining(addr); len(vpcs) > 0 {
 		return vpcs[0].Scope
 	}
-	return inventory.Scope{Region: v.vpcs().anyRegion}
+	return inventory.Scope{Region: v.vpcs.anyRegion}
 }
 
-// LiveRecord returns the record set that Route 53 has under a record's name, type and set identifier.
-func (v *View) LiveRecord(r *DNSRecord) (*inventory.LiveRecordSet, inventory.Presence) {
+// Live returns the record set that Route 53 has under a record's name, type and set identifier.
+func (v *DNS) Live(r *DNSRecord) (*inventory.LiveRecordSet, inventory.Presence) {
 	_, scope, presence := v.findZone(r, r.Home)
 	if presence != inventory.Present {
 		return nil, presence
 	}
-	sets, presence := AskWithin(v, inventory.RecordSets, scope, r.HostedZone, r.Name)
+	sets, presence := evidence.AskWithin(v.aws, inventory.RecordSets, scope, r.HostedZone, r.Name)
 	if i := slices.IndexFunc(sets, func(s inventory.LiveRecordSet) bool { return s.Type == r.Type && s.SetIdentifier == r.SetID }); i >= 0 {
 		return &sets[i], presence
 	}
@@ -190,7 +181,7 @@ func (v *View) LiveRecord(r *DNSRecord) (*inventory.LiveRecordSet, inventory.Pre
 }
 
 // ZoneGone reports whether a record's whole zone is known to be gone.
-func (v *View) ZoneGone(r *DNSRecord) bool {
+func (v *DNS) ZoneGone(r *DNSRecord) bool {
 	_, _, presence := v.findZone(r, r.Home)
 	return presence == inventory.Absent
 }
@@ -201,20 +192,20 @@ func (r *DNSRecord) Matches(live *inventory.LiveRecordSet) bool {
 }
 
 // StaleCopies returns those of a record's addresses that lead to nothing, or to the wrong thing.
-func (v *View) StaleCopies(r *DNSRecord) []*AddressCopy {
-	return slices.DeleteFunc(slices.Clone(r.copies), func(c *AddressCopy) bool { return c.VPC.ID == "" || !v.TraceCopy(c).Misdirected() })
+func (v *DNS) StaleCopies(r *DNSRecord) []*AddressCopy {
+	return slices.DeleteFunc(slices.Clone(r.copies), func(c *AddressCopy) bool { return c.VPC.ID == "" || !v.copies.Trace(c).Misdirected() })
 }
 
 // FailsOver reports whether a record is a standby, or has a weight of 0, beside another that is sound.
-func (v *View) FailsOver(r *DNSRecord) bool {
-	return r.Standby && slices.ContainsFunc(v.copies.siblings[r.siblingKey()], func(other *DNSRecord) bool {
+func (v *DNS) FailsOver(r *DNSRecord) bool {
+	return r.Standby && slices.ContainsFunc(v.copies.copyIndex().siblings[r.siblingKey()], func(other *DNSRecord) bool {
 		if other.Standby || len(v.StaleCopies(other)) > 0 || v.Named(other).Gone() {
 			return false
 		}
 		// A sibling that leads out of AWS has no Home of its own.
 		placed := *other
 		placed.Home = cmp.Or(other.Home, r.Home)
-		_, presence := v.LiveRecord(&placed)
+		_, presence := v.Live(&placed)
 		return presence != inventory.Absent
 	})
 }

@@ -2,10 +2,10 @@ package topology
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -31,31 +31,8 @@ type NamedResource struct {
 // Gone reports whether the name no longer resolves.
 func (n NamedResource) Gone() bool { return n.Presence == inventory.Absent || n.LostZone != "" }
 
-// balancerIndex finds recorded load balancers by their DNS name, by their name and region, and by the end of their ARN.
-type balancerIndex struct {
-	byHost, byOwnerID map[string]*inventory.LoadBalancer
-	byName            map[[2]string][]*inventory.LoadBalancer
-}
-
-func (v *View) balancersByName() *balancerIndex {
-	if v.copies.balancers != nil {
-		return v.copies.balancers
-	}
-	x := &balancerIndex{map[string]*inventory.LoadBalancer{}, map[string]*inventory.LoadBalancer{}, map[[2]string][]*inventory.LoadBalancer{}}
-	v.copies.balancers = x
-	for i := range v.LoadBalancers {
-		b := &v.LoadBalancers[i]
-		_, id, _ := strings.Cut(b.ARN, ":loadbalancer/")
-		x.byHost[b.DNSName], x.byOwnerID[id] = b, b
-		if name, ok := inventory.ParseBalancerDNSName(b.DNSName); ok && !b.Deposed {
-			x.byName[[2]string{name.Name, name.Region}] = append(x.byName[[2]string{name.Name, name.Region}], b)
-		}
-	}
-	return x
-}
-
 // placeName says, from records and memory alone, where to look for what a record's generated name stands for.
-func (v *View) placeName(r *DNSRecord) NamedResource {
+func (v *DNS) placeName(r *DNSRecord) NamedResource {
 	var n NamedResource
 	if name, ok := inventory.ParseBalancerDNSName(r.GeneratedName); ok {
 		n = v.placeBalancerName(r, name)
@@ -70,15 +47,14 @@ func (v *View) placeName(r *DNSRecord) NamedResource {
 	return n
 }
 
-func (v *View) placeBalancerName(r *DNSRecord, name inventory.BalancerDNSName) NamedResource {
-	x := v.balancersByName()
-	if b := x.byHost[name.Host]; b != nil {
+func (v *DNS) placeBalancerName(r *DNSRecord, name inventory.BalancerDNSName) NamedResource {
+	if b := v.balancerByHost[name.Host]; b != nil {
 		return NamedResource{Resource: Resource{b.ARN, b.Scope}, Description: "load balancer " + b.Name, certain: true}
 	}
 	n := NamedResource{Resource: Resource{Scope: inventory.Scope{Account: r.Scope.Account, Region: name.Region}}, Description: "load balancer " + name.Name,
 		classic: slices.ContainsFunc(v.RefsTo(name.Host), func(ref *inventory.Ref) bool { return ref.ResourceType() == "aws_elb" })}
 	// Names repeat between accounts, so a namesake counts as its replacement only if it is where the zone answers.
-	namesakes := slices.Clone(x.byName[[2]string{name.Name, name.Region}])
+	namesakes := slices.Clone(v.balancersByName[[2]string{name.Name, name.Region}])
 	if len(namesakes) > 0 {
 		vpcs := v.vpcsOfZone(r, slices.MinFunc(namesakes, func(a, b *inventory.LoadBalancer) int { return a.Scope.Compare(b.Scope) }).Scope)
 		namesakes = slices.DeleteFunc(namesakes, func(b *inventory.LoadBalancer) bool { return !slices.Contains(vpcs, b.VPC) })
@@ -90,7 +66,7 @@ func (v *View) placeBalancerName(r *DNSRecord, name inventory.BalancerDNSName) N
 	return n
 }
 
-func (v *View) placeEndpointName(r *DNSRecord) NamedResource {
+func (v *DNS) placeEndpointName(r *DNSRecord) NamedResource {
 	id := inventory.EndpointOfDNSName(r.GeneratedName)
 	n := NamedResource{Resource: Resource{ID: id}, Description: "endpoint " + id}
 	// An endpoint that is still recorded has no successor: an apply would create it again.
@@ -115,8 +91,8 @@ func (v *View) placeEndpointName(r *DNSRecord) NamedResource {
 }
 
 // scopeOfDomain returns the first scope that has a recorded endpoint with names in a domain, or the zero Scope.
-func (v *View) scopeOfDomain(domain string) inventory.Scope {
-	scope, found := v.copies.domainScopes[domain]
+func (v *DNS) scopeOfDomain(domain string) inventory.Scope {
+	scope, found := v.domainScopes[domain]
 	if found {
 		return scope
 	}
@@ -127,7 +103,7 @@ func (v *View) scopeOfDomain(domain string) inventory.Scope {
 			}
 		}
 	}
-	v.copies.domainScopes[domain] = scope
+	v.domainScopes[domain] = scope
 	return scope
 }
 
@@ -140,51 +116,49 @@ func nameInDomain(e *inventory.Endpoint, domain string) (name string, same bool)
 			name, same = generated, true
 		}
 	}
-	service := ServiceName(e.Service)
+	service := inventory.ServiceName(e.Service)
 	return name, same || service != "" && strings.HasPrefix(domain, service+"."+e.Scope.Region+".")
 }
 
 // Named looks for what a record's generated name stands for. Its Presence is Unasked if the record has no such name.
-func (v *View) Named(r *DNSRecord) NamedResource {
+func (v *DNS) Named(r *DNSRecord) NamedResource {
 	n := r.named
 	if r.GeneratedName == "" {
 		return n
 	}
-	if n.Presence = inventory.Unknown; v.facts.Checks.Mode(inventory.CheckDNS) == inventory.Off {
-		v.ledger.current.Skipped = true
+	if n.Presence = inventory.Unknown; !v.aws.Runs(inventory.CheckDNS) {
 		return n
 	}
 	if r.placed != nil && !n.certain {
-		v.rely(r.placed)
+		v.aws.Need(r.placed)
 	}
 	if n.Scope.Complete() && !n.classic {
-		v.onBehalfOf(inventory.CheckDNS, func() { v.lookUpName(r, &n) })
+		v.aws.For(inventory.CheckDNS, func() { v.lookUpName(r, &n) })
 		if n.Presence == inventory.Present || n.Presence == inventory.Absent && n.certain {
-			v.located[[2]string{r.Key, r.GeneratedName}] = n.Scope
+			v.memory.rememberPlace(r.Key, r.GeneratedName, n.Scope)
 		}
 		if n.Presence != inventory.Absent || n.certain {
 			return n
 		}
 	}
 
-	u := inventory.Unverified{Resource: r.Name, Scope: n.Scope.Or(r.Scope), State: r.State, Address: r.Address,
-		Message: fmt.Sprintf("%s points at %s, which no state records.", r, r.GeneratedName), Advice: "Add the state that records " + n.Description + "."}
+	u := evidence.UnrecordedName(r.DNSRecord, r.GeneratedName, n.Description, n.Scope.Or(r.Scope))
 	if n.classic {
-		u.Message, u.Advice = fmt.Sprintf("%s points at a classic load balancer, which the audit does not read.", r), ""
+		u = evidence.ClassicBalancer(r.DNSRecord, u.Scope)
 	}
 	if v.InScope(u.Scope) {
-		v.CannotSee(inventory.CheckDNS, u)
+		v.aws.CannotSee(inventory.CheckDNS, u)
 	}
 	n.Presence = inventory.Unknown
 	return n
 }
 
-func (v *View) lookUpName(r *DNSRecord, n *NamedResource) {
+func (v *DNS) lookUpName(r *DNSRecord, n *NamedResource) {
 	label, _, _ := strings.Cut(r.GeneratedName, ".")
 	name, isBalancer := inventory.ParseBalancerDNSName(r.GeneratedName)
 	if !isBalancer {
 		var live *inventory.LiveEndpoint
-		if live, n.Presence = v.LiveEndpoint(n.Resource); live != nil {
+		if live, n.Presence = v.privateLink.Endpoint(n.Resource); live != nil {
 			n.LostZone = v.lostEndpointZone(n.Resource, live, label)
 		}
 		return
@@ -192,8 +166,8 @@ func (v *View) lookUpName(r *DNSRecord, n *NamedResource) {
 
 	var live *inventory.LiveBalancer
 	if n.ID != "" {
-		live, n.Presence = Ask(v, inventory.Balancers, n.Scope, n.ID)
-	} else if live, n.Presence = Ask(v, inventory.BalancersByDNSName, n.Scope, name.Host); live != nil {
+		live, n.Presence = evidence.Ask(v.aws, inventory.Balancers, n.Scope, n.ID)
+	} else if live, n.Presence = evidence.Ask(v.aws, inventory.BalancersByDNSName, n.Scope, name.Host); live != nil {
 		n.ID = live.ARN
 	}
 	if live != nil && inventory.RegionOf(label) == name.Region && name.Host != r.GeneratedName &&
@@ -203,14 +177,14 @@ func (v *View) lookUpName(r *DNSRecord, n *NamedResource) {
 }
 
 // lostEndpointZone returns the zone at the end of a name's first label, if the endpoint has no ENI there.
-func (v *View) lostEndpointZone(endpoint Resource, live *inventory.LiveEndpoint, label string) string {
+func (v *DNS) lostEndpointZone(endpoint Resource, live *inventory.LiveEndpoint, label string) string {
 	at := strings.Index(label, "-"+endpoint.Scope.Region)
 	if at < 0 {
 		return ""
 	}
 	zone := label[at+1:]
 	lost := !slices.ContainsFunc(live.ENIs, func(id string) bool {
-		eni, _ := v.EndpointENI(endpoint, id)
+		eni, _ := v.privateLink.ENI(endpoint, id)
 		return eni == nil || eni.Zone == zone
 	})
 	if !lost {

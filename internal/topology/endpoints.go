@@ -5,12 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/tfaddr"
 )
 
-// LiveEndpoint returns a live endpoint. One that is listed as deleted is absent.
-func (v *View) LiveEndpoint(c Resource) (*inventory.LiveEndpoint, inventory.Presence) {
-	live, presence := Ask(v, inventory.Endpoints, c.Scope, c.ID)
+// PrivateLink looks at live endpoints, their ENIs and their services.
+type PrivateLink struct {
+	part
+	// networks holds the live addresses of the endpoints of each VPC.
+	networks map[string]*endpointAddresses
+}
+
+// Endpoint returns a live endpoint. One that is listed as deleted is absent.
+func (v *PrivateLink) Endpoint(c Resource) (*inventory.LiveEndpoint, inventory.Presence) {
+	live, presence := evidence.Ask(v.aws, inventory.Endpoints, c.Scope, c.ID)
 	if presence == inventory.Present && (live.State == "deleted" || live.State == "deleting") {
 		return nil, inventory.Absent
 	}
@@ -19,7 +28,7 @@ func (v *View) LiveEndpoint(c Resource) (*inventory.LiveEndpoint, inventory.Pres
 
 // AssociatedSubnets returns the subnets that associations in any state add to an endpoint.
 // A deposed association may have been destroyed or not, so it counts only while the endpoint is in its subnet.
-func (v *View) AssociatedSubnets(live *inventory.LiveEndpoint) []string {
+func (v *PrivateLink) AssociatedSubnets(live *inventory.LiveEndpoint) []string {
 	var subnets []string
 	for _, association := range v.associations[live.ID] {
 		if !association.Deposed || slices.Contains(live.Subnets, association.Subnet) {
@@ -29,51 +38,14 @@ func (v *View) AssociatedSubnets(live *inventory.LiveEndpoint) []string {
 	return subnets
 }
 
-// EndpointENI returns an ENI that a live endpoint lists. If AWS does not show it, it is hidden, not gone.
-func (v *View) EndpointENI(endpoint Resource, id string) (*inventory.LiveENI, inventory.Presence) {
-	eni, presence := Ask(v, inventory.ENIs, endpoint.Scope, id)
+// ENI returns an ENI that a live endpoint lists. If AWS does not show it, it is hidden, not gone.
+func (v *PrivateLink) ENI(endpoint Resource, id string) (*inventory.LiveENI, inventory.Presence) {
+	eni, presence := evidence.Ask(v.aws, inventory.ENIs, endpoint.Scope, id)
 	if presence == inventory.Absent {
-		v.Gap(inventory.Gap{Reason: inventory.GapHiddenENI, Account: endpoint.Scope.Account, Region: endpoint.Scope.Region,
-			Message: "An endpoint lists ENIs that ec2:DescribeNetworkInterfaces does not return, so addresses in its VPC cannot be judged. " +
-				"Make managed resources visible in this account."})
+		v.aws.Gap(evidence.HiddenENI(endpoint.Scope))
 		return nil, inventory.Unknown
 	}
 	return eni, presence
-}
-
-// LiveENI looks for a recorded or referenced ENI.
-func (v *View) LiveENI(id string) (*inventory.LiveENI, inventory.Presence) {
-	eni, presence := Locate(v, inventory.ENIs, id)
-	if presence != inventory.Absent {
-		return eni, presence
-	}
-	for _, owner := range v.mayHide(id) {
-		switch endpoint, known := v.LiveEndpoint(owner); {
-		case !known.Known():
-			return nil, known
-		case endpoint != nil && slices.Contains(endpoint.ENIs, id):
-			return v.EndpointENI(owner, id)
-		}
-	}
-	return nil, presence
-}
-
-// mayHide returns the endpoints that an ENI which AWS does not show could still
-// belong to. An endpoint's record does not list the ENIs that associations add.
-func (v *View) mayHide(eni string) []Resource {
-	if owner, owned := v.endpointOfENI[eni]; owned {
-		return []Resource{owner.Resource}
-	}
-	if v.enis[eni] != nil || v.instanceOfENI[eni] != nil {
-		return nil
-	}
-	var endpoints []Resource
-	for _, association := range v.SubnetAssociations {
-		if slices.Contains(v.Home(eni).Candidates, association.Scope) {
-			endpoints = append(endpoints, Resource{association.Endpoint, association.Scope})
-		}
-	}
-	return endpoints
 }
 
 // endpointAddresses holds the live addresses of the recorded endpoints of one VPC.
@@ -81,7 +53,7 @@ type endpointAddresses struct {
 	enis map[netip.Addr]endpointENI
 	// complete is set if every ENI of those endpoints could be seen, and pending while AWS has yet to be asked about some.
 	complete, pending bool
-	evidence          *Evidence
+	read              *evidence.Evidence
 }
 
 type endpointENI struct {
@@ -97,31 +69,31 @@ func (n *endpointAddresses) holder(addr netip.Addr) Holder {
 	return Holder{}
 }
 
-func (v *View) endpointAddresses(vpc string) *endpointAddresses {
+func (v *PrivateLink) endpointAddresses(vpc string) *endpointAddresses {
 	n := v.networks[vpc]
 	if n == nil {
 		n = &endpointAddresses{enis: map[netip.Addr]endpointENI{}, complete: true}
-		n.evidence = v.gather(func() {
+		n.read = v.aws.Conclude(func() {
 			for i := range v.endpointsOfVPC[vpc] {
 				v.addAddresses(n, &v.endpointsOfVPC[vpc][i])
 			}
 		})
 		v.networks[vpc] = n
 	}
-	v.consult(n.evidence)
+	v.aws.Optionally(func() { v.aws.Need(n.read) })
 	return n
 }
 
-func (v *View) addAddresses(n *endpointAddresses, endpoint *Endpoint) {
+func (v *PrivateLink) addAddresses(n *endpointAddresses, endpoint *Endpoint) {
 	note := func(presence inventory.Presence) {
 		n.complete, n.pending = n.complete && presence.Known(), n.pending || presence == inventory.Unasked
 	}
-	live, presence := v.LiveEndpoint(endpoint.Resource)
+	live, presence := v.Endpoint(endpoint.Resource)
 	if note(presence); live == nil {
 		return
 	}
 	for _, id := range live.ENIs {
-		eni, presence := v.EndpointENI(endpoint.Resource, id)
+		eni, presence := v.ENI(endpoint.Resource, id)
 		if note(presence); eni == nil {
 			continue
 		}
@@ -133,7 +105,7 @@ func (v *View) addAddresses(n *endpointAddresses, endpoint *Endpoint) {
 
 // LagsBehindAssociations reports whether an endpoint's own lists can name a subnet that a destroyed
 // association had added. Terraform does not refresh them when it changes an association.
-func (v *View) LagsBehindAssociations(live *inventory.LiveEndpoint) bool {
+func (v *PrivateLink) LagsBehindAssociations(live *inventory.LiveEndpoint) bool {
 	associated := v.AssociatedSubnets(live)
 	return len(inventory.Without(associated, live.Subnets)) == 0 &&
 		(len(associated) > 0 || slices.ContainsFunc(v.endpoints[live.ID], declaresNoSubnets))
@@ -147,7 +119,7 @@ func declaresNoSubnets(e *inventory.Endpoint) bool {
 	}
 	managesVPC := false
 	for _, block := range e.Dependencies.Blocks {
-		kind := inventory.TypeOfBlock(block)
+		kind := tfaddr.TypeOf(block)
 		if strings.Contains(kind, "subnet") {
 			return false
 		}

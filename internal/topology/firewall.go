@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -23,14 +24,14 @@ type Block struct {
 // BlockOf returns what stops the health checks of a target, or nil unless that is
 // certain. A rule that matches only some of the load balancer's addresses counts
 // as letting them through, since the addresses of its nodes are not known.
-func (v *View) BlockOf(g *TargetGroup, t *Target) *Block {
+func (v *Groups) BlockOf(g *TargetGroup, t *Target) *Block {
 	eni, addr, scope := v.interfaceOf(g, t)
 	if eni == nil {
 		return nil
 	}
 	var first *Block
 	for _, arn := range g.Live.Balancers {
-		lb, _ := Ask(v, inventory.Balancers, g.Scope, arn)
+		lb, _ := evidence.Ask(v.aws, inventory.Balancers, g.Scope, arn)
 		if lb == nil {
 			return nil
 		}
@@ -52,12 +53,12 @@ func (v *View) BlockOf(g *TargetGroup, t *Target) *Block {
 }
 
 // interfaceOf returns the live ENI and the address that a target's health checks go to, and the ENI's scope.
-func (v *View) interfaceOf(g *TargetGroup, t *Target) (*inventory.LiveENI, netip.Addr, inventory.Scope) {
+func (v *Groups) interfaceOf(g *TargetGroup, t *Target) (*inventory.LiveENI, netip.Addr, inventory.Scope) {
 	if t.Addr.IsValid() && t.Now != nil {
 		return t.ENI, t.Addr, t.Now.Scope.Or(g.Scope)
 	}
 	if instance := v.instances[t.ID]; instance != nil && instance.ENI != "" && !g.Live.IPv6 {
-		if eni, _ := Ask(v, inventory.ENIs, g.Scope, instance.ENI); eni != nil && eni.Primary.IsValid() {
+		if eni, _ := evidence.Ask(v.aws, inventory.ENIs, g.Scope, instance.ENI); eni != nil && eni.Primary.IsValid() {
 			return eni, eni.Primary, g.Scope
 		}
 	}
@@ -65,10 +66,10 @@ func (v *View) interfaceOf(g *TargetGroup, t *Target) (*inventory.LiveENI, netip
 }
 
 // rangesOf returns the CIDRs of a load balancer's subnets, or nil unless all are known.
-func (v *View) rangesOf(lb *inventory.LiveBalancer, scope inventory.Scope, ipv6 bool) []netip.Prefix {
+func (v *Groups) rangesOf(lb *inventory.LiveBalancer, scope inventory.Scope, ipv6 bool) []netip.Prefix {
 	var ranges []netip.Prefix
 	for _, zone := range lb.Zones {
-		switch subnet, _ := Ask(v, inventory.Subnets, scope, zone.Subnet); {
+		switch subnet, _ := evidence.Ask(v.aws, inventory.Subnets, scope, zone.Subnet); {
 		case subnet == nil:
 		case ipv6 && subnet.IPv6CIDR.IsValid():
 			ranges = append(ranges, subnet.IPv6CIDR)
@@ -84,11 +85,11 @@ func (v *View) rangesOf(lb *inventory.LiveBalancer, scope inventory.Scope, ipv6 
 }
 
 // stops reports whether it is known that no rule of the block's groups matches its peers, which are members of peerGroups.
-func (v *View) stops(b *Block, peerGroups []string) bool {
+func (v *Groups) stops(b *Block, peerGroups []string) bool {
 	overlaps := func(cidr netip.Prefix) bool { return slices.ContainsFunc(b.Peers, cidr.Overlaps) }
 	known := len(b.SecurityGroups) > 0 && len(b.Peers) > 0
 	for _, id := range b.SecurityGroups {
-		group, _ := Ask(v, inventory.SecurityGroups, b.Scope, id)
+		group, _ := evidence.Ask(v.aws, inventory.SecurityGroups, b.Scope, id)
 		if group == nil {
 			known = false
 			continue
@@ -101,7 +102,7 @@ func (v *View) stops(b *Block, peerGroups []string) bool {
 			switch {
 			case !rule.Opens("tcp", b.Port):
 			case rule.PrefixList != "":
-				entries, presence := Ask(v, inventory.PrefixLists, b.Scope, rule.PrefixList)
+				entries, presence := evidence.Ask(v.aws, inventory.PrefixLists, b.Scope, rule.PrefixList)
 				if slices.ContainsFunc(entries, overlaps) {
 					return false
 				}

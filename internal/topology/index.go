@@ -8,12 +8,16 @@ import (
 	"sync"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
-// Index joins the records of all states by AWS identity. It needs no live fact.
+// Index joins the records of all states by AWS identity. It needs no live fact, so one serves every round of an audit.
 type Index struct {
+	Facts *inventory.Facts
 	*inventory.Records
 	inventory.RefIndex
+	*AddressBook
+	dnsIndex
 	listenerIndex
 	routeIndex
 
@@ -28,14 +32,11 @@ type Index struct {
 	endpointOfENI map[string]*Endpoint
 	// describedEndpoints places the endpoints that a recorded ENI's description names.
 	describedEndpoints map[string]inventory.Scope
-	// ownersByIP lists, for each address, the owners that are recorded with it in any VPC.
-	ownersByIP map[netip.Addr][]*Owner
 	// endpointIPs holds the addresses that some endpoint is recorded with.
 	endpointIPs map[netip.Addr]bool
-	// sightings holds what earlier audits saw, by holder, and remembered the same by holder and address.
-	sightings  map[string][]*inventory.Sighting
-	remembered map[resourceIP]*inventory.Sighting
-	vpcIndex   *vpcIndex
+	// sightings holds what earlier audits saw, by holder.
+	sightings map[string][]*inventory.Sighting
+	vpcs      *vpcIndex
 
 	enis          map[string]*inventory.ENI
 	subnets       map[string]*inventory.Subnet
@@ -53,9 +54,14 @@ type Index struct {
 	locked map[string]bool
 	// overdue gives, for those and for target groups, a state whose lock is too old to excuse an outage.
 	overdue map[string]string
-	states  map[string]inventory.StateInfo
-	// managed is built on first use, since only fixes need it.
-	managed func() map[stateResource]bool
+	// These are built on first use, since a healthy estate seldom needs them.
+	managed     func() map[stateResource]bool
+	targetsByID func() map[string][]*inventory.Target
+	subnetsHeld func() map[stateAddress][]string
+	// attachedENIs holds the ENIs that a state manages an attachment of.
+	attachedENIs func() map[string]bool
+	// heldInStates holds, by address, the sightings whose key names a state.
+	heldInStates func() map[string][]*inventory.Sighting
 }
 
 // resourceIP pairs an address with the ID of whatever holds or targets it.
@@ -80,96 +86,32 @@ func GroupBy[T any](records []T, key func(*T) string) map[string][]*T {
 	return groups
 }
 
-// EndpointRecords returns the records of an endpoint, managed or looked up.
-func (ix *Index) EndpointRecords(id string) []*inventory.Endpoint { return ix.endpoints[id] }
-
-// EndpointsOfVPC returns the recorded endpoints of a VPC.
-func (ix *Index) EndpointsOfVPC(vpc string) []Endpoint { return ix.endpointsOfVPC[vpc] }
-
-// EndpointOfENI returns the endpoint that a recorded ENI belonged to.
-func (ix *Index) EndpointOfENI(id string) (Endpoint, bool) {
-	if endpoint := ix.endpointOfENI[id]; endpoint != nil {
-		return *endpoint, true
-	}
-	return Endpoint{}, false
-}
-
-// ENIsOfSubnet returns the IDs of the ENIs that are recorded in a subnet.
-func (ix *Index) ENIsOfSubnet(subnet string) []string { return ix.enisOfSubnet[subnet] }
-
-// HasDeclaredTargets reports whether some state declares a target in a group.
-func (ix *Index) HasDeclaredTargets(group string) bool { return len(ix.declared[group]) > 0 }
-
-// IsSubnet reports whether some state records a subnet with this ID.
-func (ix *Index) IsSubnet(id string) bool { return ix.subnets[id] != nil }
-
-// Locked reports whether a state that is being applied manages a resource.
-func (ix *Index) Locked(id string) bool { return ix.locked[id] }
-
-// OverdueLock returns a state with an overdue lock that holds one of the records, or could be changing one of the resources. It is "" if there is none.
-func (ix *Index) OverdueLock(records []*inventory.Origin, ids ...string) string {
-	for _, o := range records {
-		if ix.states[o.State].LockOverdue {
-			return o.State
-		}
-	}
-	for _, id := range ids {
-		if state := ix.overdue[id]; state != "" {
-			return state
-		}
-	}
-	return ""
-}
-
-// ManagedAnywhere reports whether some state manages an endpoint, so that an apply would create it again.
-func (ix *Index) ManagedAnywhere(endpoint string) bool {
-	return slices.ContainsFunc(ix.endpoints[endpoint], func(e *inventory.Endpoint) bool { return !e.Data && !e.Deposed })
-}
-
-// Manages reports whether a state manages a subnet, endpoint, ENI, instance, target group or transit gateway attachment.
-func (ix *Index) Manages(state, id string) bool { return ix.managed()[stateResource{state, id}] }
-
-type stateResource struct{ state, id string }
-
-func managedResources(r *inventory.Records) map[stateResource]bool {
-	managed := map[stateResource]bool{}
-	for kind := range r.Kinds() {
-		for record := range kind {
-			id := record.Links().ID
-			switch record := record.(type) {
-			case *inventory.Subnet, *inventory.Endpoint, *inventory.ENI, *inventory.Instance, *inventory.TGWAttachment:
-			case *inventory.TargetGroup:
-				id = record.ARN
-			default:
-				continue
-			}
-			if o := record.Where(); !o.Data {
-				managed[stateResource{o.State, id}] = true
-			}
-		}
-	}
-	return managed
-}
-
 // NewIndex joins the records of facts.
 func NewIndex(f *inventory.Facts) *Index {
 	ix := &Index{
-		Records: &f.Records, RefIndex: f.RefIndex(), listenerIndex: newListenerIndex(&f.Records),
-		routeIndex:   newRouteIndex(&f.Records),
-		endpoints:    GroupBy(f.Endpoints, func(e *inventory.Endpoint) string { return e.ID }),
-		services:     GroupBy(f.EndpointServices, func(s *inventory.EndpointService) string { return s.ID }),
-		associations: GroupBy(f.SubnetAssociations, func(a *inventory.SubnetAssociation) string { return a.Endpoint }),
-		groupRecords: GroupBy(f.TargetGroups, func(g *inventory.TargetGroup) string { return g.ARN }),
-		declared:     GroupBy(f.Targets, func(t *inventory.Target) string { return t.Group }),
+		Facts: f, Records: &f.Records, RefIndex: inventory.NewRefIndex(f.Refs), AddressBook: NewAddressBook(f.Networks), dnsIndex: newDNSIndex(&f.Records),
+		listenerIndex: newListenerIndex(&f.Records),
+		routeIndex:    newRouteIndex(&f.Records),
+		endpoints:     GroupBy(f.Endpoints, func(e *inventory.Endpoint) string { return e.ID }),
+		services:      GroupBy(f.EndpointServices, func(s *inventory.EndpointService) string { return s.ID }),
+		associations:  GroupBy(f.SubnetAssociations, func(a *inventory.SubnetAssociation) string { return a.Endpoint }),
+		groupRecords:  GroupBy(f.TargetGroups, func(g *inventory.TargetGroup) string { return g.ARN }),
+		declared:      GroupBy(f.Targets, func(t *inventory.Target) string { return t.Group }),
 
-		endpointsOfVPC: map[string][]Endpoint{}, endpointOfENI: map[string]*Endpoint{}, ownersByIP: map[netip.Addr][]*Owner{},
-		remembered: map[resourceIP]*inventory.Sighting{}, sightings: map[string][]*inventory.Sighting{}, enis: map[string]*inventory.ENI{},
+		endpointsOfVPC: map[string][]Endpoint{}, endpointOfENI: map[string]*Endpoint{},
+		sightings: map[string][]*inventory.Sighting{}, enis: map[string]*inventory.ENI{},
 		subnets: map[string]*inventory.Subnet{}, instances: map[string]*inventory.Instance{}, instanceOfENI: map[string]*inventory.Instance{},
 		enisOfSubnet: map[string][]string{}, filled: map[string]bool{}, transitOwners: map[string]inventory.Scope{},
 		gatewayOfTable: map[string]string{}, endpointsOfSubnet: map[string][]*Endpoint{}, locked: map[string]bool{},
-		overdue: map[string]string{}, states: f.States,
+		overdue:     map[string]string{},
 		endpointIPs: map[netip.Addr]bool{}, describedEndpoints: map[string]inventory.Scope{}, serviceOfENI: map[string]*Owner{},
 		managed: sync.OnceValue(func() map[stateResource]bool { return managedResources(&f.Records) }),
+		targetsByID: sync.OnceValue(func() map[string][]*inventory.Target {
+			return GroupBy(f.Targets, func(t *inventory.Target) string { return t.ID })
+		}),
+		subnetsHeld:  sync.OnceValue(func() map[stateAddress][]string { return subnetsOfHolders(f.Refs) }),
+		attachedENIs: sync.OnceValue(func() map[string]bool { return attachedENIs(f.ENIAttachments) }),
+		heldInStates: sync.OnceValue(func() map[string][]*inventory.Sighting { return heldInStates(f.Remembered) }),
 	}
 	for i := range f.Subnets {
 		s := &f.Subnets[i]
@@ -220,8 +162,9 @@ func NewIndex(f *inventory.Facts) *Index {
 	for i := range f.OwnedAddresses {
 		ix.addOwnedAddress(&f.OwnedAddresses[i])
 	}
+	ix.SortOwners()
+	ix.vpcs = newVPCIndex(ix)
 	for addr, owners := range ix.ownersByIP {
-		slices.SortFunc(owners, compareOwners)
 		if slices.ContainsFunc(owners, func(o *Owner) bool { return o.Kind == inventory.OwnerEndpoint }) {
 			ix.endpointIPs[addr] = true
 		}
@@ -234,7 +177,7 @@ func (ix *Index) noteLocked(o *inventory.Origin, id string) {
 	if o.Locked && !o.Data {
 		ix.locked[id] = true
 	}
-	if !o.Data && ix.states[o.State].LockOverdue {
+	if !o.Data && ix.Facts.States[o.State].LockOverdue {
 		ix.overdue[id] = o.State
 	}
 }
@@ -255,7 +198,7 @@ func (ix *Index) addEndpoint(e *inventory.Endpoint) {
 		ix.endpointOfENI[id] = ref
 	}
 	for _, a := range e.Addresses {
-		ix.addOwner(&Owner{Owner: inventory.Owner{Kind: inventory.OwnerEndpoint, ID: e.ID}, Interface: Interface{Subnet: a.Subnet},
+		ix.addOwner(&Owner{Owner: inventory.Owner{Kind: inventory.OwnerEndpoint, ID: e.ID}, Interface: results.Interface{Subnet: a.Subnet},
 			VPC: e.VPC, Service: e.Service, Record: &e.Origin, Weak: !slices.Contains(e.Subnets, a.Subnet)}, a.Address)
 	}
 }
@@ -278,7 +221,7 @@ func (ix *Index) addENI(e *inventory.ENI) {
 			ix.endpointsOfVPC[owner.VPC] = inventory.AppendNew(ix.endpointsOfVPC[owner.VPC], *owner)
 		}
 	}
-	primary := Owner{Owner: e.Owner, Interface: ix.recordedInterface(e.ID), VPC: e.VPC, Record: &e.Origin}
+	primary := Owner{Owner: e.Owner, Interface: ix.RecordedInterface(e.ID), VPC: e.VPC, Record: &e.Origin}
 	if owned {
 		primary.Owner, primary.Scope, primary.VPC = inventory.Owner{Kind: inventory.OwnerEndpoint, ID: owner.ID}, owner.Scope, cmp.Or(owner.VPC, e.VPC)
 		if records := ix.endpoints[owner.ID]; len(records) > 0 {
@@ -301,11 +244,11 @@ func (ix *Index) addInstance(i *inventory.Instance) {
 		ix.addToSubnet(&i.Origin, i.ENI, i.Subnet)
 	}
 	ix.addOwner(&Owner{Owner: inventory.Owner{Kind: inventory.OwnerInstance, ID: i.ID},
-		Interface: Interface{ENI: i.ENI, Subnet: i.Subnet, Zone: i.Zone.String()}, Record: &i.Origin}, i.Address)
+		Interface: results.Interface{ENI: i.ENI, Subnet: i.Subnet, Zone: i.Zone.String()}, Record: &i.Origin}, i.Address)
 }
 
 func (ix *Index) addOwnedAddress(a *inventory.OwnedAddress) {
-	owner := &Owner{Owner: a.Owner, Interface: Interface{ENI: a.ENI}, VPC: a.VPC, Record: &a.Origin}
+	owner := &Owner{Owner: a.Owner, Interface: results.Interface{ENI: a.ENI}, VPC: a.VPC, Record: &a.Origin}
 	if len(a.Subnets) == 1 {
 		owner.Subnet = a.Subnets[0]
 	}
@@ -322,16 +265,12 @@ func (ix *Index) addToSubnet(o *inventory.Origin, eni, subnet string) {
 	}
 }
 
-func (ix *Index) zoneOf(subnet string) string {
-	if s := ix.subnets[subnet]; s != nil {
-		return s.Zone.String()
+func attachedENIs(attachments []inventory.ENIAttachment) map[string]bool {
+	attached := map[string]bool{}
+	for _, a := range attachments {
+		if a.Instance != "" && !a.Data && a.Source != inventory.OnInstance && a.Auditable() {
+			attached[a.ENI] = true
+		}
 	}
-	return ""
-}
-
-func (ix *Index) recordedInterface(eni string) Interface {
-	if e := ix.enis[eni]; e != nil {
-		return Interface{ENI: eni, Subnet: e.Subnet, Zone: cmp.Or(e.Zone.String(), ix.zoneOf(e.Subnet))}
-	}
-	return Interface{ENI: eni}
+	return attached
 }

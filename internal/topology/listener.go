@@ -3,11 +3,18 @@ package topology
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
+	"strings"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
+
+// Balancing compares listeners and their rules with their records.
+type Balancing struct {
+	part
+	groups *Groups
+}
 
 // Forwarder is a recorded listener, or a rule of one.
 type Forwarder struct {
@@ -15,7 +22,11 @@ type Forwarder struct {
 	ARN, Listener, Balancer string
 	// Port is the listener's, or 0 if no state records it. Priority is set only for a rule.
 	Port, Priority int
-	Forwards       []inventory.Forward
+	// Protocol is the listener's, in lower case.
+	Protocol string
+	Forwards []inventory.Forward
+	// Hosts holds the host names that a rule is limited to, if they are known.
+	Hosts []string
 }
 
 // IsRule reports whether it is a rule, as against a listener.
@@ -44,16 +55,17 @@ type listenerIndex struct {
 func newListenerIndex(r *inventory.Records) listenerIndex {
 	x := listenerIndex{balancers: GroupBy(r.LoadBalancers, func(b *inventory.LoadBalancer) string { return b.ARN }),
 		forwardersOfGroup: map[string][]*Forwarder{}}
-	ports := map[string]int{}
+	listeners := map[string]inventory.Listener{}
 	for i := range r.Listeners {
 		l := &r.Listeners[i]
-		ports[l.ARN] = l.Port
-		x.forwarders = append(x.forwarders, &Forwarder{Origin: &l.Origin, ARN: l.ARN, Listener: l.ARN, Balancer: l.Balancer, Port: l.Port, Forwards: l.Forwards})
+		listeners[l.ARN] = *l
+		x.forwarders = append(x.forwarders, &Forwarder{Origin: &l.Origin, ARN: l.ARN, Listener: l.ARN, Balancer: l.Balancer,
+			Port: l.Port, Protocol: strings.ToLower(l.Protocol), Forwards: l.Forwards})
 	}
 	for i := range r.ListenerRules {
 		l := &r.ListenerRules[i]
 		x.forwarders = append(x.forwarders, &Forwarder{Origin: &l.Origin, ARN: l.ARN, Listener: l.Listener, Balancer: l.Balancer,
-			Port: ports[l.Listener], Priority: l.Priority, Forwards: l.Forwards})
+			Port: listeners[l.Listener].Port, Protocol: strings.ToLower(listeners[l.Listener].Protocol), Priority: l.Priority, Hosts: l.Hosts, Forwards: l.Forwards})
 	}
 	x.forwarders = slices.DeleteFunc(x.forwarders, func(f *Forwarder) bool { return f.Deposed })
 	slices.SortStableFunc(x.forwarders, func(a, b *Forwarder) int { return cmp.Compare(a.ARN, b.ARN) })
@@ -69,7 +81,23 @@ func newListenerIndex(r *inventory.Records) listenerIndex {
 func (x *listenerIndex) Forwarders() []*Forwarder { return x.forwarders }
 
 // RecordsBalancer reports whether some state manages or looks up a load balancer.
-func (x *listenerIndex) RecordsBalancer(arn string) bool { return len(originsOf(x.balancers[arn])) > 0 }
+func (x *listenerIndex) RecordsBalancer(arn string) bool {
+	return slices.ContainsFunc(x.balancers[arn], func(b *inventory.LoadBalancer) bool { return !b.Deposed })
+}
+
+// BalancerOrigins returns where a load balancer is recorded.
+func (x *listenerIndex) BalancerOrigins(arn string) []*inventory.Origin {
+	return OriginsOf(x.balancers[arn])
+}
+
+// ForwardersOfGroup returns the listeners and rules that are recorded with a target group.
+func (x *listenerIndex) ForwardersOfGroup(arn string) []*Forwarder { return x.forwardersOfGroup[arn] }
+
+// WeightOf returns the weight that forwards give a group, which is 0 if they do not name it.
+func WeightOf(forwards []inventory.Forward, group string) int {
+	weight, _ := weightOf(forwards, group)
+	return weight
+}
 
 // weightOf returns the weight that forwards give a group, and whether they name it at all.
 func weightOf(forwards []inventory.Forward, group string) (weight int, named bool) {
@@ -89,9 +117,9 @@ type LiveForwarder struct {
 }
 
 // LiveForwarder looks for a recorded listener or rule. It reports false if that could not be read.
-func (v *View) LiveForwarder(f *Forwarder) (LiveForwarder, bool) {
+func (v *Balancing) LiveForwarder(f *Forwarder) (LiveForwarder, bool) {
 	scope := inventory.ScopeOfARN(f.ARN)
-	listeners, presence := Ask(v, inventory.Listeners, scope, f.Balancer)
+	listeners, presence := evidence.Ask(v.aws, inventory.Listeners, scope, f.Balancer)
 	if presence != inventory.Present {
 		return LiveForwarder{Gone: f.Balancer}, presence.Known()
 	}
@@ -107,7 +135,7 @@ func (v *View) LiveForwarder(f *Forwarder) (LiveForwarder, bool) {
 		return gone, true
 	}
 
-	rules, presence := Ask(v, inventory.ListenerRules, scope, f.Listener)
+	rules, presence := evidence.Ask(v.aws, inventory.ListenerRules, scope, f.Listener)
 	if i = slices.IndexFunc(rules, func(r inventory.LiveListenerRule) bool { return r.ARN == f.ARN }); i >= 0 {
 		return LiveForwarder{Forwards: rules[i].Forwards}, true
 	}
@@ -138,13 +166,13 @@ const (
 )
 
 // Forwarding compares what a listener or rule does for a group with its record.
-func (v *View) Forwarding(f *Forwarder, live LiveForwarder, g *TargetGroup) Forwarding {
+func (v *Balancing) Forwarding(f *Forwarder, live LiveForwarder, g *TargetGroup) Forwarding {
 	recorded, _ := weightOf(f.Forwards, g.ARN)
 	weight, _ := weightOf(live.Forwards, g.ARN)
 	switch {
 	case live.Gone == "" && (weight > 0 || recorded == 0):
 		return AsRecorded
-	case live.Gone == "" && len(live.Forwards) > 0 && g.Live != nil && !v.NotControllerManaged(g):
+	case live.Gone == "" && len(live.Forwards) > 0 && g.Live != nil && !v.groups.NotControllerManaged(g):
 		return AsRecorded
 	case weight > 0:
 		return Replaced
@@ -154,14 +182,14 @@ func (v *View) Forwarding(f *Forwarder, live LiveForwarder, g *TargetGroup) Forw
 	return Dropped
 }
 
-func (v *View) hasPassingTarget(group string) bool {
-	targets, _ := Ask(v, inventory.Health, inventory.ScopeOfARN(group), group)
+func (v *Balancing) hasPassingTarget(group string) bool {
+	targets, _ := evidence.Ask(v.aws, inventory.Health, inventory.ScopeOfARN(group), group)
 	return slices.ContainsFunc(targets, func(t inventory.LiveTarget) bool { return (&Target{State: t.State}).Passing() })
 }
 
 // InUse reports whether a listener forwards to the group with a weight above 0.
 // A group that a load balancer lists counts as in use, unless every weight that is known for it is 0.
-func (v *View) InUse(g *TargetGroup) bool {
+func (v *Balancing) InUse(g *TargetGroup) bool {
 	if len(g.Live.Balancers) == 0 {
 		return false
 	}
@@ -171,9 +199,9 @@ func (v *View) InUse(g *TargetGroup) bool {
 			weights = append(weights, weight)
 		}
 	}
-	v.Optionally(func() {
+	v.aws.Optionally(func() {
 		for _, arn := range g.Live.Balancers {
-			listeners, _ := Ask(v, inventory.Listeners, g.Scope, arn)
+			listeners, _ := evidence.Ask(v.aws, inventory.Listeners, g.Scope, arn)
 			for _, l := range listeners {
 				note(l.Forwards)
 			}
@@ -189,47 +217,14 @@ func (v *View) InUse(g *TargetGroup) bool {
 	return len(weights) == 0 || slices.Max(weights) > 0
 }
 
-// EndpointInUse reports whether a path that is in use leads to an endpoint.
-func (v *View) EndpointInUse(endpoint Resource, live *inventory.LiveEndpoint) bool {
-	// What an optional check cannot read must not keep the caller's finding from being resolved.
-	var used bool
-	v.Optionally(func() { used = v.routedTo(endpoint) || v.namedInDNS(endpoint) })
-	return used || v.frontedInUse(endpoint, live)
-}
-
-func (v *View) routedTo(endpoint Resource) bool {
-	return slices.ContainsFunc(v.RoutesToHop(endpoint.ID), func(record *inventory.Route) bool {
-		if !record.Scope.Complete() {
-			return false
-		}
-		r, _ := v.LiveRoute(record)
-		if r.Live == nil || r.Live.NextHop != endpoint.ID {
-			return false
-		}
-		_, inUse := v.UsersOf(r)
-		return inUse
-	})
-}
-
-func (v *View) namedInDNS(endpoint Resource) bool {
-	return slices.ContainsFunc(v.PlacedRecords(), func(r *DNSRecord) bool {
-		return r.Home == endpoint.Scope && slices.Contains(v.destinations(r), endpoint) && !v.FailsOver(r)
-	})
-}
-
-// frontedInUse reports whether a group that is in use fronts an endpoint through declared targets.
-func (v *View) frontedInUse(endpoint Resource, live *inventory.LiveEndpoint) bool {
-	for _, id := range live.ENIs {
-		eni, _ := v.EndpointENI(endpoint, id)
-		for _, t := range v.Targets {
-			if addr, err := netip.ParseAddr(t.ID); err != nil || eni == nil || !eni.Holds(addr) {
-				continue
-			}
-			g := v.TargetGroup(t.Group)
-			if slices.ContainsFunc(g.Fronts, func(e Endpoint) bool { return e.ID == endpoint.ID }) && v.InUse(g) {
-				return true
-			}
-		}
+// BalancersOf returns the ARNs of the load balancers that are recorded in front of a group, or are there now.
+func (ix *Index) BalancersOf(g *TargetGroup) []string {
+	var arns []string
+	if g.Live != nil {
+		arns = slices.Clone(g.Live.Balancers)
 	}
-	return false
+	for _, f := range ix.forwardersOfGroup[g.ARN] {
+		arns = append(arns, f.Balancer)
+	}
+	return inventory.Sorted(arns)
 }

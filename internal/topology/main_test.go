@@ -3,7 +3,7 @@ package topology_test
 import (
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestMain(m *testing.M) { Main(m) }

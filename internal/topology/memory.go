@@ -8,10 +8,22 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
 
-// States forget an address as soon as its owner is replaced. Sightings carry
-// what one audit saw of it to the next, through alert memory.
+// Memory carries what one audit saw to the next, through alert memory, since states forget an address as soon as its owner is replaced.
+type Memory struct {
+	part
+	copies *Copies
+	dns    *DNS
+	groups *Groups
+	// seen holds the sightings to keep, by holder and address.
+	seen map[[2]string]inventory.Sighting
+	// located holds those that only say where a named or referenced resource is, in far less memory.
+	located map[[2]string]inventory.Scope
+	// visited holds the holders whose other entries have been looked at.
+	visited map[string]bool
+}
 
 func ownerScope(s *inventory.Sighting) inventory.Scope {
 	return inventory.Scope{Account: s.EndpointAccount, Region: inventory.RegionOf(s.EndpointRegion)}
@@ -35,20 +47,12 @@ func (ix *Index) addSightings(sightings []inventory.Sighting) {
 const StateKeyMark = "#"
 
 // followMovedState gives a copy whose key names its state what was remembered of it under the state's former name, or under its own.
-func (v *View) followMovedState(c *AddressCopy) {
+func (v *Memory) followMovedState(c *AddressCopy) {
 	key := resourceIP{c.Key, c.Addr}
 	if v.remembered[key] != nil {
 		return
 	}
-	if v.copies.heldInStates == nil {
-		v.copies.heldInStates = map[string][]*inventory.Sighting{}
-		for i := range v.facts.Remembered {
-			if s := &v.facts.Remembered[i]; strings.Contains(s.Group, StateKeyMark) {
-				v.copies.heldInStates[s.Address] = append(v.copies.heldInStates[s.Address], s)
-			}
-		}
-	}
-	for _, s := range v.copies.heldInStates[c.Addr.String()] {
+	for _, s := range v.heldInStates()[c.Addr.String()] {
 		formerState, sameHolder := strings.CutSuffix(s.Group, StateKeyMark+c.Ref.Address)
 		formerHolder, sameState := strings.CutPrefix(s.Group, c.Ref.State+StateKeyMark)
 		renamed := sameState && !slices.ContainsFunc(v.RefsTo(c.Ref.ID), func(ref *inventory.Ref) bool {
@@ -63,15 +67,35 @@ func (v *View) followMovedState(c *AddressCopy) {
 	}
 }
 
+func heldInStates(remembered []inventory.Sighting) map[string][]*inventory.Sighting {
+	held := map[string][]*inventory.Sighting{}
+	for i := range remembered {
+		if s := &remembered[i]; strings.Contains(s.Group, StateKeyMark) {
+			held[s.Address] = append(held[s.Address], s)
+		}
+	}
+	return held
+}
+
 // mayHaveMoved reports whether a copy's state can be the one that had another name when a sighting was made.
 // Two environments that are built from one module hold the same addresses under the same Terraform names.
-func (v *View) mayHaveMoved(former string, c *AddressCopy, s *inventory.Sighting) bool {
-	if old, stillThere := v.facts.States[former]; stillThere {
+func (v *Memory) mayHaveMoved(former string, c *AddressCopy, s *inventory.Sighting) bool {
+	if old, stillThere := v.Facts.States[former]; stillThere {
 		// A move often starts with a copy.
 		return old.Lineage != "" && old.Lineage == v.State(c.Ref.State).Lineage
 	}
 	// A state outside this run's sources may belong to another run that shares the memory.
-	return v.facts.Searched(former) || v.vpcs().owners[s.VPC].Complete() || len(v.RefsTo(s.VPC)) > 0 || c.Scope == ownerScope(s)
+	return v.Facts.Searched(former) || v.vpcs.owners[s.VPC].Complete() || len(v.RefsTo(s.VPC)) > 0 || c.Scope == ownerScope(s)
+}
+
+// OwnerOfSighting returns the owner that memory saw.
+func OwnerOfSighting(s *inventory.Sighting) *Owner {
+	owner := &Owner{Owner: inventory.Owner{Kind: inventory.OwnerKind(s.OwnerKind), ID: s.Owner}, Interface: results.Interface{ENI: s.ENI},
+		Scope: ownerScope(s), VPC: s.VPC, Service: s.Service, State: s.State, Type: s.Type, Secondary: s.Secondary}
+	if s.Endpoint != "" {
+		owner.Owner = inventory.Owner{Kind: inventory.OwnerEndpoint, ID: s.Endpoint}
+	}
+	return owner
 }
 
 // rememberedOwner returns the owner that a copy's address had in a VPC when it was last sound, or nil.
@@ -81,11 +105,7 @@ func (ix *Index) rememberedOwner(key, vpc string, addr netip.Addr, recorded []*O
 	if s == nil || s.VPC != vpc || !ownerScope(s).Complete() {
 		return nil
 	}
-	owner := &Owner{Owner: inventory.Owner{Kind: inventory.OwnerKind(s.OwnerKind), ID: s.Owner}, Interface: Interface{ENI: s.ENI},
-		Scope: ownerScope(s), VPC: s.VPC, Service: s.Service, State: s.State, Type: s.Type, Secondary: s.Secondary}
-	if s.Endpoint != "" {
-		owner.Owner = inventory.Owner{Kind: inventory.OwnerEndpoint, ID: s.Endpoint}
-	}
+	owner := OwnerOfSighting(s)
 	if i := slices.IndexFunc(recorded, owner.is); i >= 0 {
 		owner.Interface = recorded[i].Interface
 	}
@@ -109,7 +129,7 @@ func sighting(key string, scope inventory.Scope, address string, t Trace) invent
 }
 
 // Remember keeps the owner of a copy's address for later audits. Its Key must be an ID that some rule checks.
-func (v *View) Remember(c Copy, t Trace) {
+func (v *Memory) Remember(c Copy, t Trace) {
 	if s := sighting(c.Key, c.Scope, t.Addr.String(), t); s.VPC != "" {
 		v.seen[[2]string{s.Group, s.Address}] = s
 	}
@@ -117,35 +137,29 @@ func (v *View) Remember(c Copy, t Trace) {
 
 // rememberOthersEntries keeps the owners of a security group's or prefix list's addresses that none of this run's
 // states holds, until AWS shows that they are gone. Their rules may be in a state that this run did not read.
-func (v *View) rememberOthersEntries(c *AddressCopy) {
-	if c.check != inventory.CheckFirewall {
+func (v *Memory) rememberOthersEntries(c *AddressCopy) {
+	if c.check != inventory.CheckFirewall || v.visited[c.Key] {
 		return
 	}
+	v.visited[c.Key] = true
 	for _, s := range v.sightings[c.Key] {
 		addr, err := netip.ParseAddr(s.Address)
-		if err != nil || v.copies.held[resourceIP{c.Key, addr}] || !v.InScope(holderScope(s)) {
+		if err != nil || v.copies.copyIndex().held[resourceIP{c.Key, addr}] || !v.InScope(holderScope(s)) {
 			continue
 		}
-		if held, presence := v.firewallHolds(c, addr); held || !presence.Known() {
+		if held, presence := v.copies.firewallHolds(c, addr); held || !presence.Known() {
 			v.seen[[2]string{s.Group, s.Address}] = *s
 		}
 	}
 }
 
-// firewallHolds reports whether the live security group or prefix list that holds a copy has some address.
-func (v *View) firewallHolds(c *AddressCopy, addr netip.Addr) (bool, inventory.Presence) {
-	single := netip.PrefixFrom(addr, addr.BitLen())
-	if c.PrefixList != nil {
-		entries, presence := Ask(v, inventory.PrefixLists, c.PrefixList.Scope.Or(c.VPC.Scope), c.Holder)
-		return slices.Contains(entries, single), presence
-	}
-	live, presence := Ask(v, inventory.SecurityGroups, c.Rules[0].Scope.Or(c.VPC.Scope), c.Holder)
-	allows := func(r inventory.LiveFirewallRule) bool { return r.CIDR == single }
-	return live != nil && (slices.ContainsFunc(live.Ingress, allows) || slices.ContainsFunc(live.Egress, allows)), presence
-}
-
 // RememberEndpoint keeps where an endpoint is, so that references to it can be judged once no state records it.
-func (v *View) RememberEndpoint(e Resource) { v.located[[2]string{e.ID}] = e.Scope }
+func (v *Memory) RememberEndpoint(e Resource) { v.rememberPlace(e.ID, "", e.Scope) }
+
+// rememberPlace keeps where the resource is that a holder refers to by a name, which can be "".
+func (v *Memory) rememberPlace(key, name string, scope inventory.Scope) {
+	v.located[[2]string{key, name}] = scope
+}
 
 // PlaceEndpoint returns where an endpoint that no state records is or was, if an ENI's record or memory says so.
 func (ix *Index) PlaceEndpoint(id string) (Resource, bool) {
@@ -158,15 +172,15 @@ func (ix *Index) PlaceEndpoint(id string) (Resource, bool) {
 }
 
 // LostDeclaredTargets returns what memory holds of a group that had declared targets, and now has none of any kind.
-func (v *View) LostDeclaredTargets(g *TargetGroup) []*inventory.Sighting {
-	if slices.ContainsFunc(g.Targets, (*Target).expected) {
+func (v *Memory) LostDeclaredTargets(g *TargetGroup) []*inventory.Sighting {
+	if slices.ContainsFunc(g.Targets, (*Target).Expected) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(v.sightings[g.ARN]), func(s *inventory.Sighting) bool { return !s.Declared })
 }
 
 // Sightings yields what this audit saw that a later one needs, in no order, and once for each holder and address.
-func (v *View) Sightings() iter.Seq[inventory.Sighting] {
+func (v *Memory) Sightings() iter.Seq[inventory.Sighting] {
 	return func(yield func(inventory.Sighting) bool) {
 		for _, s := range v.seen {
 			if !yield(s) {
@@ -183,7 +197,7 @@ func (v *View) Sightings() iter.Seq[inventory.Sighting] {
 				return
 			}
 		}
-		for _, g := range v.AuditedGroups() {
+		for _, g := range v.groups.Audited() {
 			for _, s := range v.sightingsOf(g) {
 				if !yield(s) {
 					return
@@ -195,7 +209,7 @@ func (v *View) Sightings() iter.Seq[inventory.Sighting] {
 
 // untracedSightings returns the earlier sightings of the addresses and names that states still hold, and that
 // this audit did not follow. A check may be off, or an account out of reach, and the next audit needs them.
-func (v *View) untracedSightings() map[[2]string]inventory.Sighting {
+func (v *Memory) untracedSightings() map[[2]string]inventory.Sighting {
 	kept := map[[2]string]inventory.Sighting{}
 	keep := func(s *inventory.Sighting) {
 		key := [2]string{s.Group, s.Address}
@@ -205,12 +219,12 @@ func (v *View) untracedSightings() map[[2]string]inventory.Sighting {
 			kept[key] = *s
 		}
 	}
-	for _, c := range v.AddressCopies() {
+	for _, c := range v.copies.All() {
 		if s := v.remembered[resourceIP{c.Key, c.Addr}]; s != nil {
 			keep(s)
 		}
 	}
-	for _, r := range v.PlacedRecords() {
+	for _, r := range v.dns.Placed() {
 		for _, s := range v.sightings[r.Key] {
 			if s.Address == r.GeneratedName {
 				keep(s)
@@ -221,7 +235,7 @@ func (v *View) untracedSightings() map[[2]string]inventory.Sighting {
 }
 
 // sightingsOf returns what to remember of a group's targets, by address.
-func (v *View) sightingsOf(g *TargetGroup) map[string]inventory.Sighting {
+func (v *Memory) sightingsOf(g *TargetGroup) map[string]inventory.Sighting {
 	if g.Live == nil {
 		return nil
 	}

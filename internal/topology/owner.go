@@ -3,19 +3,16 @@ package topology
 import (
 	"cmp"
 	"net/netip"
-	"sort"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 )
-
-// Interface is an ENI and where it sits. Fields that are not known are empty.
-type Interface struct{ ENI, Subnet, Zone string }
 
 // Owner is what has or had an address: an endpoint, database, instance and so on.
 // Its Kind is empty for an ENI that belongs to nothing else.
 type Owner struct {
 	inventory.Owner
-	Interface
+	results.Interface
 	Scope inventory.Scope
 	// VPC is empty if a record gives only a subnet which no state records.
 	VPC string
@@ -90,44 +87,13 @@ func (ix *Index) addOwner(owner *Owner, addrs ...netip.Addr) {
 	if known := ix.serviceOfENI[owner.ENI]; owner.ENI != "" && owner.isNamedService() && (known == nil || compareOwners(owner, known) < 0) {
 		ix.serviceOfENI[owner.ENI] = owner
 	}
-	for _, addr := range addrs {
-		if addr.IsValid() {
-			ix.ownersByIP[addr] = append(ix.ownersByIP[addr], owner)
-		}
-	}
-}
-
-// compareOwners sorts by VPC and then puts the best evidence first, in an order that does not depend on that of the states.
-func compareOwners(a, b *Owner) int {
-	rank := func(o *Owner) int {
-		switch {
-		case o.Weak:
-			return 3
-		case o.Kind != inventory.OwnerEndpoint:
-			return 2
-		case o.ENI == "":
-			return 1
-		}
-		return 0
-	}
-	return cmp.Or(cmp.Compare(a.VPC, b.VPC), cmp.Compare(rank(a), rank(b)), cmp.Compare(a.ID, b.ID), cmp.Compare(a.ENI, b.ENI), cmp.Compare(b.Type, a.Type))
-}
-
-// RecordedOwners returns every owner that a state records with an address, in any VPC.
-func (ix *Index) RecordedOwners(addr netip.Addr) []*Owner { return ix.ownersByIP[addr] }
-
-// ownersIn is RecordedOwners for one VPC, the best evidence first.
-func (ix *Index) ownersIn(vpc string, addr netip.Addr) []*Owner {
-	all := ix.ownersByIP[addr]
-	from := sort.Search(len(all), func(i int) bool { return all[i].VPC >= vpc })
-	to := sort.Search(len(all), func(i int) bool { return all[i].VPC > vpc })
-	return all[from:to:to]
+	ix.AddOwner(owner, addrs...)
 }
 
 // recordedOwners is ownersIn with the records whose VPC only AWS can tell.
-func (v *View) recordedOwners(held Holder, vpc string, addr netip.Addr) []*Owner {
-	owners := v.ownersIn(vpc, addr)
-	for _, o := range v.ownersIn("", addr) {
+func (v *Owners) recordedOwners(held Holder, vpc string, addr netip.Addr) []*Owner {
+	owners := v.OwnersIn(vpc, addr)
+	for _, o := range v.OwnersIn("", addr) {
 		if held.ENI != nil && (o.Subnet == held.ENI.Subnet || o.ENI == held.ENI.ID) ||
 			held.ENI == nil && o.Subnet != "" && o.Scope == held.Scope && v.vpcOfSubnet(o.Subnet) == vpc {
 			placed := *o
@@ -138,20 +104,33 @@ func (v *View) recordedOwners(held Holder, vpc string, addr netip.Addr) []*Owner
 	return owners
 }
 
-func (v *View) vpcOfSubnet(subnet string) string {
-	if live, _ := Locate(v, inventory.Subnets, subnet); live != nil {
+// VPCOfOwner returns an owner's VPC. Where its record gives only a subnet, AWS is asked.
+func (v *Owners) VPCOfOwner(o *Owner) string {
+	if o.VPC == "" && o.Subnet != "" {
+		return v.vpcOfSubnet(o.Subnet)
+	}
+	return o.VPC
+}
+
+func (v *Owners) vpcOfSubnet(subnet string) string {
+	if live, _ := locate(v.part, inventory.Subnets, subnet); live != nil {
 		return live.VPC
 	}
 	return ""
 }
 
+// HeldBy reports whether an owner that a record or memory gives an address is the one that has it now.
+func (v *Owners) HeldBy(o *Owner, held Holder, addr netip.Addr) bool {
+	return held.ENI != nil && o.is(v.liveOwner(held, addr, nil))
+}
+
 // liveOwner describes the holder of an address, with what the records of it add.
-func (v *View) liveOwner(held Holder, addr netip.Addr, recorded []*Owner) *Owner {
+func (v *Owners) liveOwner(held Holder, addr netip.Addr, recorded []*Owner) *Owner {
 	eni := held.ENI
-	now := &Owner{Owner: eni.Owner, Interface: liveInterface(eni), Scope: held.Scope, VPC: eni.VPC, Secondary: addr.Is4() && addr != eni.Primary}
+	now := &Owner{Owner: eni.Owner, Interface: LiveInterface(eni), Scope: held.Scope, VPC: eni.VPC, Secondary: addr.Is4() && addr != eni.Primary}
 	if held.Endpoint.ID != "" {
 		now.Owner = inventory.Owner{Kind: inventory.OwnerEndpoint, ID: held.Endpoint.ID}
-		if live, _ := v.LiveEndpoint(held.Endpoint.Resource); live != nil {
+		if live, _ := v.privateLink.Endpoint(held.Endpoint.Resource); live != nil {
 			now.Service = live.Service
 		}
 	}
@@ -170,7 +149,7 @@ func (v *View) liveOwner(held Holder, addr netip.Addr, recorded []*Owner) *Owner
 }
 
 // succeeds reports whether the owner that has an address now counts as the one that had it before.
-func (v *View) succeeds(before, now *Owner) bool {
+func (v *Owners) succeeds(before, now *Owner) bool {
 	switch {
 	case before.is(now):
 		return true
@@ -194,14 +173,14 @@ func (v *View) succeeds(before, now *Owner) bool {
 }
 
 // serviceOf returns the service of an owner that is an endpoint, or "".
-func (v *View) serviceOf(o *Owner) string {
+func (v *Owners) serviceOf(o *Owner) string {
 	if o.Service != "" {
 		return o.Service
 	}
 	if records := v.endpoints[o.ID]; len(records) > 0 && records[0].Service != "" {
 		return records[0].Service
 	}
-	if live, _ := v.LiveEndpoint(o.Endpoint().Resource); live != nil {
+	if live, _ := v.privateLink.Endpoint(o.Endpoint().Resource); live != nil {
 		return live.Service
 	}
 	return ""
@@ -209,17 +188,17 @@ func (v *View) serviceOf(o *Owner) string {
 
 // Successor returns the endpoint that has replaced an owner which is gone: the one recorded endpoint
 // to the same service in its VPC. While a state still manages the old one, an apply would create it again.
-func (v *View) Successor(was *Owner) (successor Endpoint) {
+func (v *Owners) Successor(was *Owner) (successor Endpoint) {
 	old := was.Endpoint()
 	if old.ID == "" || v.ManagedAnywhere(old.ID) {
 		return Endpoint{}
 	}
-	if _, presence := v.LiveEndpoint(old.Resource); presence != inventory.Absent {
+	if _, presence := v.privateLink.Endpoint(old.Resource); presence != inventory.Absent {
 		return Endpoint{}
 	}
 	service := v.serviceOf(was)
 	for _, candidate := range v.endpointsOfVPC[old.VPC] {
-		if live, _ := v.LiveEndpoint(candidate.Resource); live == nil || live.Gateway || live.Service != service {
+		if live, _ := v.privateLink.Endpoint(candidate.Resource); live == nil || live.Gateway || live.Service != service {
 			continue
 		}
 		if successor.ID != "" {
@@ -228,4 +207,12 @@ func (v *View) Successor(was *Owner) (successor Endpoint) {
 		successor = candidate
 	}
 	return successor
+}
+
+// LiveInterface says where a live ENI, which can be nil, is.
+func LiveInterface(eni *inventory.LiveENI) results.Interface {
+	if eni == nil {
+		return results.Interface{}
+	}
+	return results.Interface{ENI: eni.ID, Subnet: eni.Subnet, Zone: eni.Zone}
 }

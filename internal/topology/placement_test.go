@@ -3,8 +3,8 @@ package topology_test
 import (
 	"testing"
 
-	. "github.com/enidrift/enidrift/internal/audittest"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 // bare drops all that a record says of its own account and region.

@@ -6,71 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
-// routeIndex joins the records of VPC routes and transit gateways. It leaves out deposed ones.
-type routeIndex struct {
-	// routes is by RouteID.
-	routes, routesOfTable, routesToHop map[string][]*inventory.Route
-	tables                             map[string][]*inventory.RouteTable
-	associationsOfTable                map[string][]*inventory.RouteTableAssociation
-	associationsOfSubnet               map[string][]*inventory.RouteTableAssociation
-
-	attachmentsOfVPC map[string][]*inventory.TGWAttachment
-	// transitAssociations is by attachment, and holds propagations too.
-	transitAssociations                   map[string][]*inventory.TransitAssociation
-	transitRoutesOfTable, transitRoutesTo map[string][]*inventory.TransitRoute
-}
-
-// currentBy is GroupBy without deposed records.
-func currentBy[T any, P interface {
-	*T
-	Where() *inventory.Origin
-}](records []T, key func(*T) string) map[string][]*T {
-	groups := map[string][]*T{}
-	for i := range records {
-		if r := &records[i]; !P(r).Where().Deposed {
-			k := key(r)
-			groups[k] = append(groups[k], r)
-		}
-	}
-	return groups
-}
-
-func newRouteIndex(r *inventory.Records) routeIndex {
-	return routeIndex{
-		routes:               currentBy(r.Routes, func(r *inventory.Route) string { return RouteID(r.Table, r.Destination) }),
-		routesOfTable:        currentBy(r.Routes, func(r *inventory.Route) string { return r.Table }),
-		routesToHop:          currentBy(r.Routes, func(r *inventory.Route) string { return r.NextHop }),
-		tables:               currentBy(r.RouteTables, func(t *inventory.RouteTable) string { return t.ID }),
-		associationsOfTable:  currentBy(r.RouteTableAssociations, func(a *inventory.RouteTableAssociation) string { return a.Table }),
-		associationsOfSubnet: currentBy(r.RouteTableAssociations, func(a *inventory.RouteTableAssociation) string { return a.Subnet }),
-		attachmentsOfVPC:     currentBy(r.TGWAttachments, func(a *inventory.TGWAttachment) string { return a.VPC }),
-		transitAssociations:  currentBy(r.TransitAssociations, func(a *inventory.TransitAssociation) string { return a.Attachment }),
-		transitRoutesOfTable: currentBy(r.TransitRoutes, func(r *inventory.TransitRoute) string { return r.Table }),
-		transitRoutesTo:      currentBy(r.TransitRoutes, func(r *inventory.TransitRoute) string { return r.Attachment }),
-	}
-}
-
-// RouteID names a route of a VPC's or a transit gateway's table, since AWS gives it no ID.
-func RouteID(table, destination string) string { return table + "_" + destination }
-
-// RoutesOfTable returns the recorded routes of a VPC route table.
-func (ix *routeIndex) RoutesOfTable(table string) []*inventory.Route { return ix.routesOfTable[table] }
-
-// RoutesToHop returns the recorded VPC routes with this next hop.
-func (ix *routeIndex) RoutesToHop(id string) []*inventory.Route { return ix.routesToHop[id] }
-
-// DeclaresAssociation reports whether some state associates a subnet with a route table.
-func (ix *routeIndex) DeclaresAssociation(subnet, table string) bool {
-	return slices.ContainsFunc(ix.associationsOfSubnet[subnet], func(a *inventory.RouteTableAssociation) bool { return a.Table == table })
-}
-
-// Superseded reports whether a route is only a table's copy of one that some state declares.
-func (ix *routeIndex) Superseded(r *inventory.Route) bool {
-	return r.Role != inventory.Declared && slices.ContainsFunc(ix.routes[RouteID(r.Table, r.Destination)],
-		func(other *inventory.Route) bool { return other.Role == inventory.Declared })
+// Routing compares VPC routes with their records.
+type Routing struct {
+	part
+	causes      *Causes
+	privateLink *PrivateLink
+	transit     *Transit
+	// departures holds the answers of Departures.
+	departures map[string][]Departure
 }
 
 // RouteState is how a live route compares with its record.
@@ -96,9 +43,9 @@ type Route struct {
 	Live *inventory.LiveRoute
 }
 
-// LiveRoute looks for a recorded route in its own table. It reports false if the table could not be read.
-func (v *View) LiveRoute(record *inventory.Route) (Route, bool) {
-	table, presence := Ask(v, inventory.RouteTables, record.Scope, record.Table)
+// Route looks for a recorded route in its own table. It reports false if the table could not be read.
+func (v *Routing) Route(record *inventory.Route) (Route, bool) {
+	table, presence := evidence.Ask(v.aws, inventory.RouteTables, record.Scope, record.Table)
 	return RouteIn(table, record), presence.Known()
 }
 
@@ -143,16 +90,16 @@ func covers(outer, inner netip.Prefix) bool {
 
 // Works reports whether a route that differs from its record still delivers traffic: to another
 // next hop that is up, as after a failover, or to the recorded one by a wider route.
-func (v *View) Works(r Route) bool {
+func (v *Routing) Works(r Route) bool {
 	if r.Live == nil || r.Live.Blackhole || r.State == RouteGone && r.Live.NextHop != r.Record.NextHop && !r.Live.Propagated {
 		return false
 	}
-	return v.hopStage(r.Record.Scope, r.Live).Status != Broken
+	return !v.NextHop(r.Record.Scope, r.Live).Down()
 }
 
 // UsersOf returns the subnets and gateways whose traffic a route's table directs, and whether there may be any.
 // For a table that is gone or could not be read, they are the recorded ones.
-func (v *View) UsersOf(r Route) (users []string, inUse bool) {
+func (v *Routing) UsersOf(r Route) (users []string, inUse bool) {
 	if r.Table == nil {
 		for _, a := range v.associationsOfTable[r.Record.Table] {
 			if inUse = true; a.MainOf == "" {
@@ -168,9 +115,12 @@ func (v *View) UsersOf(r Route) (users []string, inUse bool) {
 
 	// AWS does not list the subnets that use the main table by default.
 	scope, vpc := r.Record.Scope, r.Table.VPC
-	subnets, listed := Ask(v, under(inventory.CheckRoutes, inventory.SubnetSearches), scope,
-		inventory.SearchKey([]inventory.Filter{{Name: "vpc-id", Values: []string{vpc}}}))
-	tables, presence := Ask(v, inventory.RouteTablesOfVPC, scope, vpc)
+	var subnets []string
+	var listed inventory.Presence
+	v.aws.For(inventory.CheckRoutes, func() {
+		subnets, listed = evidence.Ask(v.aws, inventory.SubnetSearches, scope, inventory.SearchKey([]inventory.Filter{{Name: "vpc-id", Values: []string{vpc}}}))
+	})
+	tables, presence := evidence.Ask(v.aws, inventory.RouteTablesOfVPC, scope, vpc)
 	if !listed.Known() || !presence.Known() {
 		return users, true
 	}
@@ -182,8 +132,8 @@ func (v *View) UsersOf(r Route) (users []string, inUse bool) {
 }
 
 // TableOfSubnet returns the route table that a subnet of a VPC uses, or nil if that is not known.
-func (v *View) TableOfSubnet(scope inventory.Scope, vpc, subnet string) (found *inventory.LiveRouteTable) {
-	tables, _ := Ask(v, inventory.RouteTablesOfVPC, scope, vpc)
+func (v *Routing) TableOfSubnet(scope inventory.Scope, vpc, subnet string) (found *inventory.LiveRouteTable) {
+	tables, _ := evidence.Ask(v.aws, inventory.RouteTablesOfVPC, scope, vpc)
 	for _, table := range tables {
 		if slices.Contains(table.Subnets, subnet) {
 			return table
@@ -195,45 +145,81 @@ func (v *View) TableOfSubnet(scope inventory.Scope, vpc, subnet string) (found *
 	return found
 }
 
-// vpcOfRoute returns the VPC of a route's table, or "".
-func (v *View) vpcOfRoute(r Route) string {
+// Departure is a subnet that has left its recorded route table.
+type Departure struct {
+	Subnet string
+	// Now is the table that it uses instead.
+	Now *inventory.LiveRouteTable
+}
+
+// Departed reports whether the subnet of an association is known to use another table, while the recorded one still exists.
+func (v *Routing) Departed(record *inventory.RouteTableAssociation) (Departure, bool) {
+	table, _ := evidence.Ask(v.aws, inventory.RouteTables, record.Scope, record.Table)
+	if table == nil || record.Subnet == "" || slices.Contains(table.Subnets, record.Subnet) {
+		return Departure{}, false
+	}
+	if subnet, _ := locate(v.part, inventory.Subnets, record.Subnet); subnet == nil {
+		return Departure{}, false
+	}
+	now := v.TableOfSubnet(record.Scope, table.VPC, record.Subnet)
+	return Departure{record.Subnet, now}, now != nil && now.ID != table.ID
+}
+
+// Departures returns the subnets that have left a table.
+func (v *Routing) Departures(table string) []Departure {
+	all, known := v.departures[table]
+	if known {
+		return all
+	}
+	for _, record := range v.associationsOfTable[table] {
+		if record.Scope.Complete() {
+			if d, left := v.Departed(record); left {
+				all = inventory.AppendNew(all, d)
+			}
+		}
+	}
+	v.departures[table] = all
+	return all
+}
+
+// Differs reports whether a table treats a recorded route's traffic otherwise than recorded.
+func (v *Routing) Differs(r Route) bool {
+	return r.State != RouteAsRecorded && (!v.Works(r) || r.Live.NextHop != r.Record.NextHop)
+}
+
+// VPCOfRoute returns the VPC of a route's table, or "".
+func (ix *Index) VPCOfRoute(r Route) string {
 	if r.Table != nil {
 		return r.Table.VPC
 	}
-	if records := v.tables[r.Record.Table]; len(records) > 0 {
+	if records := ix.tables[r.Record.Table]; len(records) > 0 {
 		return records[0].VPC
 	}
 	return ""
 }
 
-// RouteCause returns the recorded next hop if losing it explains a route's fault, and otherwise the route's table.
-func (v *View) RouteCause(r Route) Resource {
+// Cause returns the recorded next hop if losing it explains a route's fault, and otherwise the route's table.
+func (v *Routing) Cause(r Route) Resource {
 	hop, scope := r.Record.NextHop, r.Record.Scope
 	lost := r.State == RouteBlackhole && r.Live.NextHop == hop
 	cause := Resource{hop, scope}
 	if home := v.Home(hop).Scope; home.Complete() {
 		cause.Scope = home
 	}
-	v.Optionally(func() {
+	v.aws.Optionally(func() {
 		switch {
 		case strings.HasPrefix(hop, "tgw-"):
-			if records := v.attachmentsTo(hop, v.vpcOfRoute(r)); len(records) > 0 {
-				stage := v.attachmentStage(records)
-				cause, lost = v.AttachmentCause(stage.ID), lost || stage.Status == Broken
-			}
+			v.aws.For(inventory.CheckRoutes, func() {
+				if a := v.transit.AttachmentOf(hop, v.VPCOfRoute(r)); a.Record != nil {
+					cause, lost = v.causes.OfAttachment(a.Record.ID), lost || a.Down()
+				}
+			})
 		case !lost:
-			lost = v.hopStage(scope, &inventory.LiveRoute{NextHop: hop, Destination: r.Record.Destination}).Status == Broken
+			lost = v.NextHop(scope, &inventory.LiveRoute{NextHop: hop, Destination: r.Record.Destination}).Down()
 		}
 	})
 	if !lost || cause.ID == "" {
 		return Resource{r.Record.Table, scope}
 	}
-	return cmp.Or(v.ENICause(hop), cause)
-}
-
-// under returns a topic whose questions belong to an optional check, so that
-// what only this check wants to know is no gap for an audit that goes without it.
-func under[V any](check inventory.Check, topic inventory.Topic[V]) inventory.Topic[V] {
-	topic.Check = cmp.Or(check, topic.Check)
-	return topic
+	return cmp.Or(v.causes.OfENI(hop), cause)
 }

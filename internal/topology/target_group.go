@@ -12,8 +12,19 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
+
+// Groups sets the declared targets of target groups against the live ones.
+type Groups struct {
+	part
+	memory      *Memory
+	owners      *Owners
+	privateLink *PrivateLink
+	// byARN holds the groups that have been looked at.
+	byARN map[string]*TargetGroup
+}
 
 // TargetGroup is a target group with its declared and live targets side by side.
 type TargetGroup struct {
@@ -36,7 +47,7 @@ type TargetGroup struct {
 	predecessors map[string]Endpoint
 
 	// read is the evidence for the group and its registrations, and traced for what stands behind its targets.
-	read, traced *Evidence
+	read, traced *evidence.Evidence
 }
 
 // Target is an ID and port that is declared, registered, or both.
@@ -71,6 +82,11 @@ func (t *Target) Passing() bool { return t.State == "healthy" || t.State == "una
 // Failing reports whether the target fails its health checks.
 func (t *Target) Failing() bool { return strings.HasPrefix(t.State, "unhealthy") }
 
+// OnEndpoint reports whether the target is registered, and is a live address of an endpoint.
+func (t *Target) OnEndpoint() bool {
+	return t.Registered() && t.Verdict == Sound && t.ENI != nil && t.Endpoint().ID != ""
+}
+
 // Serving reports whether AWS sends it traffic and the right thing receives it.
 func (t *Target) Serving() bool { return t.Passing() && !t.Misdirected() }
 
@@ -86,35 +102,35 @@ func CompareTargets(a, b *Target) int {
 	return cmp.Or(a.Addr.Compare(b.Addr), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Port, b.Port))
 }
 
-// TargetGroup returns a group for a conclusion that depends on what stands behind its targets.
-func (v *View) TargetGroup(arn string) *TargetGroup {
+// Get returns a group for a conclusion that depends on what stands behind its targets.
+func (v *Groups) Get(arn string) *TargetGroup {
 	g := v.Registrations(arn)
-	v.rely(g.traced)
+	v.aws.Need(g.traced)
 	return g
 }
 
 // Registrations returns a group for a conclusion that depends only on what is declared and registered in it.
-func (v *View) Registrations(arn string) *TargetGroup {
-	g := v.groups[arn]
+func (v *Groups) Registrations(arn string) *TargetGroup {
+	g := v.byARN[arn]
 	if g == nil {
 		g = &TargetGroup{ARN: arn, Name: inventory.TargetGroupName(arn), Scope: inventory.ScopeOfARN(arn)}
-		v.groups[arn] = g
-		g.read = v.gather(func() { v.readGroup(g) })
-		g.traced = v.gather(func() { v.traceTargets(g) })
+		v.byARN[arn] = g
+		g.read = v.aws.Conclude(func() { v.readGroup(g) })
+		g.traced = v.aws.Conclude(func() { v.traceTargets(g) })
 	}
-	v.rely(g.read)
-	v.consult(g.traced)
+	v.aws.Need(g.read)
+	v.aws.Optionally(func() { v.aws.Need(g.traced) })
 	return g
 }
 
-// AuditedGroups returns the groups in this run's scope that have been looked at, by ARN.
-func (v *View) AuditedGroups() []*TargetGroup {
-	groups := slices.DeleteFunc(slices.Collect(maps.Values(v.groups)), func(g *TargetGroup) bool { return !v.InScope(g.Scope) })
+// Audited returns the groups in this run's scope that have been looked at, by ARN.
+func (v *Groups) Audited() []*TargetGroup {
+	groups := slices.DeleteFunc(slices.Collect(maps.Values(v.byARN)), func(g *TargetGroup) bool { return !v.InScope(g.Scope) })
 	slices.SortFunc(groups, func(a, b *TargetGroup) int { return cmp.Compare(a.ARN, b.ARN) })
 	return groups
 }
 
-func (v *View) readGroup(g *TargetGroup) {
+func (v *Groups) readGroup(g *TargetGroup) {
 	refs := v.RefsTo(g.ARN)
 	g.Locked = slices.ContainsFunc(refs, func(ref *inventory.Ref) bool { return ref.Locked })
 	for _, record := range v.groupRecords[g.ARN] {
@@ -130,10 +146,10 @@ func (v *View) readGroup(g *TargetGroup) {
 	}
 
 	var live *inventory.LiveTargetGroup
-	if live, g.Presence = Ask(v, inventory.TargetGroups, g.Scope, g.ARN); g.Presence != inventory.Present {
+	if live, g.Presence = evidence.Ask(v.aws, inventory.TargetGroups, g.Scope, g.ARN); g.Presence != inventory.Present {
 		return
 	}
-	registered, presence := Ask(v, inventory.Health, g.Scope, g.ARN)
+	registered, presence := evidence.Ask(v.aws, inventory.Health, g.Scope, g.ARN)
 	if presence == inventory.Absent {
 		g.Presence = presence
 	}
@@ -183,26 +199,42 @@ var (
 
 // NotControllerManaged reports whether it is known that no controller fills the group.
 // Tags draw on the same rate limit as target health, so call it last.
-func (v *View) NotControllerManaged(g *TargetGroup) bool {
+func (v *Groups) NotControllerManaged(g *TargetGroup) bool {
 	byController := func(keys []string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(controllerTags, key) })
 	}
 	if v.filled[g.ARN] || controllerName.MatchString(g.Name) ||
-		slices.ContainsFunc(v.facts.ManagedGroups, func(glob string) bool {
+		slices.ContainsFunc(v.Facts.ManagedGroups, func(glob string) bool {
 			return doublestar.MatchUnvalidated(glob, g.Name) || doublestar.MatchUnvalidated(glob, g.ARN)
 		}) ||
 		slices.ContainsFunc(v.groupRecords[g.ARN], func(r *inventory.TargetGroup) bool { return byController(r.TagKeys) }) {
 		return false
 	}
-	keys, presence := Ask(v, inventory.TagKeys, g.Scope, g.ARN)
+	keys, presence := evidence.Ask(v.aws, inventory.TagKeys, g.Scope, g.ARN)
 	return presence == inventory.Present && !byController(keys)
 }
 
-// OriginsOf returns where attachments are recorded.
-func OriginsOf(declarations []*inventory.Target) []*inventory.Origin {
-	origins := make([]*inventory.Origin, len(declarations))
-	for i, d := range declarations {
-		origins[i] = &d.Origin
+// OnPath reports whether a group has a path. One that only a controller fills has none.
+func (v *Groups) OnPath(g *TargetGroup) bool {
+	return v.HasDeclaredTargets(g.ARN) || len(g.Fronts) > 0 || g.Live != nil && len(v.memory.LostDeclaredTargets(g)) > 0
+}
+
+// Expected reports whether the target is meant to carry traffic.
+func (t *Target) Expected() bool { return t.Registered() || len(t.Declarations) > 0 }
+
+// AllFailing returns how many targets fail their health checks, if every target in use does.
+func (g *TargetGroup) AllFailing() (failing int) {
+	for _, t := range g.Targets {
+		if t.Failing() {
+			failing++
+		} else if t.Registered() && t.State != "unused" {
+			return 0
+		}
 	}
-	return origins
+	return failing
+}
+
+// FailsOpen reports whether every target in use fails its checks although some may be alive, and so still get traffic.
+func (g *TargetGroup) FailsOpen() bool {
+	return g.AllFailing() > 0 && slices.ContainsFunc(g.Targets, func(t *Target) bool { return t.Failing() && !t.Misdirected() })
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/enidrift/enidrift/collector"
-	. "github.com/enidrift/enidrift/internal/audittest"
+	"github.com/enidrift/enidrift/internal/collect"
 	"github.com/enidrift/enidrift/internal/fakeaws"
+	. "github.com/enidrift/enidrift/internal/testing/audittest"
 )
 
 func TestRepeatedCIDRs(t *testing.T) {
@@ -91,8 +91,8 @@ func TestCentralEndpoints(t *testing.T) {
 				Warning("endpoint-eni-unregistered", ENIIDs(l.Endpoint)...)))
 		}
 	}
-	mapped := func(cidr string, vpc *fakeaws.VPC, account string) []collector.Network {
-		return []collector.Network{{CIDR: netip.MustParsePrefix(cidr), VPC: vpc.ID, Account: account}}
+	mapped := func(cidr string, vpc *fakeaws.VPC, account string) []collect.Network {
+		return []collect.Network{{CIDR: netip.MustParsePrefix(cidr), VPC: vpc.ID, Account: account}}
 	}
 	Cases{
 		"in another VPC":     moved(func(w *World) *fakeaws.Region { return w.Home }),

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -52,45 +53,31 @@ func (t Trace) meantFor() *Owner {
 	return t.Now
 }
 
-// Copy is a place that holds an address which something else owns.
-type Copy struct {
-	// Key identifies the holder in memory, as a group's ARN does. Name is for messages.
-	Key, Name string
-	// VPCs lists the holder's own VPCs, each with the scope to ask.
-	VPCs []Resource
-	// Scope is the holder's. It completes an entry under networks that lacks an account or a region.
-	Scope inventory.Scope
-	// Origins lists the resources that declare the address.
-	Origins []*inventory.Origin
-	// Fronts lists endpoints that the holder is known to lead to.
-	Fronts []Endpoint
-	// Working and Failing say what health checks show of the address, if it has any.
-	Working, Failing bool
+// witness asks AWS for the resolver.
+type witness struct{ *Owners }
+
+// Within looks for the address itself first, since it is mostly there, and the VPC's ranges need then not be read.
+func (w witness) Within(vpc Resource, addr netip.Addr) (within, known bool) {
+	_, presence := w.Holder(vpc.Scope, vpc.ID, addr)
+	return presence != inventory.Absent || w.VPCContains(vpc.Scope, vpc.ID, addr), true
 }
 
-// TraceAddress finds the ENI behind a copied address, and compares its owner with what had the address before.
-func (v *View) TraceAddress(c Copy, addr netip.Addr) Trace {
-	for _, vpc := range c.VPCs {
-		held, presence := v.Holder(vpc.Scope, vpc.ID, addr)
-		if presence != inventory.Absent || v.VPCContains(vpc.Scope, vpc.ID, addr) {
-			return v.compare(c, Trace{Addr: addr, VPC: vpc.ID}, held, presence)
-		}
-	}
+func (w witness) EndpointHas(e Endpoint, addr netip.Addr) bool {
+	return w.privateLink.endpointAddresses(e.VPC).holder(addr).Endpoint.ID == e.ID
+}
 
-	vpc, mapped := v.mappedVPC(c, addr)
-	if !mapped {
-		vpc = v.inferVPC(c, addr)
-	}
+// TraceAddress finds the ENI behind a placed copy of an address, and compares its owner with what had the address before.
+func (v *Owners) TraceAddress(c Copy, addr netip.Addr, place Placement) Trace {
+	vpc, mapped := place.VPC, place.Basis == Mapped
 	if vpc.ID == "" {
 		return Trace{Addr: addr, Verdict: Unverified, Outside: true}
 	}
 	held, presence := v.Holder(vpc.Scope, vpc.ID, addr)
-	t := v.compare(c, Trace{Addr: addr, VPC: vpc.ID, Outside: true}, held, presence)
+	t := v.compare(c, Trace{Addr: addr, VPC: vpc.ID, Outside: place.Basis != OwnVPC}, held, presence)
 	switch {
-	case t.Verdict != Dead:
+	case t.Verdict != Dead || place.Basis == OwnVPC:
 	case mapped && t.Was == nil && !v.VPCContains(held.Scope, vpc.ID, addr):
-		v.Gap(inventory.Gap{Reason: inventory.GapUnplaced, Account: held.Scope.Account, Region: held.Scope.Region, Message: "The config maps addresses in " + c.Name +
-			" to " + vpc.ID + ", but this account and region have no such VPC with those addresses. Correct that entry under networks."})
+		v.aws.Gap(evidence.WronglyMapped(c.Name, vpc.ID, held.Scope))
 		return Trace{Addr: addr, Outside: true}
 	case !mapped && c.Working && t.Endpoint().ID == "" && (t.Was == nil || !v.dependsOn(c, t.Was, addr)):
 		// Something answers at the address, so it is in another network with the same range.
@@ -100,7 +87,7 @@ func (v *View) TraceAddress(c Copy, addr netip.Addr) Trace {
 }
 
 // compare completes a trace from the address's holder.
-func (v *View) compare(c Copy, t Trace, held Holder, presence inventory.Presence) Trace {
+func (v *Owners) compare(c Copy, t Trace, held Holder, presence inventory.Presence) Trace {
 	if !presence.Known() {
 		return t
 	}
@@ -129,7 +116,7 @@ func (v *View) compare(c Copy, t Trace, held Holder, presence inventory.Presence
 }
 
 // displacedOwner returns the owner that the copy was meant for, if the address has passed to another.
-func (v *View) displacedOwner(c Copy, t Trace, remembered *Owner, recorded []*Owner) *Owner {
+func (v *Owners) displacedOwner(c Copy, t Trace, remembered *Owner, recorded []*Owner) *Owner {
 	var displaced *Owner
 	if remembered != nil {
 		// What this very copy was seen to lead to outranks what states say of the address.
@@ -150,7 +137,7 @@ func (v *View) displacedOwner(c Copy, t Trace, remembered *Owner, recorded []*Ow
 }
 
 // dependsOn reports whether a copy takes its address from an owner's record, directly or through that state's outputs.
-func (v *View) dependsOn(c Copy, owner *Owner, addr netip.Addr) bool {
+func (v *Owners) dependsOn(c Copy, owner *Owner, addr netip.Addr) bool {
 	if owner.Record == nil {
 		return false
 	}
@@ -162,45 +149,4 @@ func (v *View) dependsOn(c Copy, owner *Owner, addr netip.Addr) bool {
 				return r.State == owner.Record.State && r.ResourceType() == "output"
 			})
 	})
-}
-
-// mappedVPC returns the VPC that the config key "networks" gives an address. The narrowest range wins.
-func (v *View) mappedVPC(c Copy, addr netip.Addr) (Resource, bool) {
-	var mapped *inventory.Network
-	for i, n := range v.facts.Networks {
-		if n.CIDR.Contains(addr) && (mapped == nil || n.CIDR.Bits() > mapped.CIDR.Bits()) {
-			mapped = &v.facts.Networks[i]
-		}
-	}
-	if mapped == nil {
-		return Resource{}, false
-	}
-	return Resource{mapped.VPC, inventory.Scope{Account: mapped.Account, Region: mapped.Region}.Or(c.Scope)}, true
-}
-
-// inferVPC returns the VPC of an address outside its holder's own: the one that memory gives, that of its one
-// known owner, that of a fronted endpoint which has it now or, if it fails its checks, the one recorded VPC that contains it.
-func (v *View) inferVPC(c Copy, addr netip.Addr) Resource {
-	if seen := v.remembered[resourceIP{c.Key, addr}]; seen != nil && seen.VPC != "" && ownerScope(seen).Complete() {
-		return Resource{seen.VPC, ownerScope(seen)}
-	}
-	owners := v.ownersByIP[addr]
-	// Endpoints are what is shared between VPCs, so another owner in a twin VPC does not make the address ambiguous.
-	if endpoints := slices.DeleteFunc(slices.Clone(owners), func(o *Owner) bool { return o.Kind != inventory.OwnerEndpoint }); len(endpoints) > 0 {
-		owners = endpoints
-	}
-	if len(owners) > 0 && owners[0].VPC != "" && owners[0].VPC == owners[len(owners)-1].VPC {
-		return Resource{owners[0].VPC, owners[0].Scope}
-	}
-	for _, fronted := range c.Fronts {
-		if v.endpointAddresses(fronted.VPC).holder(addr).Endpoint.ID == fronted.ID {
-			return Resource{fronted.VPC, fronted.Scope}
-		}
-	}
-	if c.Failing {
-		if vpcs := v.VPCsContaining(addr); len(vpcs) == 1 {
-			return vpcs[0]
-		}
-	}
-	return Resource{}
 }

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -12,7 +13,7 @@ import (
 //
 // Undeclared targets come and go with tasks and pods, so they are looked up
 // only where something ties them or their group to an endpoint.
-func (v *View) traceTargets(g *TargetGroup) {
+func (v *Groups) traceTargets(g *TargetGroup) {
 	var rest []*Target
 	for _, t := range g.Targets {
 		declared := len(t.Declarations) > 0
@@ -51,7 +52,7 @@ func (v *View) traceTargets(g *TargetGroup) {
 }
 
 // noteFronted adds a target's endpoint to those that the group fronts, with its successor if it has one.
-func (v *View) noteFronted(g *TargetGroup, t *Target) {
+func (v *Groups) noteFronted(g *TargetGroup, t *Target) {
 	if t.Endpoint().ID == "" {
 		return
 	}
@@ -59,7 +60,7 @@ func (v *View) noteFronted(g *TargetGroup, t *Target) {
 	if !t.Misdirected() {
 		return
 	}
-	if successor := v.Successor(t.Was); successor.ID != "" {
+	if successor := v.owners.Successor(t.Was); successor.ID != "" {
 		if g.predecessors == nil {
 			g.predecessors = map[string]Endpoint{}
 		}
@@ -67,9 +68,10 @@ func (v *View) noteFronted(g *TargetGroup, t *Target) {
 	}
 }
 
-func (v *View) traceTarget(g *TargetGroup, t *Target) Trace {
-	trace := v.TraceAddress(Copy{Key: g.ARN, Name: g.Name, VPCs: []Resource{{g.Live.VPC, g.Scope}}, Scope: g.Scope,
-		Origins: t.Origins(), Fronts: g.Fronts, Working: t.State == "healthy", Failing: t.Failing() && t.Declared}, t.Addr)
+func (v *Groups) traceTarget(g *TargetGroup, t *Target) Trace {
+	c := Copy{Key: g.ARN, Name: g.Name, VPCs: []Resource{{g.Live.VPC, g.Scope}}, Scope: g.Scope,
+		Origins: t.Origins(), Fronts: g.Fronts, Working: t.State == "healthy", Failing: t.Failing() && t.Declared}
+	trace := v.owners.TraceAddress(c, t.Addr, v.Place(c, t.Addr, witness{v.owners}))
 	if !t.Declared && trace.Verdict == Reassigned && trace.Endpoint().ID == "" {
 		// Tasks and pods reuse each other's addresses all day.
 		trace.Verdict, trace.Was = Sound, nil
@@ -77,8 +79,8 @@ func (v *View) traceTarget(g *TargetGroup, t *Target) Trace {
 	return trace
 }
 
-func (v *View) traceInstance(g *TargetGroup, t *Target) {
-	switch _, presence := Ask(v, inventory.Instances, g.Scope, t.ID); presence {
+func (v *Groups) traceInstance(g *TargetGroup, t *Target) {
+	switch _, presence := evidence.Ask(v.aws, inventory.Instances, g.Scope, t.ID); presence {
 	case inventory.Present:
 		t.Verdict = Sound
 	case inventory.Absent:
@@ -87,14 +89,14 @@ func (v *View) traceInstance(g *TargetGroup, t *Target) {
 	}
 }
 
-func (v *View) tiedToEndpoint(g *TargetGroup, addr netip.Addr) bool {
+func (v *Groups) tiedToEndpoint(g *TargetGroup, addr netip.Addr) bool {
 	seen := v.remembered[resourceIP{g.ARN, addr}]
-	_, current := v.endpointAddresses(g.Live.VPC).enis[addr]
+	_, current := v.privateLink.endpointAddresses(g.Live.VPC).enis[addr]
 	return seen != nil && seen.Endpoint != "" || current || v.endpointIPs[addr]
 }
 
 // StoppedInstance returns the ID of the instance behind a target, if that instance is not running.
-func (v *View) StoppedInstance(g *TargetGroup, t *Target) string {
+func (v *Groups) StoppedInstance(g *TargetGroup, t *Target) string {
 	instance := Resource{t.ID, g.Scope}
 	if t.Addr.IsValid() {
 		if t.ENI == nil || t.ENI.Instance == "" {
@@ -104,8 +106,47 @@ func (v *View) StoppedInstance(g *TargetGroup, t *Target) string {
 	} else if g.Live.Type != "instance" {
 		return ""
 	}
-	if live, _ := Ask(v, inventory.Instances, instance.Scope, instance.ID); live != nil && (live.State == "stopped" || live.State == "stopping") {
+	if live, _ := evidence.Ask(v.aws, inventory.Instances, instance.Scope, instance.ID); live != nil && (live.State == "stopped" || live.State == "stopping") {
 		return instance.ID
 	}
 	return ""
+}
+
+// LostItsInstance reports whether a target's ENI is detached although a state manages an attachment of it.
+func (v *Groups) LostItsInstance(t *Target) bool {
+	return t.ENI != nil && t.ENI.Instance == "" && t.Now.Kind == "" && v.attachedENIs()[t.ENI.ID]
+}
+
+// PreservesClientIP reports whether a group is recorded as preserving the client's address on its way to an endpoint, and AWS confirms it.
+func (v *Groups) PreservesClientIP(g *TargetGroup) bool {
+	recorded := slices.ContainsFunc(v.groupRecords[g.ARN], func(r *inventory.TargetGroup) bool { return r.PreserveClientIP != nil && *r.PreserveClientIP })
+	if !recorded || g.Live == nil || g.Live.Protocol != "tcp" && g.Live.Protocol != "tls" || !slices.ContainsFunc(g.Targets, (*Target).OnEndpoint) {
+		return false
+	}
+	live, _ := evidence.Ask(v.aws, inventory.TargetGroupAttributes, g.Scope, g.ARN)
+	return live != nil && live.PreserveClientIP
+}
+
+// DropsToEndpoints reports whether AWS drops a group's traffic to an endpoint's ENIs, as it does if it preserves the
+// client's address. It does not preserve that for traffic which comes through an endpoint service.
+func (v *Groups) DropsToEndpoints(g *TargetGroup) bool {
+	return v.PreservesClientIP(g) && (len(g.Live.Balancers) == 0 || slices.ContainsFunc(g.Live.Balancers, func(arn string) bool { return !v.BehindService(arn) }))
+}
+
+// Targeting returns the ARNs of the groups that declare an address which an endpoint has now, sorted.
+func (v *Groups) Targeting(endpoint Resource) (groups []string) {
+	live, _ := v.privateLink.Endpoint(endpoint)
+	if live == nil {
+		return nil
+	}
+	for _, id := range live.ENIs {
+		if eni, _ := v.privateLink.ENI(endpoint, id); eni != nil {
+			for _, addr := range slices.Concat(eni.IPv4, eni.IPv6) {
+				for _, t := range v.targetsByID()[addr.String()] {
+					groups = append(groups, t.Group)
+				}
+			}
+		}
+	}
+	return inventory.Sorted(groups)
 }

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -15,22 +16,22 @@ type UnregisteredENI struct {
 }
 
 // UnregisteredENIs returns the ENIs that a group lacks, in the zones that its load balancers serve.
-func (v *View) UnregisteredENIs(g *TargetGroup) []UnregisteredENI {
+func (v *Groups) UnregisteredENIs(g *TargetGroup) []UnregisteredENI {
 	if g.Locked {
 		return nil
 	}
 	var lacking []UnregisteredENI
 	for _, endpoint := range g.Fronts {
-		live, _ := v.LiveEndpoint(endpoint.Resource)
+		live, _ := v.privateLink.Endpoint(endpoint.Resource)
 		if v.Locked(endpoint.ID) {
-			v.MarkIncomplete()
+			v.aws.MarkIncomplete()
 			continue
 		}
 		if live == nil {
 			continue
 		}
 		for _, id := range live.ENIs {
-			eni, _ := v.EndpointENI(endpoint.Resource, id)
+			eni, _ := v.privateLink.ENI(endpoint.Resource, id)
 			if eni != nil && g.addressOf(eni).IsValid() &&
 				!slices.ContainsFunc(g.Targets, func(t *Target) bool { return t.Registered() && eni.Holds(t.Addr) }) && v.serves(g, endpoint.Scope, eni) {
 				lacking = append(lacking, UnregisteredENI{live, g.targetsFor(endpoint, eni)})
@@ -59,7 +60,7 @@ func (g *TargetGroup) targetsFor(endpoint Endpoint, eni *inventory.LiveENI) []*T
 		}
 	}
 	var targets []*Target
-	owner := &Owner{Owner: inventory.Owner{Kind: inventory.OwnerEndpoint, ID: endpoint.ID}, Interface: liveInterface(eni), Scope: endpoint.Scope, VPC: endpoint.VPC}
+	owner := &Owner{Owner: inventory.Owner{Kind: inventory.OwnerEndpoint, ID: endpoint.ID}, Interface: LiveInterface(eni), Scope: endpoint.Scope, VPC: endpoint.VPC}
 	for _, port := range inventory.Sorted(ports) {
 		addr := g.addressOf(eni)
 		targets = append(targets, &Target{ID: addr.String(), Port: port,
@@ -69,13 +70,13 @@ func (g *TargetGroup) targetsFor(endpoint Endpoint, eni *inventory.LiveENI) []*T
 }
 
 // serves reports whether it is known that a load balancer of the group serves the ENI's zone.
-func (v *View) serves(g *TargetGroup, owner inventory.Scope, eni *inventory.LiveENI) bool {
+func (v *Groups) serves(g *TargetGroup, owner inventory.Scope, eni *inventory.LiveENI) bool {
 	if len(g.Live.Balancers) == 0 || owner.Region != g.Scope.Region {
 		return true
 	}
 	served := false
 	for _, arn := range g.Live.Balancers {
-		balancer, _ := Ask(v, inventory.Balancers, g.Scope, arn)
+		balancer, _ := evidence.Ask(v.aws, inventory.Balancers, g.Scope, arn)
 		if balancer == nil {
 			continue
 		}
@@ -85,8 +86,8 @@ func (v *View) serves(g *TargetGroup, owner inventory.Scope, eni *inventory.Live
 				continue
 			}
 			// Zone names differ between accounts; zone IDs do not.
-			ours, _ := Ask(v, inventory.Subnets, g.Scope, zone.Subnet)
-			theirs, _ := Ask(v, inventory.Subnets, owner, eni.Subnet)
+			ours, _ := evidence.Ask(v.aws, inventory.Subnets, g.Scope, zone.Subnet)
+			theirs, _ := evidence.Ask(v.aws, inventory.Subnets, owner, eni.Subnet)
 			served = served || ours != nil && theirs != nil && ours.ZoneID == theirs.ZoneID
 		}
 	}

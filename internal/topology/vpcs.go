@@ -3,7 +3,6 @@ package topology
 import (
 	"cmp"
 	"net/netip"
-	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 )
@@ -14,30 +13,21 @@ type vpcIndex struct {
 	owners map[string]inventory.Scope
 	// records holds a VPC's own record, the managed one if there is one.
 	records map[string]*inventory.VPC
-	// byRange lists the VPCs that are recorded with each range, their subnets' included.
-	byRange map[netip.Prefix][]string
 	// vpcOf gives the VPC of each recorded resource that can be the cause of an incident.
 	vpcOf map[string]string
 	// anyRegion is the last, by name, of the regions of the recorded VPCs.
 	anyRegion string
 }
 
-// vpcs builds the index on first use, since a healthy estate rarely needs it.
-func (ix *Index) vpcs() *vpcIndex {
-	if ix.vpcIndex != nil {
-		return ix.vpcIndex
-	}
-	x := &vpcIndex{owners: map[string]inventory.Scope{}, records: map[string]*inventory.VPC{}, byRange: map[netip.Prefix][]string{}, vpcOf: map[string]string{}}
-	ix.vpcIndex = x
+func newVPCIndex(ix *Index) *vpcIndex {
+	x := &vpcIndex{owners: map[string]inventory.Scope{}, records: map[string]*inventory.VPC{}, vpcOf: map[string]string{}}
 	place := func(o *inventory.Origin, vpc string, ranges ...netip.Prefix) {
 		if vpc == "" || o.Deposed || !o.Scope.Complete() {
 			return
 		}
 		x.owners[vpc], x.anyRegion = cmp.Or(x.owners[vpc], o.Scope), max(x.anyRegion, o.Scope.Region)
 		for _, cidr := range ranges {
-			if listed := x.byRange[cidr]; len(listed) == 0 || listed[len(listed)-1] != vpc {
-				x.byRange[cidr] = append(listed, vpc)
-			}
+			ix.AddRange(Resource{vpc, x.owners[vpc]}, cidr, o.State)
 		}
 	}
 	for i := range ix.VPCs {
@@ -96,39 +86,8 @@ func (x *vpcIndex) addContents(ix *Index) {
 	}
 }
 
-// VPCsContaining returns the recorded VPCs whose ranges contain an address, by ID.
-func (ix *Index) VPCsContaining(addr netip.Addr) []Resource {
-	x := ix.vpcs()
-	var ids []string
-	for bits := range addr.BitLen() + 1 {
-		cidr, _ := addr.Prefix(bits)
-		ids = append(ids, x.byRange[cidr]...)
-	}
-	var vpcs []Resource
-	for _, id := range inventory.Sorted(ids) {
-		vpcs = append(vpcs, Resource{id, x.owners[id]})
-	}
-	return vpcs
-}
+// VPCOf returns the VPC that a resource is recorded in, or "".
+func (ix *Index) VPCOf(id string) string { return ix.vpcs.vpcOf[id] }
 
-// DescribeVPC names a VPC with its Terraform address, if a state records it.
-func (ix *Index) DescribeVPC(id string) string {
-	if record := ix.vpcs().records[id]; record != nil {
-		return id + " (" + record.Address + ")"
-	}
-	return id
-}
-
-// DeletedVPC returns the VPC that a resource is recorded in, if that VPC is gone.
-// A participant stops seeing a VPC that is no longer shared, so its owner must agree.
-func (v *View) DeletedVPC(r Resource) (Resource, bool) {
-	x := v.vpcs()
-	vpc := Resource{x.vpcOf[r.ID], x.owners[x.vpcOf[r.ID]]}
-	if !vpc.Scope.Complete() || !r.Scope.Complete() {
-		return Resource{}, false
-	}
-	return vpc, !slices.ContainsFunc([]inventory.Scope{r.Scope, vpc.Scope}, func(scope inventory.Scope) bool {
-		_, presence := Ask(v, inventory.VPCs, scope, vpc.ID)
-		return presence != inventory.Absent
-	})
-}
+// VPCRecord returns a VPC's own record, the managed one if there is one, or nil.
+func (ix *Index) VPCRecord(id string) *inventory.VPC { return ix.vpcs.records[id] }

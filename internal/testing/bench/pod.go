@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// The memory limits that docs/performance.md advises, in MiB.
+const defaultLimit, largeLimit = 512, 768
+
+// pod audits as the chart's CronJob does, with Slack and alert memory. The second audit counts, since it loads what the first one stored.
+func (b *bench) pod(ctx context.Context) error {
+	if err := b.auditTwice(ctx, standard, defaultLimit); err != nil {
+		return err
+	}
+	return b.auditTwice(ctx, tenfoldAccounts, largeLimit)
+}
+
+func (b *bench) auditTwice(ctx context.Context, s size, limit float64) error {
+	e, err := serveNew(s)
+	if err != nil {
+		return err
+	}
+	defer e.cloud.Close()
+	memory := filepath.Join(b.scratch, "memory.json")
+	defer func() { _ = os.Remove(memory) }()
+
+	env := []string{e.webhook(), fmt.Sprintf("GOMEMLIMIT=%.0fMiB", limit)}
+	var a *audit
+	for range 2 {
+		if a, err = b.auditEstate(ctx, e, outcome{states: s.states()}, env, "--memory", memory); err != nil {
+			return err
+		}
+	}
+	b.checkMemory("Peak memory for "+count(s.states())+" states", a, limit)
+	return nil
+}
