@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// LoadBalancer is an internal load balancer. It creates no interfaces.
+// LoadBalancer is a load balancer, internal unless SetInternetFacing says
+// otherwise. It has an interface at the last free address of each of its subnets.
 type LoadBalancer struct {
 	Meta
 	VPC     *VPC
@@ -18,6 +19,10 @@ type LoadBalancer struct {
 	state          string
 	subnets        []*Subnet
 	securityGroups []*SecurityGroup
+	enis           []*ENI
+	internetFacing bool
+	crossZone      bool
+	enforcement    string // "on", "off", or empty if never set
 	listeners      table[*Listener]
 	groups         []*TargetGroup // those that a listener or rule forwards to
 }
@@ -46,7 +51,8 @@ func (v *VPC) ApplicationLoadBalancer(name string, subnets ...*Subnet) *LoadBala
 
 func (g *Region) newBalancer(v *VPC, kind, name string, subnets []*Subnet) *LoadBalancer {
 	lb := &LoadBalancer{Meta: g.newELBMeta("loadbalancer/" + kind[:3] + "/" + name), VPC: v, Name: name, Type: kind,
-		state: "active", subnets: slices.Clone(subnets)}
+		state: "active", crossZone: kind == "application"}
+	lb.move(subnets)
 	g.balancers.add(lb)
 	return lb
 }
@@ -67,10 +73,79 @@ func (lb *LoadBalancer) Forward(groups ...*TargetGroup) *LoadBalancer {
 	return lb
 }
 
-// Move replaces the load balancer's subnets.
+// Move replaces the load balancer's subnets. A subnet that stays keeps its interface.
 func (lb *LoadBalancer) Move(subnets ...*Subnet) *LoadBalancer {
 	defer lb.lock()()
+	lb.move(subnets)
+	return lb
+}
+
+func (lb *LoadBalancer) move(subnets []*Subnet) {
 	lb.subnets = slices.Clone(subnets)
+	for _, e := range slices.Clone(lb.enis) {
+		if !slices.Contains(subnets, e.Subnet) {
+			e.delete()
+		}
+	}
+	for _, s := range subnets {
+		if !slices.ContainsFunc(lb.enis, func(e *ENI) bool { return e.Subnet == s }) {
+			lb.join(s)
+		}
+	}
+}
+
+func (lb *LoadBalancer) join(s *Subnet) {
+	_, name, _ := strings.Cut(lb.ARN, ":loadbalancer/")
+	e := lb.Owner.newServiceENI(s, "network_load_balancer", "ELB "+name)
+	e.balancer, e.securityGroups, e.noSourceDestCheck = lb, lb.securityGroups, lb.Type == "network"
+	if lb.Type == "application" {
+		e.kind, e.requester = "interface", "amazon-elb"
+	}
+	if lb.internetFacing {
+		e.assignPublicIP()
+	}
+	lb.enis = append(lb.enis, e)
+}
+
+// ENIs returns the load balancer's interfaces, oldest first.
+func (lb *LoadBalancer) ENIs() []*ENI {
+	defer lb.rlock()()
+	return slices.Clone(lb.enis)
+}
+
+// SetInternetFacing sets the scheme, and gives every interface a public address. DNSName stays.
+func (lb *LoadBalancer) SetInternetFacing() *LoadBalancer {
+	defer lb.lock()()
+	lb.internetFacing = true
+	for _, e := range lb.enis {
+		e.assignPublicIP()
+	}
+	return lb
+}
+
+func (lb *LoadBalancer) scheme() string {
+	if lb.internetFacing {
+		return "internet-facing"
+	}
+	return "internal"
+}
+
+// SetCrossZone sets cross-zone load balancing, which starts on only for an
+// application load balancer. It does not change health.
+func (lb *LoadBalancer) SetCrossZone(on bool) *LoadBalancer {
+	defer lb.lock()()
+	lb.crossZone = on
+	return lb
+}
+
+// SetPrivateLinkEnforcement says whether inbound rules apply to PrivateLink
+// traffic. Until it is called, replies leave the flag out and records have "".
+func (lb *LoadBalancer) SetPrivateLinkEnforcement(on bool) *LoadBalancer {
+	defer lb.lock()()
+	lb.enforcement = "off"
+	if on {
+		lb.enforcement = "on"
+	}
 	return lb
 }
 
@@ -81,17 +156,24 @@ func (lb *LoadBalancer) SetState(state string) *LoadBalancer {
 	return lb
 }
 
-// SetSecurityGroups replaces the security groups. With none, nothing is filtered.
+// SetSecurityGroups replaces the security groups of the load balancer and its
+// interfaces. With none, nothing is filtered.
 func (lb *LoadBalancer) SetSecurityGroups(groups ...*SecurityGroup) *LoadBalancer {
 	defer lb.lock()()
 	lb.securityGroups = slices.Clone(groups)
+	for _, e := range lb.enis {
+		e.securityGroups = lb.securityGroups
+	}
 	return lb
 }
 
-// Delete removes the load balancer and its listeners. Its groups stay.
+// Delete removes the load balancer, its interfaces and its listeners. Its groups stay.
 func (lb *LoadBalancer) Delete() {
 	defer lb.lock()()
 	lb.Owner.balancers.remove(lb)
+	for _, e := range slices.Clone(lb.enis) {
+		e.delete()
+	}
 	for _, l := range slices.Clone(lb.listeners.all) {
 		l.delete()
 	}
@@ -118,133 +200,4 @@ func (lb *LoadBalancer) relink() {
 			}
 		}
 	}
-}
-
-// Listener is a load balancer's listener: TCP on a network load balancer, and HTTP on an application one.
-type Listener struct {
-	Meta
-	Balancer *LoadBalancer
-	Port     int
-
-	forwards []Weighted
-	rules    table[*ListenerRule]
-}
-
-// ListenerRule is a rule of a listener.
-type ListenerRule struct {
-	Meta
-	Listener *Listener
-	Priority int
-
-	forwards []Weighted
-}
-
-// Weighted is a target group's share of a forward action.
-type Weighted struct {
-	Group  *TargetGroup
-	Weight int
-}
-
-func evenly(groups ...*TargetGroup) []Weighted {
-	var forwards []Weighted
-	for _, tg := range groups {
-		forwards = append(forwards, Weighted{tg, 1})
-	}
-	return forwards
-}
-
-// Listen adds a listener that forwards evenly to the groups. With none, it gives a fixed response.
-func (lb *LoadBalancer) Listen(port int, groups ...*TargetGroup) *Listener {
-	defer lb.lock()()
-	if lb.listenerOn(port) != nil {
-		misuse("%s already listens on %d", lb.Name, port)
-	}
-	return lb.listen(port, evenly(groups...))
-}
-
-func (lb *LoadBalancer) listen(port int, forwards []Weighted) *Listener {
-	l := &Listener{Meta: lb.newPart(":loadbalancer/", ":listener/"), Balancer: lb, Port: port, forwards: forwards}
-	lb.listeners.add(l)
-	lb.Owner.listeners.add(l)
-	lb.relink()
-	return l
-}
-
-// newPart names a listener or rule after its parent.
-func (m *Meta) newPart(parentType, partType string) Meta {
-	seq := m.Owner.cloud.nextPart()
-	arn := fmt.Sprintf("%s/%016x", strings.Replace(m.ARN, parentType, partType, 1), scramble(seq))
-	return Meta{ID: arn, ARN: arn, Owner: m.Owner, seq: seq}
-}
-
-// Listeners returns the listeners, oldest first.
-func (lb *LoadBalancer) Listeners() []*Listener {
-	defer lb.rlock()()
-	return slices.Clone(lb.listeners.all)
-}
-
-func (lb *LoadBalancer) listenerOn(port int) *Listener {
-	if i := slices.IndexFunc(lb.listeners.all, func(l *Listener) bool { return l.Port == port }); i >= 0 {
-		return lb.listeners.all[i]
-	}
-	return nil
-}
-
-func (l *Listener) protocol() string {
-	if l.Balancer.Type == "network" {
-		return "TCP"
-	}
-	return "HTTP"
-}
-
-// Forward replaces the default action, as Listen sets it.
-func (l *Listener) Forward(groups ...*TargetGroup) *Listener { return l.Weigh(evenly(groups...)...) }
-
-// Weigh is Forward with weights.
-func (l *Listener) Weigh(forwards ...Weighted) *Listener {
-	defer l.lock()()
-	l.forwards = slices.Clone(forwards)
-	l.Balancer.relink()
-	return l
-}
-
-// Delete removes the listener and its rules.
-func (l *Listener) Delete() {
-	defer l.lock()()
-	l.delete()
-}
-
-func (l *Listener) delete() {
-	l.Balancer.listeners.remove(l)
-	l.Owner.listeners.remove(l)
-	l.Balancer.relink()
-}
-
-// Rule adds a rule that forwards evenly to the groups. With none, it gives a fixed response.
-func (l *Listener) Rule(priority int, groups ...*TargetGroup) *ListenerRule {
-	defer l.lock()()
-	rule := &ListenerRule{Meta: l.newPart(":listener/", ":listener-rule/"), Listener: l, Priority: priority, forwards: evenly(groups...)}
-	l.rules.add(rule)
-	l.Balancer.relink()
-	return rule
-}
-
-// Forward replaces the rule's action, as Rule sets it.
-func (r *ListenerRule) Forward(groups ...*TargetGroup) *ListenerRule {
-	return r.Weigh(evenly(groups...)...)
-}
-
-// Weigh is Forward with weights.
-func (r *ListenerRule) Weigh(forwards ...Weighted) *ListenerRule {
-	defer r.lock()()
-	r.forwards = slices.Clone(forwards)
-	r.Listener.Balancer.relink()
-	return r
-}
-
-// Delete removes the rule.
-func (r *ListenerRule) Delete() {
-	defer r.lock()()
-	r.Listener.rules.remove(r)
-	r.Listener.Balancer.relink()
 }

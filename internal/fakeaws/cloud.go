@@ -6,8 +6,9 @@
 // checked, and S3 is path style.
 //
 // Every method is safe to call while the server runs, and exported fields do
-// not change once set. Builders panic when asked for what AWS would refuse,
-// such as two interfaces at one address, because that is a bug in the caller.
+// not change once set, except by Listener.SetPort and ListenerRule.SetPriority.
+// Builders panic when asked for what AWS would refuse, such as two interfaces
+// at one address, because that is a bug in the caller.
 // The same builder calls in the same order give the same IDs.
 package fakeaws
 
@@ -33,7 +34,8 @@ type Settings struct {
 	CredentialLifetime time.Duration
 	// Latency delays every answer.
 	Latency time.Duration
-	// RateLimits enforces AWS's published token buckets for EC2, ELBv2, Route 53 and CloudTrail.
+	// RateLimits enforces AWS's published token buckets for EC2, ELBv2, Route 53 and CloudTrail,
+	// and assumed ones for Route 53 Resolver and Auto Scaling.
 	RateLimits bool
 	// PageSize, if not zero, caps every page of every service. Requests
 	// that name their resources by ID or ARN are never paged.
@@ -46,6 +48,8 @@ type Settings struct {
 	// UnpagedRouteSearch makes SearchTransitGatewayRoutes report a cut-off
 	// result by AdditionalRoutesAvailable alone, with no token.
 	UnpagedRouteSearch bool
+	// PrivateDNSNameFirst puts an endpoint's private DNS name before its other names.
+	PrivateDNSNameFirst bool
 	// BatchGetLimit, if not zero, is how many keys one BatchGetItem serves. The
 	// rest come back as UnprocessedKeys.
 	BatchGetLimit int
@@ -70,6 +74,7 @@ type Cloud struct {
 	settings  Settings
 	seq       int
 	parts     int
+	implied   int
 	zones     table[*HostedZone]
 	regions   map[scope]*Region
 	buckets   map[string]*Bucket
@@ -164,6 +169,13 @@ func (c *Cloud) newID(prefix string) string {
 func (c *Cloud) nextPart() int {
 	c.parts++
 	return 1<<30 + c.parts
+}
+
+// nextImplied numbers what AWS makes unasked, such as a default network ACL or
+// a load balancer's interface. It has a third range, so that these change no other ID.
+func (c *Cloud) nextImplied() int {
+	c.implied++
+	return 3<<29 + c.implied
 }
 
 // scramble is a bijection, so IDs never repeat, yet their sorted order says

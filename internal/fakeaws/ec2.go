@@ -47,6 +47,18 @@ func (g *Region) serveEC2(r *request) reply {
 		err = g.getPropagations(r, d)
 	case "DescribeRouteTables":
 		err = vpcRouteTableKind.describe(g, &g.vpcRouteTables, r, d)
+	case "DescribeVpcAttribute":
+		err = g.describeVPCAttribute(r, d)
+	case "DescribeNetworkAcls":
+		err = aclKind.describe(g, &g.acls, r, d)
+	case "DescribeInternetGateways":
+		err = internetGatewayKind.describe(g, &g.nextHops, r, d)
+	case "DescribeEgressOnlyInternetGateways":
+		err = egressOnlyGatewayKind.describe(g, &g.nextHops, r, d)
+	case "DescribeNatGateways":
+		err = natGatewayKind.describe(g, &g.nextHops, r, d)
+	case "DescribeVpcPeeringConnections":
+		err = peeringKind.describe(g, &g.nextHops, r, d)
 	case "DescribeSecurityGroups":
 		err = securityGroupKind.describe(g, &g.securityGroups, r, d)
 	case "GetManagedPrefixListEntries":

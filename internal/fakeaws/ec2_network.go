@@ -24,6 +24,21 @@ var vpcKind = kind[*VPC]{
 	},
 }
 
+func (g *Region) describeVPCAttribute(r *request, d *document) *apiError {
+	id, name := r.Params.Get("VpcId"), r.Params.Get("Attribute")
+	v := g.vpcs.byID[id]
+	if v == nil {
+		return badRequest(vpcKind.notFound, "The vpc ID '%s' does not exist", id)
+	}
+	on, ok := map[string]bool{"enableDnsSupport": !v.noDNSSupport, "enableDnsHostnames": !v.noDNSHostnames}[name]
+	if !ok {
+		return badRequest("InvalidParameterValue", "Value (%s) for parameter attribute is invalid. Unknown attribute.", name)
+	}
+	d.text("vpcId", v.ID)
+	d.nest(name, func() { d.flag("value", on) })
+	return nil
+}
+
 func (d *document) associations(name string, blocks []string) {
 	each(d, name+"AssociationSet", "item", blocks, func(block string) {
 		d.text(name, block)
@@ -92,7 +107,7 @@ var eniKind = kind[*ENI]{
 		filterIPv6:       func(e *ENI, _ *Region) []string { return e.v6 },
 
 		"attachment.attachment-id": single(func(e *ENI) string { return e.attachmentID }),
-		"attachment.instance-id":   single((*ENI).instanceID),
+		"attachment.instance-id":   func(e *ENI, viewer *Region) []string { return []string{e.instanceSeenBy(viewer)} },
 	},
 	hidden: func(e *ENI, r *request, _ []Filter) bool {
 		return e.visibility == Hidden || e.visibility == Managed && r.Params.Get("IncludeManagedResources") != "true"
@@ -108,10 +123,11 @@ var eniKind = kind[*ENI]{
 		return inOrder(enis), true
 	},
 	write: func(d *document, e *ENI, viewer *Region) {
-		d.eni(e)
+		d.eni(e, viewer)
 		d.text("availabilityZone", viewer.zoneName(e.Subnet.zone))
 		d.text("availabilityZoneId", e.Subnet.ZoneID)
-		d.flag("requesterManaged", e.kind != "interface")
+		d.flag("requesterManaged", e.requesterManaged())
+		d.optional("requesterId", e.requesterID())
 		d.nest("operator", func() { d.flag("managed", e.visibility == Managed) })
 		d.tags(&e.Meta, viewer)
 	},
@@ -124,13 +140,21 @@ func (e *ENI) instanceID() string {
 	return e.instance.ID
 }
 
+// instanceSeenBy is instanceID, except that a shared VPC's owner is not told a participant's instance.
+func (e *ENI) instanceSeenBy(viewer *Region) string {
+	if viewer != e.Owner {
+		return ""
+	}
+	return e.instanceID()
+}
+
 func (e *ENI) mac() string {
 	n := scramble(e.seq)
 	return fmt.Sprintf("02:%02x:%02x:%02x:%02x:%02x", n&0xff, n>>8&0xff, n>>16&0xff, n>>24&0xff, n>>32&0xff)
 }
 
 // eni writes what an interface shows both on its own and within an instance.
-func (d *document) eni(e *ENI) {
+func (d *document) eni(e *ENI, viewer *Region) {
 	d.text("networkInterfaceId", e.ID)
 	d.text("ownerId", e.Owner.Account)
 	d.text("subnetId", e.Subnet.ID)
@@ -142,9 +166,13 @@ func (d *document) eni(e *ENI) {
 	d.flag("sourceDestCheck", !e.noSourceDestCheck)
 	d.securityGroups(e.securityGroups)
 	d.text("privateIpAddress", e.IP)
+	d.publicIP(e.publicIP)
 	each(d, "privateIpAddressesSet", "item", e.v4, func(ip string) {
 		d.text("privateIpAddress", ip)
 		d.flag("primary", ip == e.IP)
+		if ip == e.IP {
+			d.publicIP(e.publicIP)
+		}
 	})
 	each(d, "ipv6AddressesSet", "item", e.v6, func(ip string) { d.text("ipv6Address", ip) })
 	each(d, "ipv4PrefixSet", "item", cidrs(e.prefixes, false), func(p string) { d.text("ipv4Prefix", p) })
@@ -161,9 +189,15 @@ func (d *document) eni(e *ENI) {
 			d.text("instanceOwnerId", "amazon-aws")
 			return
 		}
-		d.text("instanceId", e.instance.ID)
+		d.optional("instanceId", e.instanceSeenBy(viewer))
 		d.text("instanceOwnerId", e.instance.Owner.Account)
 	})
+}
+
+func (d *document) publicIP(ip string) {
+	if ip != "" {
+		d.nest("association", func() { d.text("publicIp", ip) })
+	}
 }
 
 var instanceKind = kind[*Instance]{
@@ -185,8 +219,10 @@ var instanceKind = kind[*Instance]{
 				d.text("subnetId", i.ENI.Subnet.ID)
 				d.text("vpcId", i.ENI.Subnet.VPC.ID)
 				d.text("privateIpAddress", i.IP)
+				d.optional("ipAddress", i.ENI.publicIP)
+				d.securityGroups(i.ENI.securityGroups)
 			}
-			each(d, "networkInterfaceSet", "item", i.enis, d.eni)
+			each(d, "networkInterfaceSet", "item", i.enis, func(e *ENI) { d.eni(e, viewer) })
 			d.tags(&i.Meta, viewer)
 		})
 	},
@@ -217,6 +253,7 @@ var endpointKind = kind[*Endpoint]{
 		d.texts("networkInterfaceIdSet", "item", idsOf(e.enis))
 		d.texts("routeTableIdSet", "item", idsOf(e.routeTables))
 		d.securityGroups(e.securityGroups)
+		d.text("policyDocument", e.policyDocument())
 		d.flag("privateDnsEnabled", e.privateDNS)
 		each(d, "dnsEntrySet", "item", e.dnsNames(), func(name string) { d.text("dnsName", name) })
 		d.tags(&e.Meta, viewer)

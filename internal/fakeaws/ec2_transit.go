@@ -101,7 +101,9 @@ var vpcAttachmentKind = kind[*TransitAttachment]{
 		d.text("vpcId", a.ResourceID)
 		d.text("vpcOwnerId", a.Owner.Account)
 		d.text("state", a.state)
-		d.texts("subnetIds", "item", idsOf(a.subnets))
+		if a.state != stateDeleted {
+			d.texts("subnetIds", "item", idsOf(a.subnets))
+		}
 		d.nest("options", func() { d.text("applianceModeSupport", enabled(a.applianceMode)) })
 		d.tags(&a.Meta, viewer)
 	},
@@ -136,7 +138,7 @@ func (g *Region) searchRoutes(r *request, d *document) *apiError {
 	if r.settings.UnpagedRouteSearch {
 		r.settings.EmptyPages = false // Without tokens, nothing would follow an empty page.
 	}
-	routes, next, ok := page(r, rt.routes.all, cmp.Or(limit, maxEC2Page), match)
+	routes, next, ok := page(r, rt.listedRoutes(), cmp.Or(limit, maxEC2Page), match)
 	if !ok {
 		return errBadToken
 	}

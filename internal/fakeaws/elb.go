@@ -18,13 +18,14 @@ var (
 	errNoBalancer = badRequest("LoadBalancerNotFound", "One or more load balancers not found")
 
 	elbActions = map[string]func(*Region, *request, *document) *apiError{
-		"DescribeTargetGroups":          (*Region).describeTargetGroups,
-		"DescribeTargetHealth":          (*Region).describeTargetHealth,
-		"DescribeTags":                  (*Region).describeTags,
-		"DescribeLoadBalancers":         (*Region).describeLoadBalancers,
-		"DescribeListeners":             (*Region).describeListeners,
-		"DescribeRules":                 (*Region).describeRules,
-		"DescribeTargetGroupAttributes": (*Region).describeTargetGroupAttributes,
+		"DescribeTargetGroups":           (*Region).describeTargetGroups,
+		"DescribeTargetHealth":           (*Region).describeTargetHealth,
+		"DescribeTags":                   (*Region).describeTags,
+		"DescribeLoadBalancers":          (*Region).describeLoadBalancers,
+		"DescribeLoadBalancerAttributes": (*Region).describeLoadBalancerAttributes,
+		"DescribeListeners":              (*Region).describeListeners,
+		"DescribeRules":                  (*Region).describeRules,
+		"DescribeTargetGroupAttributes":  (*Region).describeTargetGroupAttributes,
 	}
 )
 
@@ -102,11 +103,11 @@ func (g *Region) describeTargetGroups(r *request, d *document) *apiError {
 		if tg.kind != typeLambda {
 			d.text("Protocol", "TCP")
 			d.number("Port", tg.Port)
-			d.text("HealthCheckProtocol", "TCP")
-			if tg.healthCheckPort == 0 {
-				d.text("HealthCheckPort", "traffic-port")
-			} else {
-				d.number("HealthCheckPort", tg.healthCheckPort)
+			d.text("HealthCheckProtocol", tg.healthProtocol)
+			d.text("HealthCheckPort", tg.checkedPort())
+			d.optional("HealthCheckPath", tg.healthPath)
+			if tg.healthMatcher != "" {
+				d.nest("Matcher", func() { d.text("HttpCode", tg.healthMatcher) })
 			}
 			d.text("VpcId", tg.VPC.ID)
 		}
@@ -190,7 +191,8 @@ func (g *Region) describeLoadBalancers(r *request, d *document) *apiError {
 		d.text("DNSName", lb.DNSName)
 		d.text("Type", lb.Type)
 		d.texts("SecurityGroups", "member", idsOf(lb.securityGroups))
-		d.text("Scheme", "internal")
+		d.text("Scheme", lb.scheme())
+		d.optional("EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic", lb.enforcement)
 		d.text("IpAddressType", "ipv4")
 		d.text("VpcId", lb.VPC.ID)
 		d.nest("State", func() { d.text("Code", lb.state) })

@@ -1,6 +1,7 @@
 package fakeaws
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ type Endpoint struct {
 	enis      []*ENI
 
 	privateDNS     bool
+	policy         string
 	securityGroups []*SecurityGroup
 	routeTables    []*VPCRouteTable
 }
@@ -137,6 +139,17 @@ func (e *Endpoint) SetPrivateDNS(on bool) *Endpoint {
 	return e
 }
 
+const fullAccessPolicy = `{"Statement":[{"Action":"*","Effect":"Allow","Principal":"*","Resource":"*"}]}`
+
+// SetPolicy sets the policy, which is served as given. Empty restores AWS's default, full access.
+func (e *Endpoint) SetPolicy(json string) *Endpoint {
+	defer e.lock()()
+	e.policy = json
+	return e
+}
+
+func (e *Endpoint) policyDocument() string { return cmp.Or(e.policy, fullAccessPolicy) }
+
 // SetRouteTables replaces the route tables of a gateway endpoint, and its routes in them.
 func (e *Endpoint) SetRouteTables(tables ...*VPCRouteTable) *Endpoint {
 	defer e.lock()()
@@ -156,7 +169,7 @@ func (e *Endpoint) setRouteTables(tables []*VPCRouteTable) {
 
 func (e *Endpoint) shortService() string { return e.Service[strings.LastIndex(e.Service, ".")+1:] }
 
-// dnsNames returns the regional name, the zonal ones, and then the service's own if private DNS is on.
+// dnsNames returns the regional name, the zonal ones, and the service's own if private DNS is on.
 func (e *Endpoint) dnsNames() []string {
 	if e.DNSName == "" {
 		return nil
@@ -165,10 +178,14 @@ func (e *Endpoint) dnsNames() []string {
 	for _, eni := range e.enis {
 		names = append(names, strings.Replace(e.DNSName, ".", "-"+eni.Subnet.Zone+".", 1))
 	}
-	if e.privateDNS {
-		names = append(names, e.shortService()+"."+e.Owner.Name+".amazonaws.com")
+	if !e.privateDNS {
+		return names
 	}
-	return names
+	private := e.shortService() + "." + e.Owner.Name + ".amazonaws.com"
+	if e.Owner.cloud.settings.PrivateDNSNameFirst {
+		return slices.Insert(names, 0, private)
+	}
+	return append(names, private)
 }
 
 // SetState sets the state in its wire spelling, such as "pendingAcceptance" or

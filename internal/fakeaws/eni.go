@@ -1,8 +1,10 @@
 package fakeaws
 
 import (
+	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 )
 
 // Visibility says when DescribeNetworkInterfaces shows an interface.
@@ -27,6 +29,9 @@ type ENI struct {
 	kind        string
 	visibility  Visibility
 	endpoint    *Endpoint
+	balancer    *LoadBalancer
+	requester   string
+	publicIP    string
 
 	securityGroups    []*SecurityGroup
 	noSourceDestCheck bool
@@ -48,13 +53,26 @@ func (g *Region) ENI(s *Subnet, ips ...string) *ENI {
 }
 
 func (g *Region) newENI(s *Subnet, ips ...string) *ENI {
-	if !g.subnets.has(s) {
-		misuse("account %s has no subnet %s", g.Account, s.ID)
-	}
 	if len(ips) == 0 {
 		ips = []string{s.free(&s.v4).String()}
 	}
-	e := &ENI{Meta: g.newMeta("eni", "network-interface"), Subnet: s, IP: ips[0], kind: "interface"}
+	return g.placeENI(g.newMeta("eni", "network-interface"), s, ips...)
+}
+
+// newServiceENI creates an attached interface for an AWS service. It takes the
+// subnet's last free address and an implied ID, and so moves no other interface.
+func (g *Region) newServiceENI(s *Subnet, kind, description string) *ENI {
+	e := g.placeENI(g.newImpliedMeta("eni", "network-interface"), s, s.lastFree().String())
+	e.kind, e.description = kind, description
+	e.attachmentID, e.attachmentStatus, e.deviceIndex = "ela-attach"+strings.TrimPrefix(e.ID, "eni"), "attached", 1
+	return e
+}
+
+func (g *Region) placeENI(m Meta, s *Subnet, ips ...string) *ENI {
+	if !g.subnets.has(s) {
+		misuse("account %s has no subnet %s", g.Account, s.ID)
+	}
+	e := &ENI{Meta: m, Subnet: s, IP: ips[0], kind: "interface"}
 	for _, ip := range ips {
 		e.assign(netip.MustParseAddr(ip))
 	}
@@ -135,13 +153,46 @@ func (e *ENI) SetDescription(description string) *ENI {
 	return e
 }
 
-// SetType sets the interface type, such as "lambda". Any type but "interface"
-// is requester-managed.
+// SetType sets the interface type, such as "efs". Any type but "interface",
+// "branch", "lambda" and "transit_gateway" is requester-managed. A "branch" is
+// in use without an attachment.
 func (e *ENI) SetType(interfaceType string) *ENI {
 	defer e.lock()()
 	e.kind = interfaceType
 	return e
 }
+
+// SetRequester makes the interface requester-managed whatever its type, as those
+// of RDS, ELB and ECS are. requester is such as "amazon-rds", or an account's ID.
+func (e *ENI) SetRequester(requester string) *ENI {
+	defer e.lock()()
+	e.requester = requester
+	return e
+}
+
+func (e *ENI) requesterManaged() bool {
+	return e.requester != "" || !slices.Contains([]string{"interface", "branch", "lambda", "transit_gateway"}, e.kind)
+}
+
+// serviceAccount stands for the accounts in which AWS runs its own services.
+const serviceAccount = "999999999999"
+
+func (e *ENI) requesterID() string {
+	if e.requester == "" && e.kind != "interface" {
+		return serviceAccount
+	}
+	return e.requester
+}
+
+// SetPublicIP associates a public address with the primary one. Empty removes it.
+func (e *ENI) SetPublicIP(ip string) *ENI {
+	defer e.lock()()
+	e.publicIP = ip
+	return e
+}
+
+// assignPublicIP gives the interface an address from the range that is kept for benchmarks.
+func (e *ENI) assignPublicIP() { e.publicIP = fmt.Sprintf("198.18.%d.%d", e.seq>>8&0xff, e.seq&0xff) }
 
 // SetSecurityGroups replaces the security groups. With none, nothing is filtered.
 func (e *ENI) SetSecurityGroups(groups ...*SecurityGroup) *ENI {
@@ -222,10 +273,13 @@ func (e *ENI) delete() {
 	if e.endpoint != nil {
 		e.endpoint.enis = without(e.endpoint.enis, e)
 	}
+	if e.balancer != nil {
+		e.balancer.enis = without(e.balancer.enis, e)
+	}
 }
 
 func (e *ENI) status() string {
-	if e.attachmentID == "" {
+	if e.attachmentID == "" && e.kind != "branch" {
 		return "available"
 	}
 	return "in-use"

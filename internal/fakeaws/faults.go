@@ -123,6 +123,18 @@ var refusalsOf = map[string]refusals{
 		expired:   apiError{http.StatusBadRequest, "ExpiredTokenException", expiredMessage},
 		internal:  apiError{http.StatusInternalServerError, "InternalFailure", "An internal error has occurred"},
 	},
+	serviceResolver: {
+		denied:    apiError{http.StatusBadRequest, "AccessDeniedException", ""},
+		throttled: apiError{http.StatusBadRequest, "ThrottlingException", "Rate exceeded"},
+		expired:   apiError{http.StatusBadRequest, "ExpiredTokenException", expiredMessage},
+		internal:  apiError{http.StatusInternalServerError, "InternalServiceErrorException", "An internal error has occurred"},
+	},
+	serviceScaling: {
+		denied:    apiError{http.StatusForbidden, "AccessDenied", ""},
+		throttled: apiError{http.StatusBadRequest, "Throttling", "Rate exceeded"},
+		expired:   apiError{http.StatusForbidden, "ExpiredToken", expiredMessage},
+		internal:  apiError{http.StatusInternalServerError, "InternalFailure", "An internal error has occurred"},
+	},
 	serviceSTS: {
 		denied:    apiError{http.StatusForbidden, "AccessDenied", ""},
 		throttled: apiError{http.StatusBadRequest, "Throttling", "Rate exceeded"},

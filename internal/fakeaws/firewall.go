@@ -30,9 +30,13 @@ func TCP(port int, peer string) FirewallRule { return FirewallRule{"tcp", port, 
 func AllTraffic(peer string) FirewallRule { return FirewallRule{Protocol: "-1", Peer: peer} }
 
 // SecurityGroup creates a group that, like a new one on AWS, lets nothing in and everything out.
-func (v *VPC) SecurityGroup(name string) *SecurityGroup {
-	defer v.lock()()
-	sg := &SecurityGroup{Meta: v.Owner.newPartMeta("sg", "security-group"), VPC: v, Name: name, egress: []FirewallRule{AllTraffic("0.0.0.0/0")}}
+func (v *VPC) SecurityGroup(name string) *SecurityGroup { return v.Owner.SecurityGroup(v, name) }
+
+// SecurityGroup is VPC.SecurityGroup for a participant in a shared VPC. The VPC's owner sees the group too.
+func (g *Region) SecurityGroup(v *VPC, name string) *SecurityGroup {
+	defer g.cloud.lock()()
+	sg := &SecurityGroup{Meta: g.newPartMeta("sg", "security-group"), VPC: v, Name: name, egress: []FirewallRule{AllTraffic("0.0.0.0/0")}}
+	g.securityGroups.add(sg)
 	v.Owner.securityGroups.add(sg)
 	return sg
 }
@@ -54,7 +58,12 @@ func (sg *SecurityGroup) SetEgress(rules ...FirewallRule) *SecurityGroup {
 // Delete removes the group from listings.
 func (sg *SecurityGroup) Delete() {
 	defer sg.lock()()
+	sg.delete()
+}
+
+func (sg *SecurityGroup) delete() {
 	sg.Owner.securityGroups.remove(sg)
+	sg.VPC.Owner.securityGroups.remove(sg)
 }
 
 // PrefixList is a customer-managed prefix list.
@@ -95,16 +104,16 @@ func (pl *PrefixList) Delete() {
 	pl.Owner.prefixLists.remove(pl)
 }
 
-// reaches reports whether security groups let a health check from any of the load balancer's subnets through.
+// reaches reports whether security groups let a health check from any of the load balancer's nodes through.
 func (lb *LoadBalancer) reaches(e *ENI, addr netip.Addr, port int) bool {
 	if len(lb.securityGroups)+len(e.securityGroups) == 0 {
 		return true
 	}
 	out := passes(lb.securityGroups, func(sg *SecurityGroup) []FirewallRule { return sg.egress }, port, e.securityGroups, netip.PrefixFrom(addr, addr.BitLen()))
-	return out && slices.ContainsFunc(lb.subnets, func(s *Subnet) bool {
-		from := s.v4.block
+	return out && slices.ContainsFunc(lb.enis, func(node *ENI) bool {
+		from := netip.PrefixFrom(netip.MustParseAddr(node.IP), 32)
 		if addr.Is6() {
-			from = s.v6.block
+			from = node.Subnet.v6.block
 		}
 		return passes(e.securityGroups, func(sg *SecurityGroup) []FirewallRule { return sg.ingress }, port, lb.securityGroups, from)
 	})

@@ -1,9 +1,13 @@
 package fakeaws_test
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -115,3 +119,35 @@ func eniIDs(t *testing.T, client *ec2.Client, in *ec2.DescribeNetworkInterfacesI
 	return pluck(must(client.DescribeNetworkInterfaces(t.Context(), in)).NetworkInterfaces,
 		func(e ec2types.NetworkInterface) *string { return e.NetworkInterfaceId })
 }
+
+// recorded returns the values at dotted paths in a record's attributes, as a state gives them back.
+func recorded(r fakeaws.Resource, paths ...string) string {
+	var state any
+	if err := json.Unmarshal(fakeaws.NewState(r).JSON(), &state); err != nil {
+		panic(err)
+	}
+	return at(dig(state, "resources.0.instances.0.attributes"), paths...)
+}
+
+// at returns the values at dotted paths in decoded JSON, as row joins them.
+func at(value any, paths ...string) string {
+	var values []any
+	for _, path := range paths {
+		values = append(values, dig(value, path))
+	}
+	return row(values...)
+}
+
+func dig(value any, path string) any {
+	for step := range strings.SplitSeq(path, ".") {
+		if list, ok := value.([]any); ok {
+			value = list[must(strconv.Atoi(step))]
+		} else {
+			value = value.(map[string]any)[step]
+		}
+	}
+	return value
+}
+
+// row joins values with spaces.
+func row(values ...any) string { return strings.TrimSuffix(fmt.Sprintln(values...), "\n") }

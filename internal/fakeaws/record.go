@@ -62,9 +62,11 @@ func (v *VPC) Record(address string) Resource {
 	r, data := v.record(v.Owner, address, "aws_vpc", "aws_default_vpc")
 	r.set(fields{
 		"owner_id": v.Owner.Account, "cidr_block": v.CIDR, "ipv6_cidr_block": first(cidrs(v.blocks, true)),
-		"enable_dns_hostnames": true, "enable_dns_support": true, "instance_tenancy": "default", "main_route_table_id": v.mainTable.ID,
+		"enable_dns_hostnames": !v.noDNSHostnames, "enable_dns_support": !v.noDNSSupport,
+		"instance_tenancy": "default", "main_route_table_id": v.mainTable.ID,
 	})
 	if !data {
+		r.set(fields{"default_network_acl_id": v.defaultACL.ID})
 		r.identity, r.schemaVersion = v.recordedIdentity(), 1
 	}
 	return r
@@ -153,7 +155,7 @@ func (e *Endpoint) Record(address string) Resource {
 	r.set(fields{
 		"owner_id": e.Owner.Account, "vpc_id": e.VPC.ID, "service_name": e.Service, "vpc_endpoint_type": e.Type,
 		"state": e.state, "ip_address_type": e.addressType(), "subnet_ids": e.subnetIDs(), "network_interface_ids": idsOf(e.enis),
-		"private_dns_enabled": e.privateDNS, "requester_managed": false,
+		"private_dns_enabled": e.privateDNS, "requester_managed": false, "policy": e.policyDocument(),
 		"route_table_ids": idsOf(e.routeTables), "security_group_ids": idsOf(e.securityGroups),
 	})
 	names := []fields{}
@@ -234,6 +236,7 @@ func (i *Instance) Record(address string) Resource {
 	r.set(fields{
 		"instance_state": i.state, "instance_type": "t3.micro", "subnet_id": e.Subnet.ID, "availability_zone": i.Owner.zoneName(e.Subnet.zone),
 		"private_ip": i.IP, "secondary_private_ips": sorted(e.v4[1:]), "ipv6_addresses": sorted(e.v6), "source_dest_check": !e.noSourceDestCheck,
+		"vpc_security_group_ids": idsOf(e.securityGroups), "public_ip": e.publicIP,
 	})
 	if data {
 		r.set(fields{"network_interface_id": e.ID})
@@ -254,7 +257,8 @@ func (tg *TargetGroup) Record(address string) Resource {
 	r.set(fields{
 		"name": tg.Name, "arn_suffix": strings.TrimPrefix(tg.ARN, tg.Owner.arn(serviceELB, "")), "target_type": tg.kind,
 		"port": tg.Port, "protocol": "TCP", "vpc_id": tg.VPC.ID, "ip_address_type": tg.addressType, "deregistration_delay": "300",
-		"health_check": []fields{{"enabled": !tg.noHealthCheck, "port": "traffic-port", "protocol": "TCP"}},
+		"health_check": []fields{{"enabled": !tg.noHealthCheck, "port": tg.checkedPort(), "protocol": tg.healthProtocol,
+			"path": tg.healthPath, "matcher": tg.healthMatcher}},
 
 		"load_balancer_arns": idsOf(tg.balancers), "preserve_client_ip": strconv.FormatBool(tg.preserveClientIP),
 	})

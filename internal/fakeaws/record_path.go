@@ -1,6 +1,7 @@
 package fakeaws
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -9,8 +10,9 @@ func (lb *LoadBalancer) Record(address string) Resource {
 	defer lb.rlock()()
 	r, _ := lb.record(lb.Owner, address, "aws_lb", "aws_alb")
 	r.set(fields{
-		"name": lb.Name, "load_balancer_type": lb.Type, "internal": true, "vpc_id": lb.VPC.ID, "dns_name": lb.DNSName,
+		"name": lb.Name, "load_balancer_type": lb.Type, "internal": !lb.internetFacing, "vpc_id": lb.VPC.ID, "dns_name": lb.DNSName,
 		"subnets": idsOf(lb.subnets), "security_groups": idsOf(lb.securityGroups),
+		"enable_cross_zone_load_balancing": lb.crossZone, "enforce_security_group_inbound_rules_on_private_link_traffic": lb.enforcement,
 	})
 	return r.Without("filter")
 }
@@ -19,7 +21,7 @@ func (lb *LoadBalancer) Record(address string) Resource {
 func (l *Listener) Record(address string) Resource {
 	defer l.rlock()()
 	r, _ := l.record(l.Owner, address, "aws_lb_listener", "aws_alb_listener")
-	r.set(fields{"load_balancer_arn": l.Balancer.ARN, "port": l.Port, "protocol": l.protocol(), "default_action": recordedAction(l.forwards)})
+	r.set(fields{"load_balancer_arn": l.Balancer.ARN, "port": l.Port, "protocol": l.protocol(), "default_action": l.recorded()})
 	return r.Without("filter")
 }
 
@@ -27,25 +29,44 @@ func (l *Listener) Record(address string) Resource {
 func (rule *ListenerRule) Record(address string) Resource {
 	defer rule.rlock()()
 	r, _ := rule.record(rule.Owner, address, "aws_lb_listener_rule", "aws_alb_listener_rule")
-	r.set(fields{"listener_arn": rule.Listener.ARN, "priority": rule.Priority, "action": recordedAction(rule.forwards)})
+	r.set(fields{"listener_arn": rule.Listener.ARN, "priority": rule.Priority, "action": rule.recorded(), "condition": recordedConditions(rule.conditions())})
 	return r.Without("filter")
 }
 
-func recordedAction(forwards []Weighted) []fields {
-	action := fields{"type": "forward", "order": 1, "target_group_arn": "", "forward": []fields{}}
-	switch len(forwards) {
-	case 0:
-		action["type"] = "fixed-response"
-	case 1:
-		action["target_group_arn"] = forwards[0].Group.ARN
+func (a action) recorded() []fields {
+	block := fields{"type": a.actionType(), "order": 1, "target_group_arn": "", "forward": []fields{}, "fixed_response": []fields{}, "redirect": []fields{}}
+	switch {
+	case a.actionType() == actionRespond:
+		block["fixed_response"] = []fields{{"status_code": a.statusCode(), "content_type": "text/plain", "message_body": ""}}
+	case a.actionType() == actionRedirect:
+		block["redirect"] = []fields{{"protocol": "HTTPS", "port": "443", "host": "#{host}", "path": "/#{path}", "query": "#{query}", "status_code": "HTTP_301"}}
+	case len(a.forwards) == 1:
+		block["target_group_arn"] = a.forwards[0].Group.ARN
 	default:
 		var groups []fields
-		for _, f := range forwards {
+		for _, f := range a.forwards {
 			groups = append(groups, fields{"arn": f.Group.ARN, "weight": f.Weight})
 		}
-		action["forward"] = []fields{{"target_group": groups}}
+		block["forward"] = []fields{{"target_group": groups}}
 	}
-	return []fields{action}
+	return []fields{block}
+}
+
+// recordedConditions gives each condition a block, in which the other kinds are empty lists.
+func recordedConditions(conditions []condition) []fields {
+	var blocks []fields
+	for _, c := range conditions {
+		block, match := fields{}, fields{"values": sorted(c.values)}
+		for _, name := range []string{"host_header", "http_header", "http_request_method", "path_pattern", "query_string", "source_ip"} {
+			block[name] = []fields{}
+		}
+		if c.field == fieldHeader {
+			match["http_header_name"] = c.header
+		}
+		block[strings.ReplaceAll(c.field, "-", "_")] = []fields{match}
+		blocks = append(blocks, block)
+	}
+	return blocks
 }
 
 // Record snapshots an aws_vpc_endpoint_service.
@@ -75,6 +96,21 @@ func (e *Endpoint) RecordPrivateDNS(address string, on bool) Resource {
 	r, _ := e.Owner.newRecord(address, "", "aws_vpc_endpoint_private_dns")
 	r.set(fields{"vpc_endpoint_id": e.ID, "private_dns_enabled": on})
 	return r.Without("id")
+}
+
+// RecordPolicy snapshots an aws_vpc_endpoint_policy.
+func (e *Endpoint) RecordPolicy(address string) Resource {
+	defer e.rlock()()
+	r, _ := e.Owner.newRecord(address, e.ID, "aws_vpc_endpoint_policy")
+	r.set(fields{"vpc_endpoint_id": e.ID, "policy": e.policyDocument()})
+	return r
+}
+
+// RecordAssociation records an aws_route53_zone_association, whether or not the zone has the VPC.
+func (z *HostedZone) RecordAssociation(address string, v *VPC) Resource {
+	r, _ := z.Owner.newRecord(address, z.ID+":"+v.ID+":"+v.Owner.Name, "aws_route53_zone_association")
+	r.set(fields{"zone_id": z.ID, "vpc_id": v.ID, "vpc_region": v.Owner.Name, "owning_account": z.Owner.Account})
+	return r.Without("region")
 }
 
 // Record snapshots an aws_route53_zone. Like any record of Route 53, it names neither account nor region.
@@ -121,9 +157,7 @@ func (sg *SecurityGroup) Record(address string) Resource {
 	blocks := func(rules []FirewallRule) []fields {
 		all := []fields{}
 		for _, rule := range rules {
-			block := fields{"protocol": rule.Protocol, "from_port": rule.FromPort, "to_port": rule.ToPort}
-			block[rule.peerAttribute("cidr_blocks", "ipv6_cidr_blocks", "security_groups", "prefix_list_ids")] = []string{rule.Peer}
-			all = append(all, block)
+			all = append(all, sg.recordedRule(rule))
 		}
 		return all
 	}
@@ -131,11 +165,43 @@ func (sg *SecurityGroup) Record(address string) Resource {
 	return r
 }
 
-// RecordRule records an aws_vpc_security_group_ingress_rule or _egress_rule, whether or not the group has the rule.
+// recordedRule is an inline block, in which a reference to the group itself is "self".
+func (sg *SecurityGroup) recordedRule(rule FirewallRule) fields {
+	block := fields{
+		"protocol": rule.Protocol, "from_port": rule.FromPort, "to_port": rule.ToPort, "description": "", "self": rule.Peer == sg.ID,
+		"cidr_blocks": []string{}, "ipv6_cidr_blocks": []string{}, "security_groups": []string{}, "prefix_list_ids": []string{},
+	}
+	if rule.Peer != sg.ID {
+		block[rule.peerAttribute("cidr_blocks", "ipv6_cidr_blocks", "security_groups", "prefix_list_ids")] = []string{rule.Peer}
+	}
+	return block
+}
+
+// RecordRule records an aws_vpc_security_group_ingress_rule or _egress_rule, or
+// an aws_security_group_rule, whether or not the group has the rule. The last
+// is of type "egress" if the group has the rule only outbound, and else "ingress".
 func (sg *SecurityGroup) RecordRule(address string, rule FirewallRule) Resource {
-	r, _ := sg.Owner.newRecord(address, "sgr-"+uuid(sg.ID + address)[:8], "aws_vpc_security_group_ingress_rule", "aws_vpc_security_group_egress_rule")
-	r.set(fields{"security_group_id": sg.ID, "ip_protocol": rule.Protocol, "from_port": rule.FromPort, "to_port": rule.ToPort})
-	return r.With(rule.peerAttribute("cidr_ipv4", "cidr_ipv6", "referenced_security_group_id", "prefix_list_id"), rule.Peer)
+	defer sg.rlock()()
+	const eitherWay = "aws_security_group_rule"
+	suffix := uuid(sg.ID + address)[:8]
+	r, _ := sg.Owner.newRecord(address, "sgr-"+suffix, "aws_vpc_security_group_ingress_rule", "aws_vpc_security_group_egress_rule", eitherWay)
+	r.set(fields{"security_group_id": sg.ID, "security_group_rule_id": "sgr-" + suffix})
+	if parseAddress(address).Type != eitherWay {
+		r.set(fields{"ip_protocol": rule.Protocol, "from_port": rule.FromPort, "to_port": rule.ToPort})
+		if rule.Protocol == "-1" {
+			r.set(fields{"from_port": nil, "to_port": nil})
+		}
+		return r.With(rule.peerAttribute("cidr_ipv4", "cidr_ipv6", "referenced_security_group_id", "prefix_list_id"), rule.Peer)
+	}
+	r.set(sg.recordedRule(rule))
+	r.set(fields{"id": "sgrule-" + suffix, "type": "ingress", "source_security_group_id": nil})
+	if slices.Contains(sg.egress, rule) && !slices.Contains(sg.ingress, rule) {
+		r.set(fields{"type": "egress"})
+	}
+	if strings.HasPrefix(rule.Peer, "sg-") && rule.Peer != sg.ID {
+		r.set(fields{"source_security_group_id": rule.Peer})
+	}
+	return r.Without("security_groups")
 }
 
 func (rule FirewallRule) peerAttribute(ipv4, ipv6, group, list string) string {
@@ -189,7 +255,8 @@ func (r *VPCRoute) Record(address string) Resource {
 }
 
 var nextHopAttributes = map[string]string{"eni": "network_interface_id", "nat": "nat_gateway_id", "pcx": "vpc_peering_connection_id",
-	"tgw": "transit_gateway_id", "vpce": "vpc_endpoint_id", "igw": "gateway_id", "vgw": "gateway_id", "local": "gateway_id"}
+	"tgw": "transit_gateway_id", "vpce": "vpc_endpoint_id", "igw": "gateway_id", "vgw": "gateway_id", "local": "gateway_id",
+	"eigw": "egress_only_gateway_id"}
 
 func (r *VPCRoute) recorded(cidrPrefix string) fields {
 	defer r.Table.rlock()()

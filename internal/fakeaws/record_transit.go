@@ -45,7 +45,10 @@ func (a *TransitAttachment) Record(address string) Resource {
 	r, _ := a.record(a.Owner, address, types...)
 	r.set(fields{"transit_gateway_id": a.Gateway.ID})
 	vpc := fields{"vpc_id": a.ResourceID, "vpc_owner_id": a.Owner.Account, "subnet_ids": idsOf(a.subnets), "dns_support": "enable", "ipv6_support": "disable",
-		"appliance_mode_support": enabled(a.applianceMode)}
+		"appliance_mode_support": enabled(a.applianceMode),
+
+		"transit_gateway_default_route_table_association": a.table != nil && a.table == a.Gateway.association,
+		"transit_gateway_default_route_table_propagation": a.Gateway.propagation != nil && a.Gateway.propagation.propagations.has(a)}
 	switch parseAddress(address).Type {
 	case vpcAttachment:
 		r.set(vpc)

@@ -16,26 +16,31 @@ type Region struct {
 	cloud     *Cloud
 	zoneShift int // how far this account's zone letters are rotated against zone IDs
 
-	vpcs           table[*VPC]
-	subnets        table[*Subnet]
-	enis           table[*ENI]
-	enisByAddress  map[string][]*ENI
-	instances      table[*Instance]
-	endpoints      table[*Endpoint]
-	gateways       table[*TransitGateway]
-	routeTables    table[*RouteTable]
-	attachments    table[*TransitAttachment]
-	vpcAttachments table[*TransitAttachment]
-	groups         table[*TargetGroup]
-	balancers      table[*LoadBalancer]
-	listeners      table[*Listener]
-	services       table[*EndpointService]
-	securityGroups table[*SecurityGroup]
-	prefixLists    table[*PrefixList]
-	vpcRouteTables table[*VPCRouteTable]
-	nextHops       table[*NextHop]
-	events         []Event // newest first
-	lockTables     map[string]*LockTable
+	vpcs              table[*VPC]
+	subnets           table[*Subnet]
+	enis              table[*ENI]
+	enisByAddress     map[string][]*ENI
+	instances         table[*Instance]
+	endpoints         table[*Endpoint]
+	gateways          table[*TransitGateway]
+	routeTables       table[*RouteTable]
+	attachments       table[*TransitAttachment]
+	vpcAttachments    table[*TransitAttachment]
+	groups            table[*TargetGroup]
+	balancers         table[*LoadBalancer]
+	listeners         table[*Listener]
+	services          table[*EndpointService]
+	securityGroups    table[*SecurityGroup]
+	prefixLists       table[*PrefixList]
+	vpcRouteTables    table[*VPCRouteTable]
+	nextHops          table[*NextHop]
+	acls              table[*NetworkACL]
+	resolverEndpoints table[*ResolverEndpoint]
+	resolverRules     table[*ResolverRule]
+	ruleAssociations  table[*ruleAssociation]
+	scalingGroups     table[*ScalingGroup]
+	events            []Event // newest first
+	lockTables        map[string]*LockTable
 }
 
 // Region returns an account's view of a region, the same one on every call.
@@ -98,7 +103,15 @@ func (g *Region) newMeta(idPrefix, arnType string) Meta {
 
 // newPartMeta is newMeta for what nextPart numbers.
 func (g *Region) newPartMeta(idPrefix, arnType string) Meta {
-	seq := g.cloud.nextPart()
+	return g.numberedMeta(g.cloud.nextPart(), idPrefix, arnType)
+}
+
+// newImpliedMeta is newMeta for what nextImplied numbers.
+func (g *Region) newImpliedMeta(idPrefix, arnType string) Meta {
+	return g.numberedMeta(g.cloud.nextImplied(), idPrefix, arnType)
+}
+
+func (g *Region) numberedMeta(seq int, idPrefix, arnType string) Meta {
 	id := fmt.Sprintf("%s-0%016x", idPrefix, scramble(seq))
 	return Meta{ID: id, ARN: g.arn(serviceEC2, arnType+"/"+id), Owner: g, seq: seq}
 }

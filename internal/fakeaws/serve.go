@@ -16,6 +16,8 @@ const (
 	serviceELB        = "elasticloadbalancing"
 	serviceRoute53    = "route53"
 	serviceCloudTrail = "cloudtrail"
+	serviceResolver   = "route53resolver"
+	serviceScaling    = "autoscaling"
 	serviceSTS        = "sts"
 	serviceS3         = "s3"
 	serviceDynamoDB   = "dynamodb"
@@ -24,7 +26,7 @@ const (
 
 // Request describes a call to the hook set by OnRequest.
 type Request struct {
-	Service string // "ec2", "elasticloadbalancing", "route53", "sts", "s3", "dynamodb" or "slack"
+	Service string // as in a credential scope, such as "ec2" or "route53resolver"; or "slack"
 	Action  string // such as "DescribeSubnets", "GetObject", "chat.postMessage" or "webhook"
 	Account string // the caller's; empty for Slack
 	Region  string
@@ -164,6 +166,8 @@ func (c *Cloud) identify(r *request) bool {
 		identifyRoute53(r)
 	case serviceCloudTrail:
 		identifyCloudTrail(r)
+	case serviceResolver:
+		identifyResolver(r)
 	case serviceDynamoDB, serviceKMS:
 		_, r.Action, _ = strings.Cut(r.http.Header.Get("X-Amz-Target"), ".")
 	default:
@@ -200,6 +204,10 @@ func (c *Cloud) dispatch(r *request) reply {
 		return region.serveEC2(r)
 	case serviceELB:
 		return region.serveELB(r)
+	case serviceResolver:
+		return region.serveResolver(r)
+	case serviceScaling:
+		return region.serveScaling(r)
 	case serviceDynamoDB:
 		return region.serveDynamoDB(r)
 	case serviceCloudTrail:

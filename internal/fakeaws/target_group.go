@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strconv"
 )
 
 // TargetGroup is an ELBv2 target group.
@@ -24,6 +25,9 @@ type TargetGroup struct {
 	addressType      string
 	noHealthCheck    bool
 	healthCheckPort  int // zero means each target's own
+	healthProtocol   string
+	healthPath       string
+	healthMatcher    string
 	preserveClientIP bool
 	balancers        []*LoadBalancer
 	targets          []*registration
@@ -54,7 +58,7 @@ func (v *VPC) TargetGroup(name string, port int) *TargetGroup {
 // TargetGroup is VPC.TargetGroup for a participant in a shared VPC.
 func (g *Region) TargetGroup(v *VPC, name string, port int) *TargetGroup {
 	defer g.cloud.lock()()
-	tg := &TargetGroup{Meta: g.newELBMeta("targetgroup/" + name), VPC: v, Name: name, Port: port, kind: "ip", addressType: "ipv4"}
+	tg := &TargetGroup{Meta: g.newELBMeta("targetgroup/" + name), VPC: v, Name: name, Port: port, kind: "ip", addressType: "ipv4", healthProtocol: "TCP"}
 	g.groups.add(tg)
 	return tg
 }
@@ -90,6 +94,21 @@ func (tg *TargetGroup) DisableHealthCheck() *TargetGroup {
 func (tg *TargetGroup) SetHealthCheckPort(port int) *TargetGroup {
 	defer tg.lock()()
 	tg.healthCheckPort = port
+	return tg
+}
+
+func (tg *TargetGroup) checkedPort() string {
+	if tg.healthCheckPort == 0 {
+		return "traffic-port"
+	}
+	return strconv.Itoa(tg.healthCheckPort)
+}
+
+// SetHealthCheck sets what health checks ask, such as "HTTP", "/ready" and
+// "200-299". A "TCP" check has no path or matcher. It does not change health.
+func (tg *TargetGroup) SetHealthCheck(protocol, path, matcher string) *TargetGroup {
+	defer tg.lock()()
+	tg.healthProtocol, tg.healthPath, tg.healthMatcher = protocol, path, matcher
 	return tg
 }
 

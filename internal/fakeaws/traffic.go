@@ -100,7 +100,7 @@ func (t *traffic) admit(r *request) Fault {
 	if !r.caller.expires.IsZero() && now.After(r.caller.expires) {
 		return Fault{Kind: Expired}
 	}
-	if r.settings.RateLimits && slices.Contains([]string{serviceEC2, serviceELB, serviceRoute53, serviceCloudTrail}, r.Service) &&
+	if r.settings.RateLimits && slices.Contains([]string{serviceEC2, serviceELB, serviceRoute53, serviceCloudTrail, serviceResolver, serviceScaling}, r.Service) &&
 		t.limiter(scope{r.Account, r.Region}, r.Service, r.Action, r.unbounded()).take(1, now) == 0 {
 		t.throttled++
 		return Fault{Kind: Throttled}
@@ -139,6 +139,10 @@ func (t *traffic) limiter(s scope, service, action string, unbounded bool) *limi
 		key.region, key.action, burst, rate = "", service, 50, 10
 	case service == serviceCloudTrail:
 		burst, rate = 2, 2
+	case service == serviceResolver:
+		key.action, burst, rate = service, 5, 5
+	case service == serviceScaling:
+		key.action, burst, rate = service, 40, 10
 	case unbounded:
 		burst, rate = 50, 10
 	}

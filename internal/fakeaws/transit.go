@@ -32,6 +32,7 @@ type TransitAttachment struct {
 
 	kind          string // "vpc" or "vpn"
 	state         string
+	vpc           *VPC // nil for a VPN
 	subnets       []*Subnet
 	table         *RouteTable // the associated one
 	applianceMode bool
@@ -91,14 +92,14 @@ func (t *TransitGateway) newTable() *RouteTable {
 }
 
 // AttachVPC attaches the VPC of the subnets, on behalf of that VPC's owner.
-// It creates no interfaces and propagates no routes.
+// It creates no interfaces.
 func (t *TransitGateway) AttachVPC(subnets ...*Subnet) *TransitAttachment {
 	defer t.lock()()
 	if len(subnets) == 0 || !subnets[0].Owner.gateways.has(t) {
 		misuse("attaching to %s takes subnets of an account that it is shared with", t.ID)
 	}
 	a := t.attach(subnets[0].Owner, "vpc", subnets[0].VPC.ID)
-	a.subnets = slices.Clone(subnets)
+	a.vpc, a.subnets = subnets[0].VPC, slices.Clone(subnets)
 	a.Owner.vpcAttachments.add(a)
 	t.Owner.vpcAttachments.add(a)
 	return a
@@ -162,7 +163,8 @@ func (a *TransitAttachment) Associate(rt *RouteTable) *TransitAttachment {
 	return a
 }
 
-// SetPropagation enables or disables the attachment's propagation to a table. It changes no routes.
+// SetPropagation enables or disables the attachment's propagation to a table,
+// and with it the routes for a VPC's blocks. Those made by Propagate stay.
 func (a *TransitAttachment) SetPropagation(rt *RouteTable, on bool) *TransitAttachment {
 	defer a.lock()()
 	if on {
@@ -241,6 +243,29 @@ func (rt *RouteTable) set(cidr, kind string, a *TransitAttachment) *Route {
 	r.kind, r.attachment, r.deleted = kind, a, false
 	rt.routes.add(r)
 	return r
+}
+
+// listedRoutes returns the table's own routes, and then one for each block of
+// each VPC that propagates to it, unless an earlier route has that destination.
+func (rt *RouteTable) listedRoutes() []*Route {
+	// A derived route's place comes from its attachment, so that paging survives change.
+	const derivedRange, blocksPerVPC = 1 << 30, 64
+	routes, taken := slices.Clone(rt.routes.all), map[string]bool{}
+	for _, r := range routes {
+		taken[r.CIDR] = r.state() != stateDeleted
+	}
+	for _, a := range rt.propagations.all {
+		if a.vpc == nil || a.state != stateAvailable && a.state != "modifying" {
+			continue
+		}
+		for i, block := range a.vpc.blocks {
+			if cidr := block.String(); !taken[cidr] {
+				taken[cidr] = true
+				routes = append(routes, &Route{Table: rt, CIDR: cidr, identity: Meta{seq: derivedRange + a.seq*blocksPerVPC + i}, kind: "propagated", attachment: a})
+			}
+		}
+	}
+	return routes
 }
 
 // Delete marks the route deleted.

@@ -66,7 +66,7 @@ func TestSearchRoutes(t *testing.T) {
 	equal(t, "no filter", code(search([]types.Filter{}, nil)), "MissingParameter")
 	sameSet(t, "blackholes", cidrs(filter("state", "blackhole"), nil), "10.2.0.0/16", "10.3.0.0/16")
 	sameSet(t, "deleted", cidrs(filter("state", "deleted"), nil), "10.5.0.0/16")
-	sameSet(t, "propagated", cidrs(filter("type", "propagated"), nil), "10.4.0.0/16")
+	sameSet(t, "propagated", cidrs(filter("type", "propagated"), nil), "10.4.0.0/16", e.vpc.CIDR)
 	route := must(search(filter("route-search.exact-match", "10.1.0.0/16"), nil)).Routes[0]
 	equal(t, "attachment", *route.TransitGatewayAttachments[0].TransitGatewayAttachmentId, live.ID)
 

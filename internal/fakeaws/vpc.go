@@ -16,6 +16,9 @@ type VPC struct {
 
 	routeTables []*VPCRouteTable
 	mainTable   *VPCRouteTable
+	defaultACL  *NetworkACL
+
+	noDNSSupport, noDNSHostnames bool
 }
 
 // VPC creates a VPC.
@@ -23,14 +26,33 @@ func (g *Region) VPC(cidr string) *VPC {
 	defer g.cloud.lock()()
 	v := &VPC{Meta: g.newMeta("vpc", "vpc"), CIDR: cidr, blocks: []netip.Prefix{netip.MustParsePrefix(cidr)}, viewers: []*Region{g}}
 	v.mainTable = v.newRouteTable()
+	v.defaultACL = v.newACL(g.newImpliedMeta("acl", "network-acl"))
+	v.defaultACL.allowAll(100, anyIPv4)
 	g.vpcs.add(v)
 	return v
 }
 
-// AddCIDR associates another IPv4 or IPv6 block.
+// AddCIDR associates another IPv4 or IPv6 block, with a local route in every
+// table. The first IPv6 block adds rule 101 to the default network ACL.
 func (v *VPC) AddCIDR(cidr string) *VPC {
 	defer v.lock()()
-	v.blocks = append(v.blocks, netip.MustParsePrefix(cidr))
+	block := netip.MustParsePrefix(cidr)
+	if block.Addr().Is6() && !v.hasIPv6() {
+		v.defaultACL.allowAll(101, anyIPv6)
+	}
+	v.blocks = append(v.blocks, block)
+	for _, rt := range v.routeTables {
+		rt.addLocal(block)
+	}
+	return v
+}
+
+func (v *VPC) hasIPv6() bool { return len(cidrs(v.blocks, true)) > 0 }
+
+// SetDNS sets enableDnsSupport and enableDnsHostnames, which both start on.
+func (v *VPC) SetDNS(support, hostnames bool) *VPC {
+	defer v.lock()()
+	v.noDNSSupport, v.noDNSHostnames = !support, !hostnames
 	return v
 }
 
@@ -59,7 +81,8 @@ func (v *VPC) Unshare(participant *Region) {
 	}
 }
 
-// Delete removes the VPC with its endpoints, subnets, route tables and security groups. Target groups outlive it.
+// Delete removes the VPC with its endpoints, subnets, route tables, network ACLs,
+// security groups, next hops and Resolver associations. Target groups outlive it.
 func (v *VPC) Delete() {
 	defer v.lock()()
 	for _, e := range slices.Clone(v.Owner.endpoints.all) {
@@ -75,7 +98,22 @@ func (v *VPC) Delete() {
 	}
 	for _, sg := range slices.Clone(v.Owner.securityGroups.all) {
 		if sg.VPC == v {
-			v.Owner.securityGroups.remove(sg)
+			sg.delete()
+		}
+	}
+	for _, acl := range slices.Clone(v.Owner.acls.all) {
+		if acl.VPC == v {
+			v.Owner.acls.remove(acl)
+		}
+	}
+	for _, h := range slices.Clone(v.Owner.nextHops.all) {
+		if h.vpc == v || h.peer == v {
+			h.delete()
+		}
+	}
+	for _, a := range slices.Clone(v.Owner.ruleAssociations.all) {
+		if a.vpc == v {
+			a.rule.disassociate(v)
 		}
 	}
 	for _, g := range v.viewers {
@@ -112,6 +150,7 @@ type Subnet struct {
 	v4, v6    pool
 	holders   map[netip.Addr]*ENI
 	delegated []netip.Prefix
+	acl       *NetworkACL
 }
 
 // SubnetSettings are the attributes of a subnet that can change in place.
@@ -139,7 +178,7 @@ func (v *VPC) Subnet(cidr, zone string) *Subnet {
 	z := g.zoneOf(zone)
 	s := &Subnet{
 		Meta: g.newMeta("subnet", "subnet"), VPC: v, CIDR: cidr, Zone: g.zoneName(z), ZoneID: g.zoneID(z),
-		zone: z, v4: pool{block: block}, holders: map[netip.Addr]*ENI{},
+		zone: z, v4: pool{block: block}, holders: map[netip.Addr]*ENI{}, acl: v.defaultACL,
 	}
 	v.subnets = append(v.subnets, s)
 	for _, viewer := range v.viewers {
@@ -160,8 +199,8 @@ func (s *Subnet) Set(change func(*SubnetSettings)) *Subnet {
 }
 
 // Delete removes the subnet and, as AWS would first demand, all that is in it:
-// instances are terminated, and endpoints, load balancers and transit gateway
-// attachments lose the subnet.
+// instances are terminated, NAT gateways are detached, and endpoints, load
+// balancers and transit gateway attachments lose the subnet.
 func (s *Subnet) Delete() {
 	defer s.lock()()
 	s.delete()
@@ -174,6 +213,11 @@ func (s *Subnet) delete() {
 		}
 		e.delete()
 	}
+	for _, h := range s.Owner.nextHops.all {
+		if h.eni != nil && h.eni.Subnet == s {
+			h.detach()
+		}
+	}
 	s.disassociate()
 	s.VPC.subnets = without(s.VPC.subnets, s)
 	for _, g := range s.VPC.viewers {
@@ -185,6 +229,23 @@ func (s *Subnet) delete() {
 			lb.subnets = without(lb.subnets, s)
 		}
 	}
+}
+
+// lastFree returns the highest unused IPv4 address.
+func (s *Subnet) lastFree() netip.Addr {
+	block := s.v4.block.Masked()
+	first := block.Addr().Next().Next().Next().Next()
+	end := block.Addr().As4()
+	for bit := block.Bits(); bit < 32; bit++ {
+		end[bit/8] |= 0x80 >> (bit % 8)
+	}
+	for a := netip.AddrFrom4(end).Prev(); !a.Less(first); a = a.Prev() {
+		if s.holders[a] == nil && !covers(s.delegated, a) {
+			return a
+		}
+	}
+	misuse("%s (%s) has no free address", s.ID, block)
+	return netip.Addr{}
 }
 
 // free returns an unused address of the pool.

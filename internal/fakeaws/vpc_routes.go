@@ -1,6 +1,7 @@
 package fakeaws
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 )
@@ -23,26 +24,6 @@ type VPCRoute struct {
 	propagated bool
 }
 
-// NextHop is a NAT gateway, peering connection, internet gateway or VPN gateway. Only routes show it.
-type NextHop struct{ Meta }
-
-// NextHop creates a next hop whose ID starts with "nat", "pcx", "igw" or "vgw".
-func (v *VPC) NextHop(idPrefix string) *NextHop {
-	defer v.lock()()
-	if nextHopElements[idPrefix] == "" {
-		misuse("%q is no kind of next hop", idPrefix)
-	}
-	hop := &NextHop{v.Owner.newPartMeta(idPrefix, idPrefix)}
-	v.Owner.nextHops.add(hop)
-	return hop
-}
-
-// Delete removes the next hop, which makes blackholes of the routes to it.
-func (h *NextHop) Delete() {
-	defer h.lock()()
-	h.Owner.nextHops.remove(h)
-}
-
 // MainRouteTable returns the table of the subnets that are associated with none.
 func (v *VPC) MainRouteTable() *VPCRouteTable {
 	defer v.rlock()()
@@ -59,10 +40,16 @@ func (v *VPC) RouteTable(subnets ...*Subnet) *VPCRouteTable {
 
 func (v *VPC) newRouteTable() *VPCRouteTable {
 	rt := &VPCRouteTable{Meta: v.Owner.newPartMeta("rtb", "route-table"), VPC: v}
-	rt.routes = []*VPCRoute{{Table: rt, Destination: v.CIDR, nextHop: "local"}}
+	for _, block := range v.blocks {
+		rt.addLocal(block)
+	}
 	v.routeTables = append(v.routeTables, rt)
 	v.Owner.vpcRouteTables.add(rt)
 	return rt
+}
+
+func (rt *VPCRouteTable) addLocal(block netip.Prefix) {
+	rt.routes = append(rt.routes, &VPCRoute{Table: rt, Destination: block.String(), nextHop: "local"})
 }
 
 // Associate moves the subnets to this table.
@@ -137,7 +124,8 @@ func (r *VPCRoute) Delete() {
 
 // nextHopElements holds, by ID prefix, the element that names a route's next hop.
 var nextHopElements = map[string]string{"eni": "networkInterfaceId", "nat": "natGatewayId", "pcx": "vpcPeeringConnectionId",
-	"tgw": "transitGatewayId", "vpce": "gatewayId", "igw": "gatewayId", "vgw": "gatewayId", "local": "gatewayId"}
+	"tgw": "transitGatewayId", "vpce": "gatewayId", "igw": "gatewayId", "vgw": "gatewayId", "local": "gatewayId",
+	"eigw": "egressOnlyInternetGatewayId"}
 
 func (r *VPCRoute) nextHopKind() string {
 	kind, _, _ := strings.Cut(r.nextHop, "-")
@@ -158,7 +146,8 @@ func (r *VPCRoute) active() bool {
 			return a.Gateway.ID == r.nextHop && a.ResourceID == r.Table.VPC.ID && a.state != stateDeleted
 		})
 	}
-	return g.nextHops.byID[r.nextHop] != nil
+	hop := g.nextHops.byID[r.nextHop]
+	return hop != nil && !hop.detached
 }
 
 var vpcRouteTableKind = kind[*VPCRouteTable]{

@@ -85,7 +85,7 @@ func each[T any](d *document, list, member string, items []T, write func(T)) {
 	d.close(list)
 }
 
-// queryReply wraps a result as STS and ELBv2 do.
+// queryReply wraps a result as STS, ELBv2 and Auto Scaling do.
 func (r *request) queryReply(namespace string, result func(*document)) reply {
 	d := newDocument(r.Action+"Response", namespace)
 	d.nest(r.Action+"Result", func() { result(d) })
@@ -120,7 +120,7 @@ func (r *request) fail(e *apiError) reply {
 	switch r.Service {
 	case serviceDynamoDB:
 		return dynamoReply(e.status, map[string]string{"__type": "com.amazonaws.dynamodb.v20120810#" + e.code, "message": e.message})
-	case serviceKMS, serviceCloudTrail:
+	case serviceKMS, serviceCloudTrail, serviceResolver:
 		return jsonReply(e.status, "application/x-amz-json-1.1", map[string]string{"__type": e.code, "message": e.message})
 	case serviceS3:
 		d.nest("Error", detail)
