@@ -99,7 +99,7 @@ Exit codes: 0 no drift found, 1 could not run or deliver, 2 drift found,
 		SuggestionsMinimumDistance: 2,
 	}
 	addFlags(root)
-	root.AddCommand(c.demoCommand(), c.pathsCommand(), c.explainCommand(), c.planCommand(), c.doctorCommand(), c.rulesCommand(), c.iamCommand(), &cobra.Command{
+	root.AddCommand(c.demoCommand(), c.pathsCommand(), c.explainCommand(), c.reachCommand(), c.planCommand(), c.doctorCommand(), c.rulesCommand(), c.iamCommand(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			_, err := fmt.Fprintln(c.Stdout, "enidrift", currentVersion())

@@ -50,36 +50,36 @@ func (c *cli) runExplain(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := viewer.explain(cmd.Context(), query)
-	if cmd.Context().Err() != nil {
-		return errInterrupted
-	} else if err != nil {
+	var result *present.Explanation
+	calls, err := viewer.explore(cmd.Context(), func(ask topology.Asker) {
+		result = explain.Explain(query, reconcileOptions(viewer.cfg, time.Now()), ask)
+	})
+	if err != nil {
 		return err
 	}
+	result.APICalls = calls
 	if len(result.Gaps) > 0 && viewer.cfg.FailOn != "never" {
 		c.exit = exitGaps
 	}
 	return report.WriteExplanation(c.Stdout, result, c.reportOptions(viewer.cfg.Format))
 }
 
-func (a *auditor) explain(ctx context.Context, query explain.Query) (*present.Explanation, error) {
+// explore reads the states, and lets a question ask AWS for what it needs. It returns the number of calls.
+func (a *auditor) explore(ctx context.Context, question func(topology.Asker)) (int, error) {
 	defer a.progress.clear()
 	remembered := a.alerts.Addresses(ctx)
-	ctx, cancel := context.WithTimeout(ctx, a.cfg.Timeout)
+	limited, cancel := context.WithTimeout(ctx, a.cfg.Timeout)
 	defer cancel()
-
 	// What is asked about can lie in any shard.
 	options := a.options
 	options.Shard, options.Shards = 0, 0
 	states, err := collect.New(options)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	var result *present.Explanation
-	calls, err := states.Explore(ctx, remembered, func(ask topology.Asker) { result = explain.Explain(query, reconcileOptions(a.cfg, time.Now()), ask) })
-	if err != nil {
-		return nil, err
+	calls, err := states.Explore(limited, remembered, question)
+	if ctx.Err() != nil {
+		return 0, errInterrupted
 	}
-	result.APICalls = calls
-	return result, nil
+	return calls, err
 }

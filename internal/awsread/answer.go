@@ -25,6 +25,7 @@ type scoped struct {
 	elb         *elb.Client
 	route53     *route53.Client
 	cloudtrail  *cloudtrail.Client
+	config      aws.Config
 	credentials aws.CredentialsProvider
 	breakers    map[string]*breaker
 }
@@ -37,8 +38,8 @@ func (s *Session) scoped(ctx context.Context, scope inventory.Scope) (*scoped, e
 		}
 		cfg.Region = scope.Region
 		return &scoped{Session: s, scope: scope, ec2: newEC2Client(cfg), elb: elb.NewFromConfig(cfg), route53: route53.NewFromConfig(cfg),
-			cloudtrail:  cloudtrail.NewFromConfig(cfg),
-			credentials: cfg.Credentials, breakers: map[string]*breaker{}}, nil
+			cloudtrail: cloudtrail.NewFromConfig(cfg),
+			config:     cfg, credentials: cfg.Credentials, breakers: map[string]*breaker{}}, nil
 	})
 }
 

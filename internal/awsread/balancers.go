@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
@@ -34,13 +35,17 @@ func (b *batch) listBalancers(ctx context.Context, arns []string, visit func(*in
 
 func liveBalancer(lb *types.LoadBalancer) *inventory.LiveBalancer {
 	live := &inventory.LiveBalancer{ARN: aws.ToString(lb.LoadBalancerArn), Name: aws.ToString(lb.LoadBalancerName), VPC: aws.ToString(lb.VpcId),
-		DNSName: inventory.DNSTarget(aws.ToString(lb.DNSName)), Type: lower(lb.Type), SecurityGroups: inventory.Sorted(lb.SecurityGroups)}
+		DNSName: inventory.DNSTarget(aws.ToString(lb.DNSName)), Type: lower(lb.Type), SecurityGroups: inventory.Sorted(lb.SecurityGroups),
+		InternetFacing: lower(lb.Scheme) == "internet-facing", IPv6: strings.HasPrefix(lower(lb.IpAddressType), "dualstack"),
+		Enforcement: lower(aws.ToString(lb.EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic))}
 	if lb.State != nil {
 		live.State = lower(lb.State.Code)
 	}
 	for _, zone := range lb.AvailabilityZones {
 		live.Zones = append(live.Zones, inventory.BalancerZone{Name: aws.ToString(zone.ZoneName), Subnet: aws.ToString(zone.SubnetId)})
+		live.Subnets = append(live.Subnets, aws.ToString(zone.SubnetId))
 	}
+	live.Subnets = inventory.Sorted(live.Subnets)
 	return live
 }
 
@@ -69,7 +74,7 @@ func (b *batch) listeners(ctx context.Context) {
 			}
 			for _, l := range out.Listeners {
 				listeners = append(listeners, inventory.LiveListener{ARN: aws.ToString(l.ListenerArn), Protocol: lower(l.Protocol),
-					Port: int(aws.ToInt32(l.Port)), Forwards: forwards(l.DefaultActions)})
+					Port: int(aws.ToInt32(l.Port)), Actions: actionTypes(l.DefaultActions), Forwards: forwards(l.DefaultActions)})
 			}
 			return out.NextMarker, nil
 		})
@@ -90,7 +95,9 @@ func (b *batch) listenerRules(ctx context.Context) {
 			for _, r := range out.Rules {
 				// The default rule's priority is the word "default".
 				if priority, err := strconv.Atoi(aws.ToString(r.Priority)); err == nil {
-					rules = append(rules, inventory.LiveListenerRule{ARN: aws.ToString(r.RuleArn), Priority: priority, Forwards: forwards(r.Actions)})
+					matches := conditions(r.Conditions)
+					rules = append(rules, inventory.LiveListenerRule{ARN: aws.ToString(r.RuleArn), Priority: priority, Actions: actionTypes(r.Actions),
+						Forwards: forwards(r.Actions), Conditions: matches, ConditionDigests: inventory.ConditionDigests(matches)})
 				}
 			}
 			return out.NextMarker, nil
@@ -117,4 +124,56 @@ func forwards(actions []types.Action) []inventory.Forward {
 	}
 	slices.SortFunc(all, func(a, b inventory.Forward) int { return cmp.Compare(a.TargetGroup, b.TargetGroup) })
 	return all
+}
+
+func actionTypes(actions []types.Action) (kinds []string) {
+	for _, action := range actions {
+		kinds = append(kinds, lower(action.Type))
+	}
+	return inventory.Sorted(kinds)
+}
+
+func conditions(all []types.RuleCondition) (conditions []inventory.Condition) {
+	for _, c := range all {
+		field, values, patterns := aws.ToString(c.Field), c.Values, c.RegexValues
+		switch {
+		case c.HostHeaderConfig != nil:
+			values, patterns = append(values, c.HostHeaderConfig.Values...), append(patterns, c.HostHeaderConfig.RegexValues...)
+		case c.PathPatternConfig != nil:
+			values, patterns = append(values, c.PathPatternConfig.Values...), append(patterns, c.PathPatternConfig.RegexValues...)
+		case c.HttpHeaderConfig != nil:
+			field, values, patterns = field+":"+aws.ToString(c.HttpHeaderConfig.HttpHeaderName), c.HttpHeaderConfig.Values, c.HttpHeaderConfig.RegexValues
+		case c.HttpRequestMethodConfig != nil:
+			values = c.HttpRequestMethodConfig.Values
+		case c.SourceIpConfig != nil:
+			values = c.SourceIpConfig.Values
+		case c.QueryStringConfig != nil:
+			for _, pair := range c.QueryStringConfig.Values {
+				values = append(values, aws.ToString(pair.Key)+"="+aws.ToString(pair.Value))
+			}
+		}
+		if len(values) > 0 {
+			conditions = append(conditions, inventory.Condition{Field: field, Values: inventory.Sorted(values)})
+		}
+		if len(patterns) > 0 {
+			conditions = append(conditions, inventory.Condition{Field: field + inventory.ByRegex, Values: inventory.Sorted(patterns)})
+		}
+	}
+	return conditions
+}
+
+const crossZoneKey = "load_balancing.cross_zone.enabled"
+
+func (b *batch) balancerAttributes(ctx context.Context) {
+	req := b.request(describeBalancerAttributes, elbBucket)
+	oneByOne(b, inventory.BalancerAttributes, func(arn string) (*inventory.LiveBalancerAttributes, error) {
+		out, err := invoke(ctx, b.Session, req, b.elb.DescribeLoadBalancerAttributes, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerArn: &arn})
+		if err != nil {
+			return nil, err
+		}
+		// An application load balancer does not list it, since it is always on.
+		return &inventory.LiveBalancerAttributes{CrossZone: !slices.ContainsFunc(out.Attributes, func(a types.LoadBalancerAttribute) bool {
+			return aws.ToString(a.Key) == crossZoneKey && lower(aws.ToString(a.Value)) == "false"
+		})}, nil
+	})
 }

@@ -85,12 +85,17 @@ func (b *batch) endpoints(ctx context.Context) {
 func liveEndpoint(e *types.VpcEndpoint) *inventory.LiveEndpoint {
 	live := &inventory.LiveEndpoint{
 		ID: aws.ToString(e.VpcEndpointId), VPC: aws.ToString(e.VpcId), Service: aws.ToString(e.ServiceName), State: lower(e.State),
-		Gateway: lower(e.VpcEndpointType) == "gateway" || e.VpcEndpointType == "" && len(e.SubnetIds) == 0,
-		Subnets: inventory.Sorted(e.SubnetIds), ENIs: inventory.Sorted(e.NetworkInterfaceIds),
+		Gateway:   lower(e.VpcEndpointType) == "gateway" || e.VpcEndpointType == "" && len(e.SubnetIds) == 0,
+		Balancing: lower(e.VpcEndpointType) == "gatewayloadbalancer",
+		Subnets:   inventory.Sorted(e.SubnetIds), ENIs: inventory.Sorted(e.NetworkInterfaceIds),
 		SecurityGroups: securityGroupIDs(e.Groups, func(g types.SecurityGroupIdentifier) *string { return g.GroupId }),
-		RouteTables:    inventory.Sorted(e.RouteTableIds), PrivateDNS: aws.ToBool(e.PrivateDnsEnabled)}
+		RouteTables:    inventory.Sorted(e.RouteTableIds), PrivateDNS: aws.ToBool(e.PrivateDnsEnabled), Policy: inventory.PolicyDigest(aws.ToString(e.PolicyDocument))}
 	for _, entry := range e.DnsEntries {
 		live.DNSNames = append(live.DNSNames, inventory.DNSName(aws.ToString(entry.DnsName)))
+	}
+	// A private name can come first among them.
+	if i := slices.IndexFunc(live.DNSNames, func(name string) bool { return strings.HasPrefix(name, "vpce-") }); i > 0 {
+		live.DNSNames[0], live.DNSNames[i] = live.DNSNames[i], live.DNSNames[0]
 	}
 	return live
 }
@@ -153,10 +158,7 @@ func (b *batch) instances(ctx context.Context) {
 			func(out *ec2.DescribeInstancesOutput) *string {
 				for _, reservation := range out.Reservations {
 					for _, i := range reservation.Instances {
-						live := &inventory.LiveInstance{}
-						if i.State != nil {
-							live.State = lower(i.State.Name)
-						}
+						live := liveInstance(&i)
 						// A terminated instance stays listed for about an hour.
 						if live.State != "terminated" && live.State != "shutting-down" {
 							found[aws.ToString(i.InstanceId)] = inventory.Instances.Found(live)
@@ -166,6 +168,23 @@ func (b *batch) instances(ctx context.Context) {
 				return out.NextToken
 			})
 	})
+}
+
+func liveInstance(i *types.Instance) *inventory.LiveInstance {
+	groupID := func(g types.GroupIdentifier) *string { return g.GroupId }
+	live := &inventory.LiveInstance{VPC: aws.ToString(i.VpcId), Subnet: aws.ToString(i.SubnetId), Address: address(i.PrivateIpAddress),
+		SecurityGroups: securityGroupIDs(i.SecurityGroups, groupID), Public: aws.ToString(i.PublicIpAddress) != ""}
+	if i.State != nil {
+		live.State = lower(i.State.Name)
+	}
+	for _, eni := range i.NetworkInterfaces {
+		if eni.Attachment != nil && aws.ToInt32(eni.Attachment.DeviceIndex) == 0 {
+			if live.ENI = aws.ToString(eni.NetworkInterfaceId); len(eni.Groups) > 0 && len(i.NetworkInterfaces) > 1 {
+				live.SecurityGroups = securityGroupIDs(eni.Groups, groupID)
+			}
+		}
+	}
+	return live
 }
 
 // lower folds an enum, since the wire's casing is not always the SDK's.
@@ -179,4 +198,19 @@ func prefix(s *string) netip.Prefix {
 func address(s *string) netip.Addr {
 	a, _ := netip.ParseAddr(aws.ToString(s))
 	return a
+}
+
+// listsBy answers a topic whose values are the lists of what has a key. It answers only
+// from a listing that ran to its end, since part of a list would pass for all of it.
+func listsBy[V any](b *batch, topic inventory.Topic[[]V], filterName string, list func(filters []types.Filter, add func(key string, value V)) error) {
+	b.byFilter(filterName, func(filters []types.Filter, found answers) error {
+		lists := map[string][]V{}
+		if err := list(filters, func(key string, value V) { lists[key] = append(lists[key], value) }); err != nil {
+			return err
+		}
+		for key, values := range lists {
+			found[key] = topic.Found(values)
+		}
+		return nil
+	})
 }

@@ -1,10 +1,12 @@
 package awsread
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
@@ -98,13 +100,19 @@ func (b *batch) groups(ctx context.Context) {
 }
 
 func liveTargetGroup(g *types.TargetGroup) *inventory.LiveTargetGroup {
-	// "traffic-port" is no number, and becomes 0.
-	healthPort, _ := strconv.Atoi(aws.ToString(g.HealthCheckPort))
+	check := inventory.HealthCheck{Protocol: lower(g.HealthCheckProtocol), Port: lower(aws.ToString(g.HealthCheckPort))}
+	if strings.HasPrefix(check.Protocol, "http") {
+		// A query can hold a token.
+		check.Path, _, _ = strings.Cut(aws.ToString(g.HealthCheckPath), "?")
+		if g.Matcher != nil {
+			check.Matcher = aws.ToString(cmp.Or(g.Matcher.GrpcCode, g.Matcher.HttpCode))
+		}
+	}
 	return &inventory.LiveTargetGroup{
 		ARN: aws.ToString(g.TargetGroupArn), VPC: aws.ToString(g.VpcId), Type: lower(g.TargetType), Port: int(aws.ToInt32(g.Port)),
 		IPv6: lower(g.IpAddressType) == "ipv6", HealthChecks: g.HealthCheckEnabled == nil || *g.HealthCheckEnabled,
 		Balancers: inventory.Sorted(g.LoadBalancerArns),
-		Protocol:  lower(g.Protocol), HealthCheckProtocol: lower(g.HealthCheckProtocol), HealthCheckPort: healthPort}
+		Protocol:  lower(g.Protocol), HealthCheck: check}
 }
 
 func (b *batch) groupAttributes(ctx context.Context) {
@@ -114,9 +122,17 @@ func (b *batch) groupAttributes(ctx context.Context) {
 		if err != nil {
 			return nil, err
 		}
-		return &inventory.LiveTargetGroupAttributes{PreserveClientIP: slices.ContainsFunc(out.Attributes, func(a types.TargetGroupAttribute) bool {
-			return aws.ToString(a.Key) == "preserve_client_ip.enabled" && lower(aws.ToString(a.Value)) == "true"
-		})}, nil
+		live := &inventory.LiveTargetGroupAttributes{}
+		for _, a := range out.Attributes {
+			switch on, err := strconv.ParseBool(aws.ToString(a.Value)); {
+			case err != nil:
+			case aws.ToString(a.Key) == "preserve_client_ip.enabled":
+				live.PreserveClientIP = on
+			case aws.ToString(a.Key) == crossZoneKey:
+				live.CrossZone = &on
+			}
+		}
+		return live, nil
 	})
 }
 
@@ -143,7 +159,7 @@ func liveTargets(out *elb.DescribeTargetHealthOutput) []inventory.LiveTarget {
 			target.ID = addr.String()
 		}
 		if row.TargetHealth != nil {
-			target.State = lower(row.TargetHealth.State)
+			target.State, target.Reason = lower(row.TargetHealth.State), string(row.TargetHealth.Reason)
 		}
 		targets = append(targets, target)
 	}

@@ -3,6 +3,8 @@ package awsread
 import (
 	"context"
 	"net/netip"
+	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -31,6 +33,7 @@ func liveENI(n *types.NetworkInterface) *inventory.LiveENI {
 		Primary: address(n.PrivateIpAddress), SourceDestCheck: aws.ToBool(n.SourceDestCheck),
 		SecurityGroups: securityGroupIDs(n.Groups, func(g types.GroupIdentifier) *string { return g.GroupId })}
 
+	eni.Public = n.Association != nil && aws.ToString(n.Association.PublicIp) != ""
 	eni.IPv4 = append(eni.IPv4, eni.Primary)
 	for _, a := range n.PrivateIpAddresses {
 		eni.IPv4 = append(eni.IPv4, address(a.PrivateIpAddress))
@@ -59,5 +62,15 @@ func liveENI(n *types.NetworkInterface) *inventory.LiveENI {
 func (b *batch) enis(ctx context.Context) {
 	b.byFilter("network-interface-id", func(filters []types.Filter, found answers) error {
 		return b.listENIs(ctx, filters, func(eni *inventory.LiveENI) { found[eni.ID] = inventory.ENIs.Found(eni) })
+	})
+}
+
+// balancerNodes finds a load balancer's ENIs by their description, which is all that ties them to it.
+func (b *batch) balancerNodes(ctx context.Context) {
+	oneByOne(b, inventory.BalancerNodes, func(arn string) (nodes []*inventory.LiveENI, err error) {
+		_, id, _ := strings.Cut(arn, ":loadbalancer/")
+		err = b.listENIs(ctx, []types.Filter{filter("description", "ELB "+id)}, func(eni *inventory.LiveENI) { nodes = append(nodes, eni) })
+		slices.SortFunc(nodes, func(a, b *inventory.LiveENI) int { return a.Primary.Compare(b.Primary) })
+		return nodes, err
 	})
 }

@@ -22,8 +22,11 @@ var (
 	// EC2 now has a bucket for each action, but once had one for all describes; this fits both.
 	ec2Bucket = tokenBucket{burst: 100, refill: 20}
 	// Every ELBv2 action draws on one bucket.
-	elbBucket        = tokenBucket{burst: 40, refill: 10}
-	route53Bucket    = tokenBucket{burst: 50, refill: 10, accountWide: true}
+	elbBucket     = tokenBucket{burst: 40, refill: 10}
+	route53Bucket = tokenBucket{burst: 50, refill: 10, accountWide: true}
+	// AWS publishes no bucket for these two, so they are cautious.
+	resolverBucket   = tokenBucket{burst: 5, refill: 5}
+	scalingBucket    = tokenBucket{burst: 10, refill: 5}
 	cloudTrailBucket = tokenBucket{burst: 2, refill: 2}
 )
 

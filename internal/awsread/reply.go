@@ -17,15 +17,18 @@ import (
 var errForeignReply = errors.New("the reply is empty or is not from AWS")
 
 // xmlServices holds the services, by SDK ID, whose every reply has the root element <OperationResponse>.
-var xmlServices = map[string]bool{"EC2": true, "Elastic Load Balancing v2": true, "STS": true, "Route 53": true}
+var xmlServices = map[string]bool{"Auto Scaling": true, "EC2": true, "Elastic Load Balancing v2": true, "STS": true, "Route 53": true}
 
 // requiredText holds, by operation, text that the start of its reply must have.
 // A JSON reply has no root element to be known by, and the SDK panics on a role without credentials.
 var requiredText = map[string]string{
-	"AssumeRole":                "<Credentials>",
-	"AssumeRoleWithWebIdentity": "<Credentials>",
-	"GetCallerIdentity":         "<Account>",
-	"LookupEvents":              `"Events"`,
+	"AssumeRole":                   "<Credentials>",
+	"AssumeRoleWithWebIdentity":    "<Credentials>",
+	"GetCallerIdentity":            "<Account>",
+	"ListResolverEndpoints":        `"ResolverEndpoints"`,
+	"ListResolverRules":            `"ResolverRules"`,
+	"ListResolverRuleAssociations": `"ResolverRuleAssociations"`,
+	"LookupEvents":                 `"Events"`,
 }
 
 // replyHead is how much of a reply is looked at.

@@ -30,17 +30,9 @@ func (b *batch) routeTables(ctx context.Context) {
 	})
 }
 
-// routeTablesOfVPC answers only from a listing that ran to its end, since part of a VPC's tables would pass for all.
 func (b *batch) routeTablesOfVPC(ctx context.Context) {
-	b.byFilter("vpc-id", func(filters []types.Filter, found answers) error {
-		byVPC := map[string][]*inventory.LiveRouteTable{}
-		if err := b.listRouteTables(ctx, filters, func(t *inventory.LiveRouteTable) { byVPC[t.VPC] = append(byVPC[t.VPC], t) }); err != nil {
-			return err
-		}
-		for vpc, tables := range byVPC {
-			found[vpc] = inventory.RouteTablesOfVPC.Found(tables)
-		}
-		return nil
+	listsBy(b, inventory.RouteTablesOfVPC, "vpc-id", func(filters []types.Filter, add func(string, *inventory.LiveRouteTable)) error {
+		return b.listRouteTables(ctx, filters, func(t *inventory.LiveRouteTable) { add(t.VPC, t) })
 	})
 }
 
@@ -76,7 +68,7 @@ func liveRoute(r *types.Route) inventory.LiveRoute {
 	}
 	// An endpoint's ID arrives in GatewayId.
 	for _, id := range []*string{r.NetworkInterfaceId, r.NatGatewayId, r.TransitGatewayId, r.VpcPeeringConnectionId, r.GatewayId,
-		r.EgressOnlyInternetGatewayId, r.CarrierGatewayId, r.LocalGatewayId, r.CoreNetworkArn, r.InstanceId} {
+		r.EgressOnlyInternetGatewayId, r.CarrierGatewayId, r.LocalGatewayId, r.CoreNetworkArn, r.OdbNetworkArn, r.InstanceId} {
 		route.NextHop = cmp.Or(route.NextHop, aws.ToString(id))
 	}
 	return route

@@ -43,6 +43,12 @@ func (b *batch) subnets(ctx context.Context) {
 	})
 }
 
+func (b *batch) subnetsOfVPC(ctx context.Context) {
+	listsBy(b, inventory.SubnetsOfVPC, "vpc-id", func(filters []types.Filter, add func(string, *inventory.LiveSubnet)) error {
+		return b.listSubnets(ctx, filters, func(s *types.Subnet) { add(aws.ToString(s.VpcId), liveSubnet(s)) })
+	})
+}
+
 // search is a recorded lookup's question, and the subnets that answer it.
 type search struct {
 	question inventory.Question

@@ -36,6 +36,18 @@ const (
 	listHostedZones         = "route53:ListHostedZones"
 	getHostedZone           = "route53:GetHostedZone"
 	listRecordSets          = "route53:ListResourceRecordSets"
+
+	describeNetworkACLs        = "ec2:DescribeNetworkAcls"
+	describeInternetGateways   = "ec2:DescribeInternetGateways"
+	describeEgressOnlyGateways = "ec2:DescribeEgressOnlyInternetGateways"
+	describeNATGateways        = "ec2:DescribeNatGateways"
+	describePeeringConnections = "ec2:DescribeVpcPeeringConnections"
+	describeVPCAttribute       = "ec2:DescribeVpcAttribute"
+	describeBalancerAttributes = "elasticloadbalancing:DescribeLoadBalancerAttributes"
+	describeScalingGroups      = "autoscaling:DescribeAutoScalingGroups"
+	listResolverEndpoints      = "route53resolver:ListResolverEndpoints"
+	listResolverRules          = "route53resolver:ListResolverRules"
+	listResolverAssociations   = "route53resolver:ListResolverRuleAssociations"
 )
 
 // LookupEvents is the IAM action that the changes check needs.
@@ -88,6 +100,24 @@ var topics = []topic{
 	read(inventory.HostedZones, listHostedZones, (*batch).hostedZones, probeID("Z")),
 	read(inventory.HostedZoneVPCs, getHostedZone, (*batch).hostedZoneVPCs, probeID("Z")),
 	read(inventory.RecordSets, listRecordSets, (*batch).recordSets, probeRecord),
+	read(inventory.SubnetsOfVPC, describeSubnets, (*batch).subnetsOfVPC, nil),
+	read(inventory.BalancerNodes, describeENIs, (*batch).balancerNodes, nil),
+	read(inventory.BalancerAttributes, describeBalancerAttributes, (*batch).balancerAttributes, probeARN("loadbalancer/net")),
+	read(inventory.ScalingGroups, describeScalingGroups, (*batch).scalingGroups, probeID("enidrift-doctor-")),
+	read(inventory.NetworkACLs, describeNetworkACLs, (*batch).networkACLs, probeID("acl-")),
+	read(inventory.NetworkACLsOfVPC, describeNetworkACLs, (*batch).networkACLsOfVPC, nil),
+	read(inventory.InternetGateways, describeInternetGateways, (*batch).internetGateways, probeID("igw-")),
+	read(inventory.EgressOnlyGateways, describeEgressOnlyGateways, (*batch).egressOnlyGateways, probeID("eigw-")),
+	read(inventory.NATGateways, describeNATGateways, (*batch).natGateways, probeID("nat-")),
+	read(inventory.PeeringConnections, describePeeringConnections, (*batch).peeringConnections, probeID("pcx-")),
+	read(inventory.AttachmentsOfVPC, describeVPCAttachments, (*batch).attachmentsOfVPC, nil),
+	read(inventory.AttachmentsOfGateway, describeAttachments, (*batch).attachmentsOfGateway, nil),
+	read(inventory.RoutesOfTransitTable, searchRoutes, (*batch).routesOfTransitTable, nil),
+	read(inventory.DNSSupport, describeVPCAttribute, (*batch).dnsSupport, probeID("vpc-")),
+	read(inventory.DNSHostnames, describeVPCAttribute, (*batch).dnsHostnames, nil),
+	read(inventory.ResolverEndpoints, listResolverEndpoints, (*batch).resolverEndpoints, probeID("rslvr-in-")),
+	read(inventory.ResolverRules, listResolverRules, (*batch).resolverRules, probeID("rslvr-rr-")),
+	read(inventory.ResolverRuleVPCs, listResolverAssociations, (*batch).resolverRuleVPCs, probeID("rslvr-rr-")),
 	// No rule asks about events, so this is only ever probed.
 	{"events", inventory.CheckChanges, LookupEvents, (*batch).probeEvents, probeID("EnidriftDoctor")},
 }

@@ -47,40 +47,84 @@ func (b *batch) transitRouteTables(ctx context.Context) {
 	})
 }
 
+func (b *batch) listAttachments(ctx context.Context, filters []types.Filter, visit func(*inventory.LiveTGWAttachment)) error {
+	return ec2Pages(ctx, b.scoped, describeAttachments, b.ec2.DescribeTransitGatewayAttachments,
+		func(token *string) *ec2.DescribeTransitGatewayAttachmentsInput {
+			return &ec2.DescribeTransitGatewayAttachmentsInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
+		},
+		func(out *ec2.DescribeTransitGatewayAttachmentsOutput) *string {
+			for _, a := range out.TransitGatewayAttachments {
+				live := &inventory.LiveTGWAttachment{ID: aws.ToString(a.TransitGatewayAttachmentId), State: lower(a.State), GatewayOwner: aws.ToString(a.TransitGatewayOwnerId),
+					Gateway: aws.ToString(a.TransitGatewayId), Resource: aws.ToString(a.ResourceId), ResourceOwner: aws.ToString(a.ResourceOwnerId)}
+				if a.Association != nil && isAssociated(a.Association.State) {
+					live.RouteTable = aws.ToString(a.Association.TransitGatewayRouteTableId)
+				}
+				visit(live)
+			}
+			return out.NextToken
+		})
+}
+
+func (b *batch) listVPCAttachments(ctx context.Context, filters []types.Filter, visit func(*inventory.LiveTGWAttachment)) error {
+	return ec2Pages(ctx, b.scoped, describeVPCAttachments, b.ec2.DescribeTransitGatewayVpcAttachments,
+		func(token *string) *ec2.DescribeTransitGatewayVpcAttachmentsInput {
+			return &ec2.DescribeTransitGatewayVpcAttachmentsInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
+		},
+		func(out *ec2.DescribeTransitGatewayVpcAttachmentsOutput) *string {
+			for _, a := range out.TransitGatewayVpcAttachments {
+				visit(&inventory.LiveTGWAttachment{ID: aws.ToString(a.TransitGatewayAttachmentId), State: lower(a.State), Gateway: aws.ToString(a.TransitGatewayId),
+					Resource: aws.ToString(a.VpcId), Subnets: inventory.Sorted(a.SubnetIds), ApplianceMode: a.Options != nil && lower(a.Options.ApplianceModeSupport) == "enable"})
+			}
+			return out.NextToken
+		})
+}
+
 func (b *batch) attachments(ctx context.Context) {
 	b.byFilter("transit-gateway-attachment-id", func(filters []types.Filter, found answers) error {
-		return ec2Pages(ctx, b.scoped, describeAttachments, b.ec2.DescribeTransitGatewayAttachments,
-			func(token *string) *ec2.DescribeTransitGatewayAttachmentsInput {
-				return &ec2.DescribeTransitGatewayAttachmentsInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
-			},
-			func(out *ec2.DescribeTransitGatewayAttachmentsOutput) *string {
-				for _, a := range out.TransitGatewayAttachments {
-					live := &inventory.LiveTGWAttachment{State: lower(a.State), GatewayOwner: aws.ToString(a.TransitGatewayOwnerId),
-						Gateway: aws.ToString(a.TransitGatewayId), Resource: aws.ToString(a.ResourceId)}
-					if a.Association != nil && isAssociated(a.Association.State) {
-						live.RouteTable = aws.ToString(a.Association.TransitGatewayRouteTableId)
-					}
-					found[aws.ToString(a.TransitGatewayAttachmentId)] = inventory.TGWAttachments.Found(live)
-				}
-				return out.NextToken
-			})
+		return b.listAttachments(ctx, filters, func(a *inventory.LiveTGWAttachment) { found[a.ID] = inventory.TGWAttachments.Found(a) })
 	})
 }
 
 func (b *batch) vpcAttachments(ctx context.Context) {
 	b.byFilter("transit-gateway-attachment-id", func(filters []types.Filter, found answers) error {
-		return ec2Pages(ctx, b.scoped, describeVPCAttachments, b.ec2.DescribeTransitGatewayVpcAttachments,
-			func(token *string) *ec2.DescribeTransitGatewayVpcAttachmentsInput {
-				return &ec2.DescribeTransitGatewayVpcAttachmentsInput{Filters: filters, MaxResults: aws.Int32(pageSize), NextToken: token}
-			},
-			func(out *ec2.DescribeTransitGatewayVpcAttachmentsOutput) *string {
-				for _, a := range out.TransitGatewayVpcAttachments {
-					found[aws.ToString(a.TransitGatewayAttachmentId)] = inventory.VPCAttachments.Found(
-						&inventory.LiveTGWAttachment{State: lower(a.State), Gateway: aws.ToString(a.TransitGatewayId), Resource: aws.ToString(a.VpcId),
-							Subnets: inventory.Sorted(a.SubnetIds), ApplianceMode: a.Options != nil && lower(a.Options.ApplianceModeSupport) == "enable"})
-				}
-				return out.NextToken
-			})
+		return b.listVPCAttachments(ctx, filters, func(a *inventory.LiveTGWAttachment) { found[a.ID] = inventory.VPCAttachments.Found(a) })
+	})
+}
+
+func (b *batch) attachmentsOfGateway(ctx context.Context) {
+	listsBy(b, inventory.AttachmentsOfGateway, "transit-gateway-id", func(filters []types.Filter, add func(string, *inventory.LiveTGWAttachment)) error {
+		return b.listAttachments(ctx, filters, func(a *inventory.LiveTGWAttachment) {
+			if !a.Ended() {
+				add(a.Gateway, a)
+			}
+		})
+	})
+}
+
+func (b *batch) attachmentsOfVPC(ctx context.Context) {
+	listsBy(b, inventory.AttachmentsOfVPC, "vpc-id", func(filters []types.Filter, add func(string, *inventory.LiveTGWAttachment)) error {
+		return b.listVPCAttachments(ctx, filters, func(a *inventory.LiveTGWAttachment) {
+			if !a.Ended() {
+				add(a.Resource, a)
+			}
+		})
+	})
+}
+
+func (b *batch) routesOfTransitTable(ctx context.Context) {
+	oneByOne(b, inventory.RoutesOfTransitTable, func(table string) (*inventory.LiveTransitRoutes, error) {
+		found := answers{}
+		cut, err := b.searchRoutes(ctx, table, found, filter("type", "static", "propagated"))
+		all := &inventory.LiveTransitRoutes{Partial: cut}
+		for _, answer := range found {
+			if route := inventory.TransitRoutes.Value(answer); route.Destination.IsValid() {
+				all.Routes = append(all.Routes, route)
+			} else {
+				all.Partial = true
+			}
+		}
+		slices.SortFunc(all.Routes, func(a, b *inventory.LiveTransitRoute) int { return a.Destination.Compare(b.Destination) })
+		return all, err
 	})
 }
 
@@ -109,11 +153,11 @@ func (b *batch) searchRoutes(ctx context.Context, table string, found answers, f
 		},
 		func(out *ec2.SearchTransitGatewayRoutesOutput) *string {
 			for _, r := range slices.DeleteFunc(out.Routes, func(r types.TransitGatewayRoute) bool { return deleted(r.State) }) {
-				route := &inventory.LiveTransitRoute{Blackhole: lower(r.State) == "blackhole"}
+				route := &inventory.LiveTransitRoute{Destination: prefix(r.DestinationCidrBlock), Blackhole: lower(r.State) == "blackhole"}
 				for _, a := range r.TransitGatewayAttachments {
 					route.Attachments = append(route.Attachments, aws.ToString(a.TransitGatewayAttachmentId))
 				}
-				found[prefix(r.DestinationCidrBlock).String()] = inventory.TransitRoutes.Found(route)
+				found[route.Destination.String()] = inventory.TransitRoutes.Found(route)
 			}
 			cut = aws.ToBool(out.AdditionalRoutesAvailable)
 			return out.NextToken

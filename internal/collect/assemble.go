@@ -21,7 +21,7 @@ func (c *collection) assemble() {
 	facts := &inventory.Facts{
 		States: make(map[string]inventory.StateInfo, len(states)),
 		Gaps:   l.gaps(), Notices: slices.Clone(l.notices),
-		InScope:        c.inScope,
+		InScope: c.inScope, Permits: c.permits,
 		Partial:        slices.ContainsFunc(l.bySource, func(found source.Listing) bool { return found.Incomplete }),
 		Narrowed:       len(c.opts.Accounts)+len(c.opts.Regions) > 0 || c.opts.Shards > 1,
 		Hints:          inventory.Hints{ManagedGroups: c.opts.ManagedGroups, Networks: c.opts.Networks, Remembered: c.remembered},

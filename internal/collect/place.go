@@ -51,6 +51,8 @@ func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope
 	p.placeRefs()
 	p.placeHostedZones()
 	p.resolveNamedGroups()
+	p.addDefaultAssociations()
+	p.listForeign()
 	p.reportUnplaced()
 }
 

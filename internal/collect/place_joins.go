@@ -125,3 +125,37 @@ func (p *placer) resolveNamedGroups() {
 	}
 	f.Filled = inventory.Sorted(f.Filled)
 }
+
+// addDefaultAssociations records the association and propagation that an attachment gets from its gateway's defaults.
+// The provider can see those only in the gateway's own account, and its flags lag behind any resource that manages them.
+func (p *placer) addDefaultAssociations() {
+	f := p.facts
+	named, defaults := map[string]bool{}, map[string][]*inventory.TransitRouteTable{}
+	for _, a := range f.TransitAssociations {
+		named[a.Attachment] = true
+	}
+	for _, a := range f.TGWAttachments {
+		named[a.ID] = named[a.ID] || strings.HasSuffix(a.ResourceType(), "_accepter")
+	}
+	for i := range f.TransitRouteTables {
+		if t := &f.TransitRouteTables[i]; (t.Associates || t.Propagates) && !t.Deposed {
+			defaults[t.Gateway] = append(defaults[t.Gateway], t)
+		}
+	}
+	for _, a := range f.TGWAttachments {
+		for _, t := range defaults[a.Gateway] {
+			if !a.Data && !named[a.ID] && !f.Partial && t.Scope == a.Scope && (t.Associates && a.DefaultAssociation || t.Propagates && a.DefaultPropagation) {
+				f.TransitAssociations = append(f.TransitAssociations, inventory.TransitAssociation{Origin: a.Origin, Table: t.ID, Attachment: a.ID, Propagation: t.Propagates})
+			}
+		}
+	}
+}
+
+func (p *placer) listForeign() {
+	for _, r := range p.facts.Foreign {
+		if !r.Deposed {
+			p.facts.NotVerified = append(p.facts.NotVerified, inventory.Unverified{Resource: r.ResourceType(), State: r.State, Address: r.Address,
+				Message: "Resources of type " + r.ResourceType() + " are managed with the awscc provider, whose records the audit does not read."})
+		}
+	}
+}

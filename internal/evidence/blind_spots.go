@@ -64,6 +64,12 @@ func ZoneNotFound(r *inventory.DNSRecord, accounts []string, scope inventory.Sco
 		"Add the state that manages the zone, or set account and region for this source under states in the config.")
 }
 
+// AssociatedZoneNotFound lists a private zone that is in none of some accounts.
+func AssociatedZoneNotFound(zone string, o *inventory.Origin, accounts []string) inventory.Unverified {
+	return unverified(zone, o, o.Scope, fmt.Sprintf("Hosted zone %s is in none of the accounts that were searched: %s.", zone, words.List(accounts)),
+		"Add the state that manages the zone.")
+}
+
 // UnrecordedName lists a record that points at the generated name of something which no state records.
 func UnrecordedName(r *inventory.DNSRecord, name, what string, scope inventory.Scope) inventory.Unverified {
 	return unverified(r.Name, &r.Origin, scope, fmt.Sprintf("%s points at %s, which no state records.", r, name), "Add the state that records "+what+".")

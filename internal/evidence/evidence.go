@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -56,6 +57,29 @@ func (l *Ledger) Conclude(do func()) *Evidence {
 	do()
 	l.current = outer
 	return own
+}
+
+// Each yields the values of a sequence, each with the evidence of what was asked while it was made.
+func Each[V any](l *Ledger, values iter.Seq[V]) iter.Seq2[V, *Evidence] {
+	return func(yield func(V, *Evidence) bool) {
+		outer := l.current
+		defer func() { l.current = outer }()
+		l.current = &Evidence{}
+		for value := range values {
+			own := l.current
+			if l.current = outer; !yield(value, own) {
+				return
+			}
+			l.current = &Evidence{}
+		}
+	}
+}
+
+// Concluded runs do as part of the current conclusion, and reports whether all that it asked for was answered.
+func (l *Ledger) Concluded(do func()) bool {
+	e := l.Conclude(do)
+	l.Need(e)
+	return !e.Incomplete
 }
 
 // Need notes that the current conclusion is only as complete as another.

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/results"
@@ -40,13 +41,26 @@ type Planner struct {
 
 // Steps returns an incident's fix: look, restore traffic, and then bring the states up to date.
 func (p Planner) Steps(in Incident) []results.Step {
-	steps := inspect(in.Faults)
+	steps := append(undo(in.Faults), inspect(in.Faults)...)
 	byGroup := in.faultsByGroup()
 	blocked := slices.ContainsFunc(in.Faults, func(f Fault) bool { return f.BlocksTargets })
 	for _, g := range in.Groups {
 		steps = append(steps, groupSteps(g, byGroup[g], blocked)...)
 	}
 	return append(steps, p.Applies(in)...)
+}
+
+// undo returns a step for each distinct command that takes back what was added.
+func undo(faults []Fault) (steps []results.Step) {
+	given := map[string]bool{}
+	for _, f := range faults {
+		if key := strings.Join(f.UndoCommand, " "); key != "" && !given[key] {
+			step := newStep(results.StepAWS, f.Undo, f.Scope, f.States[0])
+			step.Commands = shellLines(awsCommand(f.Scope, f.UndoCommand...))
+			given[key], steps = true, append(steps, step)
+		}
+	}
+	return steps
 }
 
 // inspect returns a step for each distinct piece of advice.

@@ -16,6 +16,10 @@ type Remedy struct {
 	Advice  string
 	Command []string
 
+	// Undo is a step that no apply would take, and UndoCommand the arguments of the aws command that takes it.
+	Undo        string
+	UndoCommand []string
+
 	// Register, Remove and Stray change the targets of Group. Removing a stray is the reader's choice.
 	Group         *topology.TargetGroup
 	Register      []*topology.Target
@@ -77,4 +81,15 @@ func DeclareAddresses(g *topology.TargetGroup) string {
 		return ""
 	}
 	return fmt.Sprintf("First make the configuration declare a target in %s for each ENI of the endpoint.", words.Quote(g.Name))
+}
+
+// ForwardTo is the remedy for a listener or rule that should send its traffic to a group.
+func ForwardTo(f *topology.Forwarder, group string) Remedy {
+	action := "Type=forward,TargetGroupArn=" + group
+	r := Remedy{Undo: "Send the traffic to " + words.Quote(inventory.TargetGroupName(group)) + ". This replaces all the actions, so add any that authenticate",
+		UndoCommand: []string{"elbv2", "modify-listener", "--listener-arn", f.ARN, "--default-actions", action}}
+	if f.IsRule() {
+		r.UndoCommand = []string{"elbv2", "modify-rule", "--rule-arn", f.ARN, "--actions", action}
+	}
+	return r
 }

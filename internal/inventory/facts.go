@@ -30,8 +30,8 @@ type Facts struct {
 	NotVerified []Unverified
 	Checks      Checks
 
-	// InScope reports whether a scope is this run's to audit.
-	InScope func(Scope) bool
+	// InScope reports whether a scope is this run's to audit, and Permits whether it may be read at all.
+	InScope, Permits func(Scope) bool
 	// Focus, unless nil, narrows the audit to the records that it accepts, each given with the ID that it is about.
 	// All other records still count as evidence.
 	Focus func(o *Origin, id string) bool

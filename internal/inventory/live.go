@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/netip"
 	"slices"
+	"strconv"
 
 	"github.com/enidrift/enidrift/internal/results"
 )
@@ -41,6 +42,8 @@ var (
 	// Holders finds the ENI that has an address (the key) within a VPC.
 	Holders = Topic[*LiveENI]{Kind: "holder"}
 	Subnets = Topic[*LiveSubnet]{Kind: "subnet"}
+	// SubnetsOfVPC lists the subnets of a VPC.
+	SubnetsOfVPC = Topic[[]*LiveSubnet]{Kind: "subnets of vpc"}
 	// SubnetSearches finds the sorted IDs of the subnets that match a SearchKey.
 	SubnetSearches = Topic[[]string]{Kind: "subnet search"}
 	VPCs           = Topic[*LiveVPC]{Kind: "vpc"}
@@ -118,13 +121,16 @@ func SearchFilters(key string) (filters []Filter, err error) {
 // LiveEndpoint is a VPC endpoint.
 type LiveEndpoint struct {
 	ID, VPC, Service, State string
-	Gateway                 bool
-	Subnets, ENIs           []string
+	// Balancing marks a Gateway Load Balancer's endpoint, which routes lead to.
+	Gateway, Balancing bool
+	Subnets, ENIs      []string
 	// SecurityGroups and RouteTables hold sorted IDs.
 	SecurityGroups, RouteTables []string
 	PrivateDNS                  bool
 	// DNSNames holds the names that it answers to, as DNSName gives them. The regional one that AWS generated comes first.
 	DNSNames []string
+	// Policy is the PolicyDigest of its policy, or empty.
+	Policy string
 }
 
 // Down reports whether the endpoint's state keeps it from carrying traffic.
@@ -141,6 +147,8 @@ type LiveENI struct {
 	Primary    netip.Addr
 	IPv4, IPv6 []netip.Addr
 	Prefixes   []netip.Prefix
+	// Public is set if it has a public IPv4 address.
+	Public bool
 	// Instance is empty unless the ENI is attached to one.
 	Instance        string
 	Device          int32
@@ -169,7 +177,17 @@ type LiveVPC struct {
 }
 
 // LiveInstance is an instance that has not been terminated.
-type LiveInstance struct{ State string }
+type LiveInstance struct {
+	State string
+	// These describe its primary ENI.
+	VPC, Subnet, ENI string
+	Address          netip.Addr
+	SecurityGroups   []string
+	Public           bool
+}
+
+// LiveFlag is a setting that takes a call of its own.
+type LiveFlag struct{ On bool }
 
 // LiveTargetGroup is a target group.
 type LiveTargetGroup struct {
@@ -180,10 +198,20 @@ type LiveTargetGroup struct {
 	IPv6         bool
 	HealthChecks bool
 	Balancers    []string
-	// Protocol and HealthCheckProtocol are "tcp", "https", "tcp_udp" and so on.
-	Protocol, HealthCheckProtocol string
-	// HealthCheckPort is 0 where each target is checked on the port that it is registered with.
-	HealthCheckPort int
+	// Protocol is "tcp", "https", "tcp_udp" and so on.
+	Protocol    string
+	HealthCheck HealthCheck
+}
+
+// HealthCheck is how a group's targets are checked. Port is a number or "traffic-port". Only HTTP and HTTPS have a Path and a Matcher.
+type HealthCheck struct{ Protocol, Port, Path, Matcher string }
+
+// PortOf returns the port on which a target that is registered with a port is checked.
+func (h HealthCheck) PortOf(registered int) int {
+	if port, err := strconv.Atoi(h.Port); err == nil {
+		return port
+	}
+	return registered
 }
 
 // LiveTarget is a registration and its health.
@@ -191,6 +219,8 @@ type LiveTarget struct {
 	ID    string
 	Port  int
 	State string
+	// Reason is AWS's code for a state other than healthy, such as "Target.Timeout".
+	Reason string
 }
 
 // LiveTransitRouteTable is a transit gateway route table that has not been deleted.
@@ -198,10 +228,11 @@ type LiveTransitRouteTable struct{ DefaultAssociation, DefaultPropagation bool }
 
 // LiveTGWAttachment is a transit gateway attachment in any state.
 type LiveTGWAttachment struct {
+	ID                  string
 	State, GatewayOwner string
 	Gateway             string
 	// Resource is the ID of what is attached, such as a VPC.
-	Resource string
+	Resource, ResourceOwner string
 	// RouteTable is the route table that it is associated with, or empty. Only
 	// TGWAttachments gives it, and only the gateway's owner is sure to see it.
 	RouteTable string
@@ -210,8 +241,15 @@ type LiveTGWAttachment struct {
 	ApplianceMode bool
 }
 
-// LiveTransitRoute is a static transit gateway route.
+// Ended reports whether it has been deleted or rejected, or has failed.
+func (a *LiveTGWAttachment) Ended() bool {
+	return slices.Contains([]string{"deleted", "deleting", "failed", "failing", "rejected", "rejecting"}, a.State)
+}
+
+// LiveTransitRoute is a transit gateway route.
 type LiveTransitRoute struct {
+	// Destination is not valid for a route to a prefix list.
+	Destination netip.Prefix
 	Blackhole   bool
 	Attachments []string
 }

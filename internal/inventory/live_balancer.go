@@ -10,6 +10,11 @@ var (
 	// ListenerRules lists a listener's rules by priority, without the default one. It is Absent if the listener is gone.
 	ListenerRules         = Topic[[]LiveListenerRule]{Kind: "listener rules", Check: CheckListeners}
 	TargetGroupAttributes = Topic[*LiveTargetGroupAttributes]{Kind: "group attributes", Check: CheckListeners}
+	BalancerAttributes    = Topic[*LiveBalancerAttributes]{Kind: "balancer attributes", Check: CheckListeners}
+	// BalancerNodes lists the ENIs of a load balancer.
+	BalancerNodes = Topic[[]*LiveENI]{Kind: "balancer nodes"}
+	// ScalingGroups lists the ARNs of the target groups that an Auto Scaling group (the key, by name) is attached to.
+	ScalingGroups = Topic[[]string]{Kind: "auto scaling group", Check: CheckListeners}
 	// EndpointServices finds a service by its vpce-svc ID. Only its owner can see it.
 	EndpointServices = Topic[*LiveEndpointService]{Kind: "endpoint service", Check: CheckServices}
 )
@@ -20,10 +25,17 @@ type LiveBalancer struct {
 	// Type is "network", "application" or "gateway".
 	Type string
 	// State is "active", "provisioning", "active_impaired" or "failed".
-	State          string
-	Zones          []BalancerZone
-	SecurityGroups []string
+	State string
+	Zones []BalancerZone
+	// Subnets and SecurityGroups hold sorted IDs.
+	Subnets, SecurityGroups []string
+	InternetFacing, IPv6    bool
+	// Enforcement is "on" or "off", and says whether its inbound rules apply to PrivateLink traffic. It is empty if AWS does not say.
+	Enforcement string
 }
+
+// LiveBalancerAttributes holds the attributes of a load balancer that the rules need.
+type LiveBalancerAttributes struct{ CrossZone bool }
 
 // BalancerZone is a zone that a load balancer serves.
 type BalancerZone struct{ Name, Subnet string }
@@ -32,6 +44,8 @@ type BalancerZone struct{ Name, Subnet string }
 type LiveListener struct {
 	ARN, Protocol string
 	Port          int
+	// Actions holds the sorted types of its default actions, such as "forward".
+	Actions []string
 	// Forwards is empty if the default action redirects or gives a fixed response.
 	Forwards []Forward
 }
@@ -40,7 +54,11 @@ type LiveListener struct {
 type LiveListenerRule struct {
 	ARN      string
 	Priority int
+	Actions  []string
 	Forwards []Forward
+	// Conditions can hold secrets, and are never printed.
+	Conditions       []Condition
+	ConditionDigests []string
 }
 
 // Forward is a target group that a listener or rule sends traffic to. One with a weight of 0 gets none.
@@ -50,7 +68,11 @@ type Forward struct {
 }
 
 // LiveTargetGroupAttributes holds the attributes of a target group that the rules need.
-type LiveTargetGroupAttributes struct{ PreserveClientIP bool }
+type LiveTargetGroupAttributes struct {
+	PreserveClientIP bool
+	// CrossZone is nil if the load balancer's setting applies.
+	CrossZone *bool
+}
 
 // LiveEndpointService is an endpoint service that has not been deleted.
 type LiveEndpointService struct {

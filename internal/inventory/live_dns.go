@@ -61,3 +61,16 @@ func DNSName(name string) string {
 // DNSTarget is DNSName for what an alias or CNAME points at, where a load
 // balancer's name means the same with and without "dualstack.".
 func DNSTarget(name string) string { return strings.TrimPrefix(DNSName(name), "dualstack.") }
+
+// The questions about Route 53 Resolver, and about a VPC's two DNS settings.
+var (
+	ResolverEndpoints = Topic[struct{}]{Kind: "resolver endpoint", Check: CheckDNS}
+	ResolverRules     = Topic[*LiveResolverRule]{Kind: "resolver rule", Check: CheckDNS}
+	// ResolverRuleVPCs lists those of the account's VPCs that a rule is associated with. It is Absent if there is none.
+	ResolverRuleVPCs = Topic[[]string]{Kind: "resolver rule vpcs", Check: CheckDNS}
+	DNSSupport       = Topic[*LiveFlag]{Kind: "dns support", Check: CheckDNS}
+	DNSHostnames     = Topic[*LiveFlag]{Kind: "dns hostnames", Check: CheckDNS}
+)
+
+// LiveResolverRule is a Resolver rule, with the sorted addresses that it forwards to.
+type LiveResolverRule struct{ Targets []string }

@@ -9,6 +9,12 @@ var (
 	// with a transit gateway route table, and that propagate to it. Only the gateway's owner can see them.
 	TransitAssociations = Topic[[]string]{Kind: "associations", Check: CheckRoutes}
 	TransitPropagations = Topic[[]string]{Kind: "propagations", Check: CheckRoutes}
+	// AttachmentsOfVPC lists a VPC's attachments with their subnets, and AttachmentsOfGateway a gateway's with
+	// their route tables, which takes its owner. Both leave out those that have ended, and are Absent if none is left.
+	AttachmentsOfVPC     = Topic[[]*LiveTGWAttachment]{Kind: "attachments of vpc", Check: CheckRoutes}
+	AttachmentsOfGateway = Topic[[]*LiveTGWAttachment]{Kind: "attachments of gateway", Check: CheckRoutes}
+	// RoutesOfTransitTable lists a table's static and propagated routes.
+	RoutesOfTransitTable = Topic[*LiveTransitRoutes]{Kind: "routes of table", Check: CheckRoutes}
 )
 
 // LiveRouteTable is a VPC route table.
@@ -41,4 +47,11 @@ type LiveRoute struct {
 	// Instance is what a next hop that is an ENI is attached to.
 	Instance              string
 	Blackhole, Propagated bool
+}
+
+// LiveTransitRoutes holds the routes of a transit gateway route table, sorted by destination.
+type LiveTransitRoutes struct {
+	Routes []*LiveTransitRoute
+	// Partial is set if AWS cut the list short, or if some routes are for prefix lists.
+	Partial bool
 }

@@ -33,6 +33,8 @@ func (*Target) Links() Links { return Links{} }
 type NamedGroup struct {
 	Origin
 	Name string
+	// Twin is the name of the group that CodeDeploy swaps it with, if any.
+	Twin string
 }
 
 // Links implements Record.
@@ -45,6 +47,7 @@ type LoadBalancer struct {
 	// DNSName is as DNSTarget returns it. Type is "application", "network" or "gateway".
 	DNSName, Type           string
 	Subnets, SecurityGroups []string
+	Internal                *bool
 }
 
 // Links implements Record.
@@ -57,7 +60,7 @@ type Listener struct {
 	// A gateway load balancer's listener has neither port nor protocol.
 	Port     int
 	Protocol string
-	// Forwards holds the groups of its default action, by ARN. An action's only group has a weight of at least 1.
+	// Forwards holds the groups of its default action, by ARN.
 	Forwards []Forward
 }
 

@@ -28,8 +28,7 @@ type ZoneAssociation struct {
 // Links implements Record.
 func (a *ZoneAssociation) Links() Links { return Links{SameScope: []string{a.VPC}} }
 
-// DNSRecord is a managed A, AAAA or CNAME record that holds addresses or a name
-// that AWS generated, or that shares its name with others through a routing policy.
+// DNSRecord is a managed A, AAAA or CNAME record.
 // Its name is as DNSName returns it, and what it points at as DNSTarget does.
 type DNSRecord struct {
 	Origin
@@ -64,10 +63,8 @@ type FirewallRule struct {
 	// Placement fills in the group's VPC if a state records it.
 	SecurityGroup, VPC string
 	Egress             bool
-	// Protocol is "tcp", "udp", "icmp", "icmpv6", "-1" for all, or a number. A port is -1 if it does not apply.
-	Protocol         string
-	FromPort, ToPort int
-	Addr             netip.Addr
+	Service
+	Addr netip.Addr
 }
 
 // Links implements Record.

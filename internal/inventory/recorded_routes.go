@@ -1,6 +1,9 @@
 package inventory
 
-import "net/netip"
+import (
+	"net/netip"
+	"strings"
+)
 
 // RouteTable is a recorded VPC route table.
 type RouteTable struct {
@@ -24,13 +27,13 @@ func (a *RouteTableAssociation) Links() Links {
 	return Links{SameScope: []string{a.Table, a.Subnet, a.MainOf}}
 }
 
-// Route is a managed VPC route to an ENI, endpoint, NAT gateway, peering connection or transit gateway.
+// Route is a managed VPC route.
 type Route struct {
 	Origin
 	Table string
 	// Destination is a CIDR in its canonical form, or a prefix list's ID.
 	Destination string
-	// NextHop is an ID that starts with eni-, vpce-, nat-, pcx- or tgw-.
+	// NextHop is an ID, or a core network's ARN.
 	NextHop string
 	// Role is Declared for an aws_route, and for a table's own route block if the
 	// table depends on a record of the next hop. Other route blocks are Inline,
@@ -40,6 +43,9 @@ type Route struct {
 
 // Links implements Record.
 func (r *Route) Links() Links {
+	if _, ownGateway := GatewayTopic(r.NextHop); ownGateway && !strings.HasPrefix(r.NextHop, "pcx-") {
+		return Links{SameScope: []string{r.Table, r.NextHop}}
+	}
 	return Links{SameScope: []string{r.Table}, SameRegion: []string{r.NextHop}}
 }
 
@@ -48,6 +54,8 @@ type TransitRouteTable struct {
 	Origin
 	ID, Gateway                            string
 	DefaultAssociation, DefaultPropagation bool
+	// Associates and Propagates are set in a gateway's note if new attachments are associated with the table, or propagate to it.
+	Associates, Propagates bool
 }
 
 // Links implements Record.
@@ -61,6 +69,8 @@ type TGWAttachment struct {
 	VPC           string
 	Subnets       []string
 	ApplianceMode *bool
+	// DefaultAssociation and DefaultPropagation are set if it asks for the gateway's default tables.
+	DefaultAssociation, DefaultPropagation bool
 	// Asker is the account in which its provider acts, if known. It may be the gateway's owner.
 	Asker string
 }

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"iter"
+	"net/netip"
 	"reflect"
 )
 
@@ -34,6 +35,7 @@ type Records struct {
 	EndpointSettings []EndpointSetting
 	EndpointServices []EndpointService
 
+	Gateways               []Gateway
 	RouteTables            []RouteTable
 	RouteTableAssociations []RouteTableAssociation
 	Routes                 []Route
@@ -45,6 +47,19 @@ type Records struct {
 	ResolverRules     []ResolverRule
 	FirewallRules     []FirewallRule
 	PrefixListEntries []PrefixListEntry
+	ResolverParts     []ResolverPart
+
+	GroupRules []Entries[GroupRule]
+	ACLEntries []Entries[ACLEntry]
+	ACLSubnets []Entries[string]
+	ListCIDRs  []Entries[netip.Prefix]
+	// ResolverVPCs holds the VPCs of Resolver rules, and ScalingAttachments the Auto Scaling groups of target groups, by name.
+	ResolverVPCs       []Entries[string]
+	ScalingAttachments []Entries[string]
+
+	Configured []Configured
+	Fillers    []Filler
+	Foreign    []Foreign
 
 	Refs []Ref
 	// Filled lists ARNs of groups that the state hands to ECS, Auto Scaling, CodeDeploy or a controller.

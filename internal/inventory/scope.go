@@ -4,6 +4,7 @@ package inventory
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -60,6 +61,11 @@ func ScopeOfARN(arn string) Scope {
 		scope.Account = parts[4]
 	}
 	return scope
+}
+
+// BalancerARN returns the ARN of a load balancer from its end, such as "net/NAME/ID".
+func BalancerARN(scope Scope, id string) string {
+	return fmt.Sprintf("arn:%s:elasticloadbalancing:%s:%s:loadbalancer/%s", Partition(scope.Region), scope.Region, scope.Account, id)
 }
 
 // TargetGroupName returns the name within a target group's ARN.

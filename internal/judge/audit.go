@@ -48,8 +48,8 @@ type finding struct {
 func Audit(ix *topology.Index, opts Options) *Report {
 	facts := ix.Facts
 	result := rules.Run(topology.NewView(ix), rules.NewTally())
-	holdUnconfirmed(result, facts.FirstSeen)
 	paths := newPathSet(result, opts)
+	holdUnconfirmed(result, facts.FirstSeen)
 	for _, f := range result.Findings {
 		f.Severity = paths.severityOf(f)
 	}

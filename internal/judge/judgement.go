@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/rules"
@@ -14,15 +15,23 @@ import (
 // A finding names the stages that it is about, and the paths say what those stages cost.
 // Nothing but this file turns that into a severity or an impact.
 
-// severityOf raises a finding above info to critical if its stage breaks a path in use, or cuts a whole
-// VPC or subnet of clients off from one. A path never lowers a rule's own severity.
+// severityOf raises a finding above info to critical if its stage breaks a path in use, or cuts a whole VPC or subnet
+// of clients off from one. A path never lowers a rule's own severity. A difference that may mean nothing counts only if a path shows that it does.
 func (s *pathSet) severityOf(f *rules.Finding) results.Severity {
-	if f.Severity != results.Info && s.anySite(f, func(at site) bool {
-		return at.breaks && (at.member == nil || at.member.Status == results.StatusBroken)
+	severity := f.Severity
+	if f.Standing == network.IfItHarms && s.anySite(f, func(at site) bool { return at.harms }) ||
+		f.Standing == network.IfItCloses && s.anySite(f, func(at site) bool { return at.closes }) {
+		severity = f.IfItCosts
+	}
+	if severity != results.Info && s.anySite(f, func(at site) bool {
+		if at.member != nil {
+			return at.closes && at.member.Status == results.StatusBroken || at.harms && at.member.CutsOff
+		}
+		return at.closes || at.cutsOff
 	}) {
 		return results.Critical
 	}
-	return f.Severity
+	return severity
 }
 
 // isOutage reports whether a finding is critical, and costs a path in use some of its traffic.

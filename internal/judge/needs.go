@@ -3,6 +3,7 @@ package judge
 import (
 	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/rules"
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -35,7 +36,11 @@ func Suspect(ix *topology.Index) Suspicion {
 	view := topology.NewView(ix)
 	view.AWS.KeepsQuestions = true
 	var behind []*evidence.Evidence
-	for _, f := range rules.Run(view, nil).Findings {
+	result := rules.Run(view, nil)
+	for p, built := range evidence.Each(view.AWS, paths.NewBuilder(result.Net).All()) {
+		result.CheckPath(p, built)
+	}
+	for _, f := range result.Findings {
 		s.Seen[f.Fingerprint], s.Seen[f.Incident()], behind = true, true, append(behind, f.Evidence)
 		for _, o := range f.At {
 			s.States[o.State] = true

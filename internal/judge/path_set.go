@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/rules"
@@ -37,8 +38,8 @@ type site struct {
 // positions lists the nodes of one stage on all of its paths.
 type positions struct {
 	all []position
-	// breaks is set if the stage breaks a path in use, and harms if it at least degrades one.
-	breaks, harms bool
+	// These are set if the stage closes a path in use to all the clients that it stands for, cuts a network of them off, or at least degrades it.
+	closes, cutsOff, harms bool
 }
 
 type position struct {
@@ -48,7 +49,8 @@ type position struct {
 
 func (ps *positions) add(p *auditedPath, n *paths.Node) {
 	ps.all = append(ps.all, position{p, n})
-	ps.breaks = ps.breaks || p.model.InUse && (n.Breaks || n.Clients && n.Status == results.StatusBroken)
+	ps.cutsOff = ps.cutsOff || p.model.InUse && n.CutsOff
+	ps.closes = ps.closes || p.model.InUse && (n.Breaks || n.Clients && n.Status == results.StatusBroken)
 	ps.harms = ps.harms || p.model.InUse && n.Faulty()
 }
 
@@ -62,22 +64,23 @@ func aroundOf(f *rules.Finding) []paths.Key {
 }
 
 // pathsOf yields the paths of a run, each with whether it is this run's to report.
+// It runs the rule that judges whole paths on each, so the findings can grow meanwhile.
 func pathsOf(result *rules.Result) iter.Seq2[*paths.Path, bool] {
 	return func(yield func(*paths.Path, bool) bool) {
-		builder, built := paths.NewBuilder(result.View), map[topology.Resource]bool{}
+		builder, built := paths.NewBuilder(result.Net), map[topology.Resource]bool{}
 		once := func(p *paths.Path, own bool) bool {
 			repeated := built[p.Resource]
 			built[p.Resource] = true
 			return repeated || yield(p, own)
 		}
-		for p := range builder.All() {
-			if !once(p, true) {
+		for p, behind := range evidence.Each(result.Ledger, builder.All()) {
+			if result.CheckPath(p, behind); !once(p, true) {
 				return
 			}
 		}
 		looked := map[topology.Resource]bool{}
 		for _, f := range result.Findings {
-			// A group that only a controller fills has a path while something is wrong with it.
+			// A group that has no path of its own has one while something is wrong with it.
 			if g := f.Group; g != nil && !built[topology.Resource{ID: g.ARN, Scope: g.Scope}] && !once(builder.ThroughGroup(g), true) {
 				return
 			}
@@ -95,13 +98,13 @@ func pathsOf(result *rules.Result) iter.Seq2[*paths.Path, bool] {
 
 func newPathSet(result *rules.Result, opts Options) *pathSet {
 	s := &pathSet{sites: map[paths.Key][]site{}, bundles: map[*paths.Stage]*positions{}}
-	for _, f := range result.Findings {
-		for _, key := range aroundOf(f) {
-			s.sites[key] = nil
-		}
-	}
-	lister := newStageLister(opts.Unabridged)
+	lister, noted := newStageLister(opts.Unabridged), 0
 	for built, own := range pathsOf(result) {
+		for ; noted < len(result.Findings); noted++ {
+			for _, key := range aroundOf(result.Findings[noted]) {
+				s.sites[key] = slices.Clip(s.sites[key])
+			}
+		}
 		p := &auditedPath{reportedPath(built), built}
 		matters := s.place(p) || built.Status != results.StatusOK
 		if matters || opts.WantsStages == nil || opts.WantsStages(p.report.ID) {

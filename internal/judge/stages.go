@@ -13,7 +13,7 @@ import (
 // reportedPath leaves out the stages.
 func reportedPath(p *paths.Path) results.Path {
 	reported := results.Path{ID: inventory.Fingerprint("path", p.Scope, p.ID), Kind: p.Kind, Name: p.Name(), Status: p.Status,
-		InUse: p.InUse, Impact: p.Impact(), Account: p.Scope.Account, Region: p.Scope.Region, Stages: []results.Stage{}, Incidents: []string{}}
+		InUse: p.InUse, EndsAt: p.End, Impact: p.Impact(), Account: p.Scope.Account, Region: p.Scope.Region, Stages: []results.Stage{}, Incidents: []string{}}
 	if len(p.Obstacles) > 0 {
 		reported.Obstacle = p.Obstacles[0].FirstFault().ID
 	}

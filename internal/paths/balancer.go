@@ -12,38 +12,68 @@ import (
 )
 
 // addBalancers adds the recorded names, load balancers, listeners and rules in front of a path's group.
-func (b *Builder) addBalancers(p *Path, group *Node) {
+// If only is set, it adds what a consumer of that load balancer's endpoint service passes.
+func (b *Builder) addBalancers(p *Path, group *Node, only string) {
 	g, nodes := p.Group, nodeSet{}
-	forwarders := b.ForwardersOfGroup(g.ARN)
+	forwarders := b.ForwardersOf(g.ARN)
 	// Listeners draw on the same rate limit as target health, so they are read only where some are recorded.
 	p.InUse = g.Live != nil && len(g.Live.Balancers) > 0 && (len(forwarders) == 0 || b.Balancing.InUse(g))
+	if p.Balancers = b.BalancersOf(g); only != "" {
+		p.Balancers = []string{only}
+	}
 	var idle []*Node
-	carried := false
-	for _, arn := range b.BalancersOf(g) {
+	carried, production := false, len(forwarders) == 0
+	for _, arn := range p.Balancers {
 		own := slices.DeleteFunc(slices.Clone(forwarders), func(f *topology.Forwarder) bool { return f.Balancer != arn })
-		last := b.addNames(p, nodes, arn, own)
-		if b.RecordsBalancer(arn) {
-			last = []*Node{p.add(b.balancerStage(arn), Flow{}, last...)}
+		var last []*Node
+		if only == "" {
+			last = b.addBalancer(p, nodes, arn, own)
 		}
 		if len(own) == 0 || !b.includes(p, inventory.CheckListeners) {
 			group.follow(Flow{}, last...)
-			carried = true
+			carried, production = true, true
 			continue
 		}
 		for _, f := range own {
 			s, sends := b.listenerStage(f, g)
-			listener := nodes.add(p, s, Flow{f.Protocol, f.Port}, last...)
-			group.follow(Flow{}, listener)
-			if !sends {
+			if !sends && !slices.Contains(b.ForwardersOfGroup(g.ARN), f) {
+				// It is only the twin's.
+				continue
+			}
+			listener := b.addListener(p, nodes, f, s, last)
+			if group.follow(Flow{}, listener); !sends {
 				idle = append(idle, listener)
 			}
 			// A path whose listener is broken would be in use, but for this very fault.
 			carried, p.InUse = carried || sends, p.InUse || sends && s.Status == results.StatusBroken
+			production = production || sends && !b.CarriesTests(f)
 		}
 	}
 	for _, listener := range idle {
 		listener.Idle = carried
 	}
+	if g.Empty() && !b.Groups.FilledByTerraform(g) && (!production || b.ScaledToZero(g.ARN)) {
+		p.InUse = false
+	}
+}
+
+// addBalancer adds a load balancer after its names, and returns the nodes that lead on.
+func (b *Builder) addBalancer(p *Path, nodes nodeSet, arn string, forwarders []*topology.Forwarder) []*Node {
+	last := b.addNames(p, nodes, arn, forwarders)
+	if b.RecordsBalancer(arn) {
+		return []*Node{p.add(b.balancerStage(arn), Flow{}, last...)}
+	}
+	return last
+}
+
+// addListener adds a listener's or a rule's stage after the way to its port.
+func (b *Builder) addListener(p *Path, nodes nodeSet, f *topology.Forwarder, s *Stage, after []*Node) *Node {
+	flow := Flow{f.Protocol, f.Port}
+	if live := b.Balancing.Listener(f.Listener); live != nil && f.Port == 0 {
+		flow = Flow{live.Protocol, live.Port}
+	}
+	way := b.Net.IntoBalancer(f.Balancer, flow.Protocol, flow.Port)
+	return nodes.add(p, s, flow, b.addWayIn(p, nodes, way, fmt.Sprintf("`%s:%d`", inventory.BalancerName(f.Balancer), flow.Port), flow, after)...)
 }
 
 func (b *Builder) balancerStage(arn string) *Stage {
@@ -64,37 +94,6 @@ func (b *Builder) balancerStage(arn string) *Stage {
 		return s
 	})
 }
-
-// listenerStage judges a listener or rule, and reports whether it sends the group traffic or is meant to.
-func (b *Builder) listenerStage(f *topology.Forwarder, g *topology.TargetGroup) (s *Stage, sends bool) {
-	s = newStage(results.StageListener, f.ARN, f.String(), f.Origin)
-	s.Key = ListenerKey(f, g)
-	sends = topology.WeightOf(f.Forwards, g.ARN) > 0
-	live, known := b.Balancing.LiveForwarder(f)
-	if !known {
-		return s.unknown(), sends
-	}
-	switch b.Balancing.Forwarding(f, live, g) {
-	case topology.AsRecorded:
-		if sends = topology.WeightOf(live.Forwards, g.ARN) > 0; !sends {
-			s.Detail = "sends it no traffic"
-		}
-	case topology.Replaced:
-		s.Detail = "replaced"
-	case topology.FailedOver:
-		s.fail(results.StatusDegraded, "failed over",
-			fmt.Sprintf("Listener `%s` sends the traffic for `%s` to %s, which has healthy targets.", s.Name, g.Name, DescribeForwards(live.Forwards)))
-	case topology.Dropped:
-		s.broken("forwards elsewhere", fmt.Sprintf("Listener `%s` no longer sends traffic to `%s`.", s.Name, g.Name))
-		if live.Gone != "" {
-			s.broken("gone", fmt.Sprintf("Listener `%s` is gone, so it sends no traffic to `%s`.", s.Name, g.Name))
-		}
-	}
-	return s, sends
-}
-
-// ListenerKey returns the key of a listener or rule on the path through one of its groups.
-func ListenerKey(f *topology.Forwarder, g *topology.TargetGroup) Key { return Key{g.ARN, f.ARN} }
 
 // DescribeForwards names the groups that get traffic, or says "no target group".
 func DescribeForwards(forwards []inventory.Forward) string {

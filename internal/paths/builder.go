@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -12,15 +13,18 @@ import (
 // Builder builds the paths of one pass over the facts. It keeps the stages that paths share, and no path.
 type Builder struct {
 	*topology.View
+	Net   *network.Network
 	names *nameIndex
 	// endpointStages and balancerStages are by ID, userStages by route table, and transitStages by table and destination.
 	endpointStages, balancerStages map[string]*Stage
 	userStages, transitStages      map[string][]*Stage
+	// provided holds the paths behind the load balancers of endpoint services.
+	provided map[string][]provided
 }
 
 // NewBuilder returns a builder. Call it once the rules have run, since it builds paths through the groups that they looked at.
-func NewBuilder(view *topology.View) *Builder {
-	return &Builder{View: view, endpointStages: map[string]*Stage{}, balancerStages: map[string]*Stage{},
+func NewBuilder(net *network.Network) *Builder {
+	return &Builder{View: net.View, Net: net, provided: map[string][]provided{}, endpointStages: map[string]*Stage{}, balancerStages: map[string]*Stage{},
 		userStages: map[string][]*Stage{}, transitStages: map[string][]*Stage{}}
 }
 
@@ -39,7 +43,7 @@ func (b *Builder) All() iter.Seq[*Path] {
 				return
 			}
 		}
-		for _, paths := range []iter.Seq[*Path]{b.toEndpoints(fronted), b.alongRoutes()} {
+		for _, paths := range []iter.Seq[*Path]{b.toListeners(), b.toEndpoints(fronted), b.alongRoutes()} {
 			for p := range paths {
 				if !yield(p) {
 					return

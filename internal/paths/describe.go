@@ -7,6 +7,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/topology"
 	"github.com/enidrift/enidrift/internal/words"
 )
 
@@ -45,16 +46,17 @@ func Effects(stages []*Stage) string {
 }
 
 // unnamed holds the kinds of stage that a path's name leaves out, since people do not know them by name.
-var unnamed = []results.StageKind{results.StageTarget, results.StageAddress, results.StageENI, results.StageSubnet}
+var unnamed = []results.StageKind{results.StageTarget, results.StageAddress, results.StageENI, results.StageSubnet,
+	results.StageWayIn, results.StageWay, results.StageWayOn, results.StageProviderPath}
 
 // Name gives the path by the names that people use, as in "api.corp.internal > internal:443 > api".
 func (p *Path) Name() string {
 	var parts []string
-	columns := p.Columns()
+	columns := slices.DeleteFunc(p.Columns(), func(column []*Node) bool { return slices.Contains(unnamed, column[0].Kind) })
 	for i, column := range columns {
 		kind := column[0].Kind
 		// A listener's name includes its load balancer's.
-		if slices.Contains(unnamed, kind) || kind == results.StageLoadBalancer && i+1 < len(columns) && columns[i+1][0].Kind == results.StageListener {
+		if kind == results.StageLoadBalancer && i+1 < len(columns) && columns[i+1][0].Kind == results.StageListener {
 			continue
 		}
 		name := column[0].Name
@@ -80,7 +82,7 @@ func (b *Builder) outageOf(p *Path) string {
 		case len(services) > maxNamedServices:
 		case n.Kind == results.StageOwner:
 			services = inventory.AppendNew(services, n.Name)
-		case n.Kind == results.StageEndpoint:
+		case n.Kind == results.StageEndpoint || n.Kind == results.StageNextHop:
 			vpc = b.VPCOf(n.ID)
 			if service := inventory.ServiceName(b.serviceOf(n.ID, p)); service != "" {
 				services = inventory.AppendNew(services, service)
@@ -91,12 +93,12 @@ func (b *Builder) outageOf(p *Path) string {
 		if p.Obstacles[0].Kind == results.StageTarget && g.FailsOpen() {
 			return ""
 		}
-		for _, arn := range b.BalancersOf(g) {
-			balancers = append(balancers, "`"+inventory.BalancerName(arn)+"`")
-		}
 		if vpc == "" && g.Live != nil {
 			vpc = g.Live.VPC
 		}
+	}
+	for _, arn := range p.Balancers {
+		balancers = append(balancers, "`"+inventory.BalancerName(arn)+"`")
 	}
 	parts := []string{"Requests"}
 	if len(hosts) > 0 {
@@ -104,6 +106,9 @@ func (b *Builder) outageOf(p *Path) string {
 	}
 	if len(balancers) > 0 {
 		parts = append(parts, "through load balancer", words.Few(balancers))
+	}
+	if p.Kind == results.PathListener {
+		return strings.Join(parts, " ") + " do not get their recorded answer."
 	}
 	if len(services) == 0 || len(services) > maxNamedServices {
 		services = []string{"their targets"}
@@ -113,4 +118,10 @@ func (b *Builder) outageOf(p *Path) string {
 		parts = append(parts, "in", DescribeVPC(b.Index, vpc))
 	}
 	return strings.Join(parts, " ") + "."
+}
+
+// IsLedTo reports whether a recorded DNS record or an endpoint service leads to the path. Private DNS does not count.
+func (p *Path) IsLedTo(ix *topology.Index) bool {
+	return slices.ContainsFunc(p.Nodes, func(n *Node) bool { return n.Kind == results.StageDNSName && n.Within != p.ID }) ||
+		slices.ContainsFunc(p.Balancers, func(arn string) bool { return ix.ServiceOfBalancer(arn) != "" })
 }

@@ -1,32 +1,49 @@
 package paths
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
-// toEndpoints yields a path for each recorded interface endpoint, but for those that clients reach only through a group.
+// toEndpoints yields a path for each recorded endpoint, but for those that clients reach only through a group.
 func (b *Builder) toEndpoints(fronted map[string]bool) iter.Seq[*Path] {
 	return func(yield func(*Path) bool) {
 		for _, id := range b.EndpointIDs() {
 			records := b.EndpointRecords(id)
-			i := slices.IndexFunc(records, func(e *inventory.Endpoint) bool { return !e.Deposed && e.Scope.Complete() && len(e.ENIs) > 0 })
+			i := slices.IndexFunc(records, func(e *inventory.Endpoint) bool {
+				return !e.Deposed && e.Scope.Complete() && (len(e.ENIs) > 0 || e.Type == "Gateway")
+			})
 			if i < 0 || !b.InScope(records[i].Scope) || !b.InFocus(&records[i].Origin, id) {
 				continue
 			}
 			endpoint := topology.Resource{ID: id, Scope: records[i].Scope}
+			if records[i].Type == "Gateway" {
+				if !yield(b.toGatewayEndpoint(endpoint)) {
+					return
+				}
+				continue
+			}
 			named := len(b.namesOf(id)) > 0 || b.hasPrivateDNS(endpoint)
 			if (named || !fronted[id]) && !yield(b.toEndpoint(endpoint, named)) {
 				return
 			}
 		}
 	}
+}
+
+// FromEndpoint builds the rest of a path, for traffic that has reached an endpoint on a port.
+func (b *Builder) FromEndpoint(endpoint topology.Resource, port int) *Path {
+	p := &Path{Resource: endpoint, Kind: results.PathEndpoint}
+	b.addService(p, nodeSet{}, p.add(b.endpointStage(endpoint), Flow{}), port)
+	return b.finish(p)
 }
 
 func (b *Builder) hasPrivateDNS(endpoint topology.Resource) bool {
@@ -38,7 +55,8 @@ func (b *Builder) hasPrivateDNS(endpoint topology.Resource) bool {
 
 func (b *Builder) toEndpoint(endpoint topology.Resource, named bool) *Path {
 	p, nodes := &Path{Resource: endpoint, Kind: results.PathEndpoint, InUse: named}, nodeSet{}
-	names := b.addNames(p, nodes, endpoint.ID, nil)
+	names := append(b.addNames(p, nodes, endpoint.ID, nil), b.addPrivateName(p, endpoint)...)
+	names = b.addWayIn(p, nodes, b.Net.IntoEndpoint(endpoint, b.providerPorts(endpoint.ID)), "endpoint "+b.endpointStage(endpoint).Name, Flow{}, names)
 	var recorded, current []string
 	for _, record := range b.EndpointRecords(endpoint.ID) {
 		recorded = append(recorded, record.ENIs...)
@@ -76,8 +94,27 @@ func (b *Builder) toEndpoint(endpoint topology.Resource, named bool) *Path {
 	if len(enis) == 0 {
 		enis = names
 	}
-	b.addService(p, nodes, p.add(&stage, Flow{}, enis...))
+	b.addService(p, nodes, p.add(&stage, Flow{}, enis...), 0)
 	return b.finish(p)
+}
+
+// addPrivateName adds the name that private DNS gives an endpoint, if its VPC no longer resolves that.
+func (b *Builder) addPrivateName(p *Path, endpoint topology.Resource) []*Node {
+	live, _ := b.PrivateLink.Endpoint(endpoint)
+	if live == nil || !live.PrivateDNS || !b.includes(p, inventory.CheckDNS) {
+		return nil
+	}
+	var off []*network.Difference
+	known := b.AWS.Concluded(func() { off = b.Net.DNSOff(live.VPC) })
+	if known && len(off) == 0 {
+		return nil
+	}
+	s := newStage(results.StageDNSName, "private DNS", "its private name").causedBy(off...)
+	if s.Within, s.Clients = endpoint.ID, true; len(off) == 0 {
+		return []*Node{p.add(s.unknown(), Flow{})}
+	}
+	effect := fmt.Sprintf("VPC %s has %s off, so the service's usual name does not lead to endpoint %s.", live.VPC, off[0].What, DescribeEndpoint(live))
+	return []*Node{p.add(s.broken(off[0].What+" off", effect), Flow{})}
 }
 
 // UnavailableEndpoint says why an endpoint in this state carries no traffic, as in "was rejected". It is "" if it does.
@@ -126,13 +163,22 @@ func (b *Builder) endpointStage(endpoint topology.Resource) *Stage {
 		if !live.Gateway && len(live.ENIs) == 0 && len(live.Subnets) == 0 {
 			return s.broken("no subnets", fmt.Sprintf("Endpoint %s is in no subnet, so it has no address to reach.", s.Name))
 		}
+		for _, d := range b.Net.SettingDifferences("endpoint-settings-mismatch", endpoint.ID) {
+			if d.Standing == network.Declared {
+				// Policies are not evaluated.
+				s.fail(results.StatusUnknown, "policy changed", "").causedBy(d)
+			}
+		}
 		return s
 	})
 }
 
-// addService continues a path from an endpoint to its recorded service, and to that service's load balancers.
-func (b *Builder) addService(p *Path, nodes nodeSet, endpoint *Node) {
+// addService continues a path from an endpoint to its recorded service, and through that service's own paths. port is 0 if any may be used.
+func (b *Builder) addService(p *Path, nodes nodeSet, endpoint *Node, port int) {
 	record := b.ServiceOfEndpoint(endpoint.ID)
+	if record == nil {
+		p.End = cmp.Or(p.End, inventory.ServiceOfName(b.serviceOf(endpoint.ID, p)))
+	}
 	if record == nil || !b.includes(p, inventory.CheckServices) {
 		return
 	}
@@ -157,7 +203,7 @@ func (b *Builder) addService(p *Path, nodes nodeSet, endpoint *Node) {
 		for _, arn := range live.Balancers {
 			balancer := *b.balancerStage(arn)
 			balancer.Kind = results.StageProviderBalancer
-			nodes.add(p, &balancer, Flow{}, service)
+			b.addProvider(p, nodes, nodes.add(p, &balancer, Flow{}, service), endpoint.ID, port)
 		}
 	}
 }

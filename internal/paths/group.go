@@ -6,15 +6,19 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // ThroughGroup builds the path through a target group.
-func (b *Builder) ThroughGroup(g *topology.TargetGroup) *Path {
+func (b *Builder) ThroughGroup(g *topology.TargetGroup) *Path { return b.throughGroup(g, "") }
+
+func (b *Builder) throughGroup(g *topology.TargetGroup, onlyBalancer string) *Path {
 	p := &Path{Resource: topology.Resource{ID: g.ARN, Scope: g.Scope}, Kind: results.PathTargetGroup, Group: g}
 	group := p.add(groupStage(g), Flow{})
-	b.addBalancers(p, group)
+	b.addBalancers(p, group, onlyBalancer)
 	if g.Live != nil {
 		b.addTargets(p, group)
 	}
@@ -28,7 +32,7 @@ func groupStage(g *topology.TargetGroup) *Stage {
 		return s.broken("gone", fmt.Sprintf("`%s` is gone, so no listener can send traffic to it.", g.Name))
 	case g.Live == nil:
 		return s.unknown()
-	case !slices.ContainsFunc(g.Targets, (*topology.Target).Expected):
+	case g.Empty():
 		return s.broken("no targets", fmt.Sprintf("`%s` has no targets, so it carries no traffic.", g.Name))
 	}
 	return s
@@ -53,18 +57,29 @@ func (b *Builder) targetsOf(g *topology.TargetGroup) []*topology.Target {
 func (b *Builder) addTargets(p *Path, group *Node) {
 	g, later := p.Group, nodeSet{}
 	dropped := b.Groups.DropsToEndpoints(g)
-	effect := targetsEffect(g, dropped)
+	targets, ways := b.targetsOf(g), map[*topology.Target]*network.Way{}
+	for _, t := range targets {
+		ways[t] = WayTo(b.Net, g, t)
+	}
+	if len(g.Live.Balancers) > 0 {
+		b.noteWayChecks(p)
+	}
+	effect, before := targetsEffect(g, dropped, ways), b.addWaysTo(p, group, targets, ways)
+	failsOpen := g.FailsOpen()
 	// toEndpoint holds the nodes that lead, or were meant to lead, to each endpoint.
 	toEndpoint := map[string][]*Node{}
 	var lost []*Node
-	for _, t := range b.targetsOf(g) {
+	for _, t := range targets {
 		s := targetStage(g, t, dropped)
-		s.Effect = effect
+		if s.Effect = effect; failsOpen && t.Failing() && ways[t] != nil && ways[t].OnlyChecks && !(dropped && t.OnEndpoint()) {
+			// Only its checks are stopped, and a group with no healthy target sends traffic to all.
+			s.Status = results.StatusDegraded
+		}
 		detached := t.Failing() && b.Groups.LostItsInstance(t)
 		if detached {
 			s.Also = []Key{KeyOf(t.ENI.ID)}
 		}
-		target := p.add(s, Flow{g.Live.Protocol, t.Port}, group)
+		target := p.add(s, Flow{g.Live.Protocol, t.Port}, cmp.Or(before[t], group))
 		last := target
 		if t.ENI != nil {
 			last = later.add(p, b.eniStage(t.ENI, detached), Flow{}, target)
@@ -85,7 +100,7 @@ func (b *Builder) addTargets(p *Path, group *Node) {
 			after = lost
 		}
 		if len(after) > 0 {
-			b.addService(p, later, p.add(b.endpointStage(endpoint.Resource), Flow{}, after...))
+			b.addService(p, later, p.add(b.endpointStage(endpoint.Resource), Flow{}, after...), g.Live.Port)
 		}
 	}
 }
@@ -98,7 +113,7 @@ func targetStage(g *topology.TargetGroup, t *topology.Target, dropped bool) *Sta
 	if t.Was != nil {
 		s.ENIs[0].Recorded = t.Was.Interface
 	}
-	s.Status, s.Detail = results.StatusBroken, t.State
+	s.Status, s.Detail = results.StatusBroken, words.Join(": ", t.State, t.Reason)
 	switch {
 	case t.State == "":
 		s.Detail = "not registered"
@@ -125,13 +140,17 @@ func targetStage(g *topology.TargetGroup, t *topology.Target, dropped bool) *Sta
 }
 
 // targetsEffect says how many of a group's targets carry traffic.
-func targetsEffect(g *topology.TargetGroup, dropped bool) string {
-	total, serving, unused := 0, 0, 0
+func targetsEffect(g *topology.TargetGroup, dropped bool, ways map[*topology.Target]*network.Way) string {
+	total, serving, unused, reachable := 0, 0, 0, 0
 	for _, t := range g.Targets {
+		closed := ways[t] != nil && ways[t].Status == results.StatusBroken
+		if t.Failing() && !t.Misdirected() && !closed {
+			reachable++
+		}
 		if t.Expected() {
 			total++
 		}
-		if t.Serving() && (!dropped || !t.OnEndpoint()) {
+		if t.Serving() && !closed && (!dropped || !t.OnEndpoint()) {
 			serving++
 		} else if t.State == "unused" {
 			unused++
@@ -141,7 +160,7 @@ func targetsEffect(g *topology.TargetGroup, dropped bool) string {
 	switch {
 	case dropped:
 		return count + ". It preserves client addresses, so AWS drops its traffic to the endpoint even while health checks pass."
-	case g.FailsOpen():
+	case g.FailsOpen() && reachable > 0:
 		return fmt.Sprintf("Every target of `%s` fails its health check. Load balancers then send traffic to all targets, so some may still get through.", g.Name)
 	case unused > 0 && len(g.Live.Balancers) == 0:
 		return count + ", but no load balancer uses it."

@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 	"github.com/enidrift/enidrift/internal/words"
@@ -91,13 +92,42 @@ func withHosts(records []*topology.DNSRecord, hosts []string) (matching []*topol
 	return matching
 }
 
+// nameStage judges a record, and then whether its zone still answers wherever it should.
 func (b *Builder) nameStage(r *topology.DNSRecord) *Stage {
+	s := b.recordStage(r)
+	var unresolved []network.Unresolved
+	if known := b.AWS.Concluded(func() { unresolved = b.Net.UnresolvedIn(r.HostedZone, r.Name) }); !known && s.Status == results.StatusOK {
+		s.unknown()
+	}
+	if len(unresolved) == 0 || s.Status == results.StatusBroken {
+		return s
+	}
+	var vpcs []string
+	for _, u := range unresolved[:min(len(unresolved), maxOrigins)] {
+		s.causedBy(u.Difference)
+	}
+	for _, u := range unresolved {
+		vpcs = append(vpcs, u.VPC)
+	}
+	status := results.StatusDegraded
+	if vpcs = inventory.Sorted(vpcs); len(vpcs) >= len(b.ZoneVPCs(r.HostedZone)) && len(inventory.Without(b.ZoneVPCs(r.HostedZone), vpcs)) == 0 {
+		status = results.StatusBroken
+	}
+	s.CutsOff = true
+	return s.fail(status, "not resolved in "+words.Few(vpcs), fmt.Sprintf("`%s` no longer resolves as recorded in %s.", r.Name, words.Few(vpcs)))
+}
+
+func (b *Builder) recordStage(r *topology.DNSRecord) *Stage {
 	s := newStage(results.StageDNSName, r.Key, r.Name, &r.Origin)
 	s.Detail = r.Type
 	fault := func(status results.Status, detail, effect string) *Stage {
 		return s.fail(status, detail, "`"+r.Name+"` "+effect+".")
 	}
 	live, presence := b.DNS.Live(r)
+	if presence == inventory.Absent && b.DNS.StillAnswers(r) {
+		s.Detail = "answered by another record"
+		return s
+	}
 	if presence == inventory.Absent {
 		return fault(results.StatusBroken, "gone", "has lost its record")
 	}

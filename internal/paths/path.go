@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -24,6 +25,10 @@ type Path struct {
 	Nodes []*Node
 	// Group is set for a path through a target group.
 	Group *topology.TargetGroup
+	// Balancers holds the ARNs of its own load balancers.
+	Balancers []string
+	// End names where it leaves what can be seen, if it does.
+	End string
 	// LeftOut lists the checks that are off, and whose stages the path therefore lacks.
 	LeftOut []inventory.Check
 
@@ -35,19 +40,18 @@ type Path struct {
 }
 
 // Key names a stage, so that a finding can say which one it is about.
-type Key struct {
-	// Within is the group or table, where the ID alone would be ambiguous.
-	Within, ID string
-}
+type Key = network.Key
 
 // KeyOf returns the key of the stage that a resource is.
 func KeyOf(id string) Key { return Key{ID: id} }
 
 // TargetKey returns the key of a group's target. Addresses repeat between VPCs.
-func TargetKey(g *topology.TargetGroup, t *topology.Target) Key { return Key{g.ARN, t.String()} }
+func TargetKey(g *topology.TargetGroup, t *topology.Target) Key {
+	return Key{Within: g.ARN, ID: t.String()}
+}
 
 // SubnetKey returns the key of a subnet as the user of a route table.
-func SubnetKey(table, subnet string) Key { return Key{table, subnet} }
+func SubnetKey(table, subnet string) Key { return Key{Within: table, ID: subnet} }
 
 // Stage is one live thing on a path. Paths can share a Stage, so it does not change once it is on one.
 type Stage struct {
@@ -70,6 +74,10 @@ type Stage struct {
 	Also []Key
 	// Clients is set if it stands for a whole VPC or subnet of clients, who are cut off if it is broken.
 	Clients bool
+	// CutsOff is set if it cuts such clients off though it is only degraded.
+	CutsOff bool
+	// AsRecorded is set if configuration closes it, and no difference from the states accounts for that.
+	AsRecorded bool
 }
 
 // ENIPair is the ENI of one address, as recorded and as it is now.
@@ -156,10 +164,10 @@ type Flow struct {
 
 // columnOrder is the order of a request.
 var columnOrder = []results.StageKind{
-	results.StageDNSName, results.StageLoadBalancer, results.StageListener, results.StageTargetGroup, results.StageTarget,
-	results.StageAddress, results.StageENI, results.StageOwner, results.StageEndpointService, results.StageProviderBalancer,
+	results.StageDNSName, results.StageLoadBalancer, results.StageWayIn, results.StageListener, results.StageTargetGroup, results.StageWay, results.StageTarget,
+	results.StageAddress, results.StageENI, results.StageOwner, results.StageEndpointService, results.StageProviderBalancer, results.StageProviderPath,
 	results.StageSubnet, results.StageRouteTable, results.StageRoute, results.StageNextHop,
-	results.StageTransitAttachment, results.StageTransitAssociation, results.StageTransitRoute,
+	results.StageTransitAttachment, results.StageTransitAssociation, results.StageTransitRoute, results.StageWayOn,
 }
 
 // add puts a stage on the path, after some nodes.

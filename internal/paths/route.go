@@ -3,6 +3,7 @@ package paths
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -53,7 +54,7 @@ func (b *Builder) alongRoute(id string) *Path {
 		route.broken("gone", effect)
 	case r.State == topology.RouteAsRecorded:
 		hop = r.Live
-	case b.Routing.Works(r):
+	case b.Net.Works(r, users):
 		route.fail(results.StatusDegraded, RouteLeadsTo(r), routeEffect(r, traffic))
 		hop = r.Live
 	default:
@@ -62,43 +63,73 @@ func (b *Builder) alongRoute(id string) *Path {
 			hop = r.Live
 		}
 	}
-	last := p.add(table, Flow{}, b.addUsers(p, r, users)...)
+	for _, hole := range b.Net.AddedBlackholes(record.Table) {
+		if hole.Recorded[0] == record.Destination {
+			route.causedBy(hole).fail(results.StatusDegraded, "blackhole for "+hole.Live[0], fmt.Sprintf("Traffic to %s is dropped, since %s has a blackhole for it.", hole.Live[0], record.Table))
+		}
+	}
+	last := p.add(table, Flow{}, append(b.addUsers(p, record.Table, users), b.addDeparted(p, r)...)...)
 	last = p.add(route, Flow{}, last)
 	last = p.add(b.hopStage(record.Scope, hop, traffic), Flow{}, last)
 	if strings.HasPrefix(hop.NextHop, "tgw-") {
 		b.addTransit(p, last, hop, b.VPCOfRoute(r), traffic)
 	}
+	if known && r.Live != nil {
+		b.addWayOn(p, r, users)
+	}
 	return b.finish(p)
 }
 
-// addUsers adds the subnets that use a route's table, and those that were recorded with it and have lost the route by leaving it.
-func (b *Builder) addUsers(p *Path, r topology.Route, users []string) (nodes []*Node) {
-	table := r.Record.Table
-	subnetStage := func(id string) *Stage {
-		s := newStage(results.StageSubnet, id, id, b.AssociationOrigins(id)...)
-		s.Key, s.Detail, s.Clients = SubnetKey(table, id), b.ZoneOf(id), true
-		return s
+// addWayOn ends a route's path with the subnets' ACLs and all that lies beyond the next hop, unless traffic does not get that far.
+func (b *Builder) addWayOn(p *Path, r topology.Route, users []string) {
+	if slices.ContainsFunc(p.Nodes, func(n *Node) bool { return n.Status == results.StatusBroken && n.Kind != results.StageSubnet }) {
+		return
 	}
+	b.includes(p, inventory.CheckFirewall)
+	way := b.Net.Onward(r, users)
+	if way.End != "the internet" {
+		p.End = way.End
+	}
+	if way.Status != results.StatusOK {
+		to := r.Record.Destination
+		p.add(b.wayStage(results.StageWayOn, way, to), Flow{}, slices.DeleteFunc(slices.Clone(p.Nodes), func(n *Node) bool { return n.leadsOn })...)
+	}
+}
+
+func (b *Builder) subnetStage(table, id string) *Stage {
+	s := newStage(results.StageSubnet, id, id, b.AssociationOrigins(id)...)
+	s.Key, s.Detail, s.Clients = SubnetKey(table, id), b.ZoneOf(id), true
+	return s
+}
+
+// addUsers adds the subnets that use a table.
+func (b *Builder) addUsers(p *Path, table string, users []string) (nodes []*Node) {
 	for _, s := range cached(b.userStages, table, func() (stages []*Stage) {
 		for _, id := range users {
 			if strings.HasPrefix(id, "subnet-") {
-				stages = append(stages, subnetStage(id))
+				stages = append(stages, b.subnetStage(table, id))
 			}
 		}
 		return bundle(table, stages)
 	}) {
 		nodes = append(nodes, p.add(s, Flow{}))
 	}
+	return nodes
+}
+
+// addDeparted adds the subnets that were recorded with a route's table, and have lost the route by leaving it.
+func (b *Builder) addDeparted(p *Path, r topology.Route) (nodes []*Node) {
+	table := r.Record.Table
 	for _, left := range b.Routing.Departures(table) {
 		now := topology.RouteIn(left.Now, r.Record)
-		if !b.Routing.Differs(now) || b.DeclaresAssociation(left.Subnet, left.Now.ID) {
+		if !b.Net.Diverts(now) || b.DeclaresAssociation(left.Subnet, left.Now.ID) {
 			continue
 		}
 		status := results.StatusBroken
-		if b.Routing.Works(now) {
+		if b.Net.Works(now, []string{left.Subnet}) {
 			status = results.StatusDegraded
 		}
-		s := subnetStage(left.Subnet).fail(status, "uses "+left.Now.ID, routeEffect(now, b.describeTraffic(now, []string{left.Subnet}, true)))
+		s := b.subnetStage(table, left.Subnet).fail(status, "uses "+left.Now.ID, routeEffect(now, b.describeTraffic(now, []string{left.Subnet}, true)))
 		// The path would be in use, but for this very fault.
 		nodes, p.InUse = append(nodes, p.add(s, Flow{})), true
 	}

@@ -26,10 +26,11 @@ func (s Status) Rank() int {
 // PathKind says what a path is built around.
 type PathKind string
 
-// There is one path for each target group that has declared targets or fronts an
-// endpoint, each interface endpoint that no group fronts, and each recorded route.
+// There is one path for each target group that a recorded listener forwards to or that Terraform fills, each
+// recorded listener or rule that gives its own answer, each endpoint that no group fronts, and each recorded route.
 const (
 	PathTargetGroup PathKind = "target-group"
+	PathListener    PathKind = "listener"
 	PathEndpoint    PathKind = "endpoint"
 	PathRoute       PathKind = "route"
 )
@@ -41,16 +42,22 @@ type StageKind string
 const (
 	StageDNSName      StageKind = "dns-name"
 	StageLoadBalancer StageKind = "load-balancer"
-	StageListener     StageKind = "listener"
-	StageTargetGroup  StageKind = "target-group"
-	StageTarget       StageKind = "target"
-	StageAddress      StageKind = "address"
-	StageENI          StageKind = "eni"
-	StageEndpoint     StageKind = "endpoint"
+	// StageWayIn is the security groups, ACLs and routes between the clients and a listener or an endpoint. It is shown only if it is not open.
+	StageWayIn       StageKind = "way-in"
+	StageListener    StageKind = "listener"
+	StageTargetGroup StageKind = "target-group"
+	// StageWay is the same between a load balancer and some of its targets.
+	StageWay      StageKind = "way"
+	StageTarget   StageKind = "target"
+	StageAddress  StageKind = "address"
+	StageENI      StageKind = "eni"
+	StageEndpoint StageKind = "endpoint"
 	// StageOwner is what an ENI belongs to, if that is no endpoint: a database, an instance and so on.
 	StageOwner            StageKind = "owner"
 	StageEndpointService  StageKind = "endpoint-service"
 	StageProviderBalancer StageKind = "provider-load-balancer"
+	// StageProviderPath is the provider's own path from that load balancer through one group.
+	StageProviderPath StageKind = "provider-path"
 )
 
 // The stages of a path along a route, in the order of a packet.
@@ -62,6 +69,8 @@ const (
 	StageTransitAttachment  StageKind = "transit-gateway-attachment"
 	StageTransitAssociation StageKind = "transit-gateway-association"
 	StageTransitRoute       StageKind = "transit-gateway-route"
+	// StageWayOn is the subnets' ACLs and all that lies beyond the next hop. It is shown only if it is not open.
+	StageWayOn StageKind = "way-on"
 )
 
 // Column returns the kind that stands for all those which are alternatives of this one.
@@ -86,6 +95,8 @@ type Path struct {
 	Impact string `json:"impact"`
 	// Obstacle is the ID of the first stage that makes it broken or degraded. It is empty if it is neither.
 	Obstacle string `json:"obstacle"`
+	// EndsAt names where the path leaves what can be seen, such as an appliance or another party's service. Its status holds up to there.
+	EndsAt string `json:"ends_at,omitempty"`
 	// ChecksOff names the checks that are off, and whose stages it therefore lacks.
 	ChecksOff []string `json:"checks_off,omitempty"`
 	Account   string   `json:"account"`

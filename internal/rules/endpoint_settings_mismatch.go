@@ -6,6 +6,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
@@ -17,7 +18,8 @@ var endpointSettingsMismatch = Rule{
 	Severity: results.Warning,
 	Fires: "An endpoint's security groups, route tables or private DNS differ from the recorded ones plus the associations in any state. " +
 		"Where associations manage a list, an entry that only the endpoint's own record still has is info, since that record lags until a refresh. " +
-		"So is an added entry while some state is unreadable.",
+		"So is an added entry while some state is unreadable. " +
+		"It also fires for a policy with another meaning, whose text is never printed. Policies are not evaluated, so its path is then unknown.",
 	Quiet:  "Lookups; the default security group that an association replaced; an endpoint that is not available.",
 	Fix:    "Apply the state. If the change was meant, put it in the configuration first.",
 	Impact: "Which clients can use the endpoint is no longer what Terraform recorded.",
@@ -34,10 +36,10 @@ type endpointSettings struct {
 }
 
 func checkEndpointSettingsMismatch(p *Pass) {
-	associations := topology.GroupBy(p.EndpointSettings, func(s *inventory.EndpointSetting) string { return s.Endpoint })
+	p.checkSettings(nil)
 	check := func(o *inventory.Origin, id string, record *inventory.Endpoint) {
 		p.Check(o, id, func() {
-			s := endpointSettings{Resource: topology.Resource{ID: id, Scope: o.Scope}, record: record, associations: associations[id]}
+			s := endpointSettings{Resource: topology.Resource{ID: id, Scope: o.Scope}, record: record, associations: p.EndpointSettingsOf(id)}
 			if slices.ContainsFunc(s.associations, func(a *inventory.EndpointSetting) bool { return a.Locked }) {
 				p.AWS.MarkIncomplete()
 				return
@@ -54,8 +56,8 @@ func checkEndpointSettingsMismatch(p *Pass) {
 			if record != nil {
 				own = *record
 			}
-			p.compareEndpointList(s, "security groups", own.SecurityGroups, s.live.SecurityGroups, func(a *inventory.EndpointSetting) string { return a.SecurityGroup })
-			p.compareEndpointList(s, "route tables", own.RouteTables, s.live.RouteTables, func(a *inventory.EndpointSetting) string { return a.RouteTable })
+			p.compareEndpointList(s, network.EndpointGroups, own.SecurityGroups, s.live.SecurityGroups, func(a *inventory.EndpointSetting) string { return a.SecurityGroup })
+			p.compareEndpointList(s, network.EndpointTables, own.RouteTables, s.live.RouteTables, func(a *inventory.EndpointSetting) string { return a.RouteTable })
 			p.comparePrivateDNS(s, own.PrivateDNS)
 		})
 	}
@@ -147,7 +149,7 @@ func (p *Pass) comparePrivateDNS(s endpointSettings, expected *bool) {
 }
 
 func (s endpointSettings) verdict(setting string) Verdict {
-	return Verdict{Scope: s.Scope, Resource: s.ID, Identity: []string{setting},
+	return Verdict{Scope: s.Scope, Resource: s.ID, Identity: []string{setting}, Stages: []paths.Key{{Within: s.ID, ID: setting}},
 		Title: fmt.Sprintf("Endpoint %s has other %s than recorded", paths.DescribeEndpoint(s.live), setting),
 		Remedy: fix.Remedy{Apply: true, Edit: fmt.Sprintf(
 			"If the change to the %s of %s was meant, first put it in the configuration. The apply undoes it where the configuration says otherwise.", setting, s.ID)}}

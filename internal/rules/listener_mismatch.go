@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
@@ -14,35 +16,70 @@ import (
 var listenerMismatch = Rule{
 	ID:       "listener-mismatch",
 	Severity: results.Critical,
-	Fires: "A recorded listener or listener rule on a path is gone, or no longer forwards to its group. " +
-		"It is a warning if a new one has taken its place, or if it forwards to another group that has healthy targets.",
-	Quiet:  "Other weights above 0, swaps and weights in groups that a controller fills, and listeners whose groups have no declared target.",
+	Fires: "A recorded listener or listener rule is gone, or no longer forwards to its group. " +
+		"It is a warning if a new one has taken its place, or if it forwards to another group that has healthy targets. " +
+		"Another port, protocol, kind of action, priority or set of conditions is a warning, as is an added rule that takes all of its requests.",
+	Quiet:  "Other weights above 0, swaps and weights in groups that a controller fills, and added rules that leave it some requests.",
 	Fix:    "Apply the state that manages the listener. If the change was meant, put it in the configuration first.",
 	Impact: "Traffic still flows, but an apply of this state can change where it goes.",
 	check:  checkListenerMismatch,
 }
 
 func checkListenerMismatch(p *Pass) {
+	forwarders, told := map[string]*topology.Forwarder{}, map[string]bool{}
 	for _, f := range p.Forwarders() {
+		forwarders[f.ARN] = f
 		p.Check(f.Origin, f.ARN, func() {
+			before := len(p.out.Findings)
 			for _, forward := range f.Forwards {
-				if g := p.groupOnPath(forward.TargetGroup); g != nil && forward.Weight > 0 {
-					p.checkForwarder(f, g)
+				if forward.Weight > 0 {
+					p.checkForwarder(f, p.Groups.Registrations(forward.TargetGroup))
 				}
 			}
+			if told[f.ARN] = len(p.out.Findings) > before; !told[f.ARN] {
+				p.checkPresence(f)
+			}
+			p.checkShadow(f)
 		})
 	}
+	p.checkSettings(func(v *Verdict, d *network.Difference) bool {
+		f := forwarders[d.Of.ID]
+		if f == nil || told[f.ARN] && d.What == "action" {
+			return false
+		}
+		describe(v, d, "Listener "+f.String())
+		v.Severity, v.Related = results.Warning, []string{f.Balancer}
+		return true
+	})
 }
 
-// groupOnPath returns a group if it has a path, and otherwise nil.
-func (p *Pass) groupOnPath(arn string) *topology.TargetGroup {
-	if p.HasDeclaredTargets(arn) {
-		return p.Groups.Registrations(arn)
+// checkPresence reports a listener or rule that is gone, and that is recorded as forwarding no traffic.
+func (p *Pass) checkPresence(f *topology.Forwarder) {
+	live, known := p.Balancing.LiveForwarder(f)
+	if !known || live.Gone == "" {
+		return
 	}
-	if g := p.Groups.Get(arn); p.Groups.OnPath(g) {
-		return g
+	v := Verdict{Scope: f.Scope, Resource: f.ARN, Related: []string{f.Balancer}, At: at(f.Origin), Cause: topology.Resource{ID: live.Gone, Scope: f.Scope}, Severity: results.Warning}
+	for _, forward := range f.Forwards {
+		// A controller may have moved its weight to any of these.
+		v.Stages = append(v.Stages, paths.ListenerKey(f, p.Groups.Registrations(forward.TargetGroup)))
 	}
-	return nil
+	describe(&v, &network.Difference{Change: network.Gone, At: v.At}, "Listener "+f.String())
+	p.Report(v)
+}
+
+func (p *Pass) checkShadow(f *topology.Forwarder) {
+	shadow := p.Balancing.Shadow(f)
+	if shadow == nil {
+		return
+	}
+	v := Verdict{Scope: f.Scope, Resource: f.ARN, Identity: []string{"shadow"}, Related: []string{f.Balancer, shadow.ARN}, At: at(f.Origin),
+		Cause: topology.Resource{ID: shadow.ARN, Scope: f.Scope}, Severity: cmp.Or(p.infoIfPartial(), results.Warning), Stages: []paths.Key{paths.ShadowKey(f)},
+		Title:    fmt.Sprintf("An added rule takes all the requests of listener %s", f),
+		Message:  fmt.Sprintf("Rule %d, which no audited state declares, comes before listener %s and matches all its requests.", shadow.Priority, f),
+		Expected: "no such rule", Actual: fmt.Sprint("rule ", shadow.Priority, ": ", words.List(shadow.Actions))}
+	v.Undo, v.UndoCommand = "Unless it was meant, delete the added rule", []string{"elbv2", "delete-rule", "--rule-arn", shadow.ARN}
+	p.Report(v)
 }
 
 func (p *Pass) checkForwarder(f *topology.Forwarder, g *topology.TargetGroup) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
@@ -29,6 +30,7 @@ type Rule struct {
 // Pass is all that a rule sees: the estate to ask about, and a way to report.
 type Pass struct {
 	*topology.View
+	Net  *network.Network
 	rule *Rule
 	out  *Result
 }
@@ -43,6 +45,8 @@ type Verdict struct {
 	Related []string
 	// Severity overrides the rule's. It is what the fault is worth in itself: the judgement raises it if a path breaks there.
 	Severity results.Severity
+	// Standing, unless it is Declared, makes the finding info, and says what a path must lose for it to have its Severity.
+	Standing network.Standing
 	// At lists the records that hold the value at fault. There is at least one.
 	At []*inventory.Origin
 
@@ -123,7 +127,11 @@ func (p *Pass) Report(v Verdict) {
 		v.Stages = stage(v.Resource)
 	}
 	v.Severity, v.Impact = cmp.Or(v.Severity, p.rule.Severity), cmp.Or(v.Impact, p.rule.Impact)
-	p.out.Findings = append(p.out.Findings, &Finding{Verdict: v, Rule: p.rule,
+	ifItCosts := v.Severity
+	if v.Standing != network.Declared {
+		v.Severity = results.Info
+	}
+	p.out.Findings = append(p.out.Findings, &Finding{Verdict: v, Rule: p.rule, IfItCosts: ifItCosts,
 		Fingerprint: inventory.Fingerprint(p.rule.ID, v.Scope, append([]string{v.Resource}, v.Identity...)...)})
 }
 

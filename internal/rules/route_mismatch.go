@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/enidrift/enidrift/internal/fix"
@@ -14,8 +15,8 @@ import (
 var routeMismatch = Rule{
 	ID:       "route-mismatch",
 	Severity: results.Critical,
-	Fires: "A recorded VPC route to an ENI, endpoint, NAT gateway, peering connection or transit gateway is gone, is a blackhole, or leads elsewhere. " +
-		"It also fires for a subnet that has left the table, if its present table routes that traffic otherwise. " +
+	Fires: "A recorded VPC route is gone, is a blackhole, or leads elsewhere, or a blackhole that no state records takes part of its range. " +
+		"It also fires for a subnet that has left its table or whose main table was swapped, if it has lost a route by that. " +
 		"It is a warning after a working failover, and if no subnet uses the table.",
 	Quiet: "Propagated routes, those that gateway endpoints add, and a table's copy of a route that something else manages, unless it is a blackhole.",
 	Fix: "Apply the state that manages the next hop, then the one that manages the route. " +
@@ -27,31 +28,30 @@ var routeMismatch = Rule{
 func checkRouteMismatch(p *Pass) {
 	for i := range p.Routes {
 		record := &p.Routes[i]
-		if p.Superseded(record) || !p.placedForRoutes(&record.Origin, record.Table) {
+		if p.Superseded(record) || !p.placed(inventory.CheckRoutes, &record.Origin, record.Table) {
 			continue
 		}
 		p.Check(&record.Origin, record.Table, func() {
 			if r, known := p.Routing.Route(record); known && r.State != topology.RouteAsRecorded {
 				p.Report(p.routeVerdict(r))
 			}
+			for _, hole := range p.Net.AddedBlackholes(record.Table) {
+				if v := verdictOn(hole); hole.At[0] == &record.Origin {
+					v.Severity, v.Impact = cmp.Or(p.infoIfPartial(), results.Warning), "Traffic to that part of the recorded range is dropped."
+					p.Report(v)
+				}
+			}
 		})
 	}
 	for i := range p.RouteTableAssociations {
-		if record := &p.RouteTableAssociations[i]; record.Subnet != "" && len(p.RoutesOfTable(record.Table)) > 0 {
-			p.Check(&record.Origin, record.Table, func() { p.checkSubnetUsesTable(record) })
+		if record := &p.RouteTableAssociations[i]; record.Gateway == "" {
+			p.Check(&record.Origin, record.Table, func() {
+				for _, left := range p.Routing.Departed(record) {
+					p.checkSubnetUsesTable(record, left)
+				}
+			})
 		}
 	}
-}
-
-// placedForRoutes reports whether a record's account and region are known, and lists it as not verified if they are not.
-func (p *Pass) placedForRoutes(o *inventory.Origin, table string) bool {
-	if !o.Deposed && !o.Scope.Complete() {
-		p.Unchecked(table)
-		p.AWS.CannotSee(inventory.CheckRoutes, inventory.Unverified{Resource: table, State: o.State, Address: o.Address,
-			Message: "No audited state says which account and region route table " + table + " is in.",
-			Advice:  "Audit the state that manages the table too, or give this state's source an account and a region."})
-	}
-	return o.Scope.Complete()
 }
 
 func (p *Pass) routeVerdict(r topology.Route) Verdict {
@@ -85,24 +85,20 @@ func blackholeRemedy(record *inventory.Route, hop string) fix.Remedy {
 }
 
 // checkSubnetUsesTable reports a subnet that has left its recorded table for one that routes the recorded destinations otherwise.
-func (p *Pass) checkSubnetUsesTable(record *inventory.RouteTableAssociation) {
-	left, departed := p.Routing.Departed(record)
-	if !departed {
-		return
-	}
-	var changed []string
+func (p *Pass) checkSubnetUsesTable(record *inventory.RouteTableAssociation, left topology.Departure) {
+	changed := p.PrivateLink.GatewayEndpointsLost(record.Table, left)
 	for _, route := range p.RoutesOfTable(record.Table) {
-		if route.Scope.Complete() && p.Routing.Differs(topology.RouteIn(left.Now, route)) {
+		if route.Scope.Complete() && p.Net.Diverts(topology.RouteIn(left.Now, route)) {
 			changed = append(changed, route.Destination)
 		}
 	}
 	if len(changed) == 0 {
 		return
 	}
-	p.Report(Verdict{Scope: record.Scope, Resource: record.Table, Identity: []string{record.Subnet}, Related: []string{record.Subnet, left.Now.ID},
-		Stages: []paths.Key{paths.SubnetKey(record.Table, record.Subnet)}, At: at(&record.Origin), Severity: results.Warning,
+	p.Report(Verdict{Scope: record.Scope, Resource: record.Table, Identity: []string{left.Subnet}, Related: []string{left.Subnet, left.Now.ID},
+		Stages: []paths.Key{paths.SubnetKey(record.Table, left.Subnet)}, At: at(&record.Origin), Severity: results.Warning,
 		Expected: record.Table, Actual: left.Now.ID, Remedy: fix.UndoUnlessEdited(&record.Origin),
-		Title: fmt.Sprintf("Subnet %s no longer uses route table %s", record.Subnet, record.Table),
+		Title: fmt.Sprintf("Subnet %s no longer uses route table %s", left.Subnet, record.Table),
 		Message: fmt.Sprintf("Subnet %s should use %s, but uses %s, which lacks the recorded routes to %s.",
-			record.Subnet, record.Table, left.Now.ID, words.Series(inventory.Sorted(changed)))})
+			left.Subnet, record.Table, left.Now.ID, words.Series(inventory.Sorted(changed)))})
 }

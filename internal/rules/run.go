@@ -3,6 +3,8 @@ package rules
 import (
 	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
 
@@ -11,7 +13,9 @@ type Finding struct {
 	Verdict
 	Rule        *Rule
 	Fingerprint string
-	Evidence    *evidence.Evidence
+	// IfItCosts is the severity that it has if a path loses what its Standing asks.
+	IfItCosts results.Severity
+	Evidence  *evidence.Evidence
 }
 
 // Incident returns the ID of the incident that the finding's cause leads to.
@@ -28,6 +32,7 @@ func TargetID(group, id string) string { return group + " " + id }
 // Result is one run of all rules over the facts as they stand.
 type Result struct {
 	View *topology.View
+	Net  *network.Network
 	*evidence.Ledger
 	// Findings are in the order of their rules.
 	Findings []*Finding
@@ -52,10 +57,27 @@ func NewTally() *Tally {
 
 // Run runs every rule. tally can be nil.
 func Run(view *topology.View, tally *Tally) *Result {
-	r := &Result{View: view, Ledger: view.AWS, Tally: tally}
+	r := &Result{View: view, Net: network.New(view), Ledger: view.AWS, Tally: tally}
 	for _, rule := range All {
-		rule.check(&Pass{View: view, rule: rule, out: r})
+		if rule.check != nil {
+			rule.check(r.pass(rule))
+		}
 	}
 	joinLostServers(r.Findings)
+	r.noteDrift()
 	return r
+}
+
+func (r *Result) pass(rule *Rule) *Pass { return &Pass{View: r.View, Net: r.Net, rule: rule, out: r} }
+
+// noteDrift tells the network where something differs from its record, or could not be compared.
+func (r *Result) noteDrift() {
+	drift := map[inventory.Scope]bool{}
+	for _, f := range r.Findings {
+		drift[f.Scope] = true
+	}
+	for g := range r.Gaps {
+		drift[inventory.Scope{Account: g.Account, Region: g.Region}] = true
+	}
+	r.Net.NoteDrift(drift)
 }

@@ -2,10 +2,12 @@ package rules
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"strconv"
 
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/reach"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 	"github.com/enidrift/enidrift/internal/words"
@@ -14,19 +16,21 @@ import (
 var targetBlocked = Rule{
 	ID:       "target-blocked",
 	Severity: results.Warning,
-	Fires: "Declared targets, or an endpoint's ENIs, already fail their health checks, and no security group rule lets those checks " +
-		"out of the load balancer or into the targets. It names the security groups and the missing rule.",
-	Quiet: "Healthy targets; a rule that covers only part of the load balancer's subnets; a rule that names the other side's security group; " +
-		"a prefix list or security group that cannot be read.",
-	Fix:    "Add the rule that it names. If Terraform manages that rule, apply its state.",
+	Fires: "Declared targets, or an endpoint's ENIs, already fail their health checks, and a security group, network ACL or route " +
+		"that no difference from the states accounts for stops those checks. It names the obstacle.",
+	Quiet: "Healthy targets; a rule that covers the load balancer's real addresses; a prefix list or security group that cannot be read; " +
+		"an obstacle that another rule reports as drift.",
+	Fix:    "Add the rule, entry or route that it names.",
 	Impact: "The load balancer's health checks cannot reach these targets.",
 	check:  checkTargetBlocked,
 }
 
-// blockedTargets is the targets of one group that the same security groups stop on the same port.
+// blockedTargets is the targets of one group that the same obstacle stops on the same port.
 type blockedTargets struct {
-	*topology.Block
+	reach.Step
 	targets []*topology.Target
+	// peers holds the ranges on the obstacle's other side.
+	peers []netip.Prefix
 }
 
 func checkTargetBlocked(p *Pass) {
@@ -39,17 +43,21 @@ func checkTargetBlocked(p *Pass) {
 			if !t.Failing() || t.Misdirected() || len(t.Declarations) == 0 && t.Endpoint().ID == "" {
 				continue
 			}
-			block := p.Groups.BlockOf(g, t)
-			if block == nil {
+			obstacles := p.Net.ChecksBlocked(g, t)
+			if len(obstacles) == 0 {
 				continue
 			}
+			o := obstacles[0]
 			i := slices.IndexFunc(all, func(b *blockedTargets) bool {
-				return b.Egress == block.Egress && b.Port == block.Port && slices.Equal(b.SecurityGroups, block.SecurityGroups)
+				return b.Traffic.Egress == o.Traffic.Egress && b.Traffic.Service == o.Traffic.Service && slices.Equal(b.IDs, o.IDs)
 			})
 			if i < 0 {
-				i, all = len(all), append(all, &blockedTargets{Block: block})
+				i, all = len(all), append(all, &blockedTargets{Step: o})
 			}
-			all[i].targets, all[i].Peers = append(all[i].targets, t), inventory.AppendNew(all[i].Peers, block.Peers...)
+			all[i].targets = append(all[i].targets, t)
+			for _, o := range obstacles {
+				all[i].peers = inventory.AppendNew(all[i].peers, o.Traffic.Peer)
+			}
 		}
 		for _, b := range all {
 			p.Report(b.verdict(g))
@@ -58,31 +66,25 @@ func checkTargetBlocked(p *Pass) {
 }
 
 func (b *blockedTargets) verdict(g *topology.TargetGroup) Verdict {
-	direction, missing := "inbound", fmt.Sprintf("TCP port %d from %s", b.Port, words.Series(b.Peers))
-	if b.Egress {
-		direction, missing = "outbound", fmt.Sprintf("TCP port %d to %s", b.Port, words.Series(b.Peers))
-	}
-	groups := "security group " + b.SecurityGroups[0]
-	if len(b.SecurityGroups) > 1 {
-		groups = "security groups " + words.Series(b.SecurityGroups)
-	}
+	slices.SortFunc(b.peers, netip.Prefix.Compare)
+	direction, _ := inventory.Direction(b.Traffic.Egress)
+	obstacle := b.Name() + " " + b.Outcome(words.Few(b.peers))
 
 	v := aboutGroup(g)
 	v.Stages = targetStages(g, b.targets, (*topology.Target).Failing)
-	v.Identity, v.Related = append([]string{direction, strconv.Itoa(b.Port)}, b.SecurityGroups...), slices.Clone(b.SecurityGroups)
-	if endpoint := b.targets[0].Endpoint().ID; endpoint != "" && !b.Egress {
+	v.Identity, v.Related = append([]string{direction, strconv.Itoa(b.Traffic.FromPort)}, b.IDs...), slices.Clone(b.IDs)
+	if endpoint := b.targets[0].Endpoint().ID; endpoint != "" && !b.Traffic.Egress {
 		v.Related = append(v.Related, endpoint)
 	}
-	v.Title = fmt.Sprintf("A security group blocks the health checks of %s", g.Name)
-	v.Message = fmt.Sprintf("Load balancer %s cannot reach %s in %s: no %s rule of %s allows %s.",
-		b.Balancer.Name, words.Series(b.targets), g.Name, direction, groups, missing)
-	v.Expected, v.Actual = "an "+direction+" rule for "+missing, "no such rule"
+	v.Title = fmt.Sprintf("%s blocks the health checks of %s", words.Capitalised(b.Name()), g.Name)
+	v.Message = fmt.Sprintf("Load balancer %s cannot reach %s in %s: %s.", inventory.BalancerName(g.Live.Balancers[0]), words.Few(b.targets), g.Name, obstacle)
+	v.Expected, v.Actual = "a way for its health checks", obstacle
 	v.BlocksTargets = true
-	v.Advice = fmt.Sprintf("Add an %s rule for %s to %s. If Terraform manages such a rule, apply its state instead", direction, missing, words.Quote(b.SecurityGroups[0]))
-	if b.Scope == g.Scope {
-		v.Command = append([]string{"ec2", "describe-security-groups", "--group-ids"}, b.SecurityGroups...)
-	} else {
-		v.Advice += fmt.Sprintf(". That security group is in account %s, region %s", b.Scope.Account, b.Scope.Region)
+	v.Advice = "Open the way for the health checks, since " + obstacle
+	if owner := b.targets[0].Now; b.Kind == reach.SecurityGroup && !b.Traffic.Egress && owner != nil && owner.Scope.Or(g.Scope) != g.Scope {
+		v.Advice += fmt.Sprintf(". That security group is in account %s, region %s", owner.Scope.Account, owner.Scope.Region)
+	} else if b.Kind == reach.SecurityGroup {
+		v.Command = append([]string{"ec2", "describe-security-groups", "--group-ids"}, b.IDs...)
 	}
 	return v
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 	"github.com/enidrift/enidrift/internal/words"
@@ -12,7 +13,7 @@ import (
 var targetClientIP = Rule{
 	ID:       "target-client-ip",
 	Severity: results.Critical,
-	Fires: "A TCP or TLS group whose targets are an endpoint's ENIs is recorded with `preserve_client_ip`, and AWS confirms it. " +
+	Fires: "A TCP or TLS group whose targets are an endpoint's ENIs has `preserve_client_ip` on in AWS, whatever its state says. " +
 		"It is info if each of its load balancers is behind a recorded endpoint service, whose traffic the setting does not touch.",
 	Quiet:  "Groups where it has been turned off since.",
 	Fix:    "Set `preserve_client_ip = false` on the group, and apply.",
@@ -24,9 +25,6 @@ func checkTargetClientIP(p *Pass) {
 	for i := range p.TargetGroups {
 		record := &p.TargetGroups[i]
 		p.Check(&record.Origin, record.ARN, func() {
-			if record.PreserveClientIP == nil || !*record.PreserveClientIP {
-				return
-			}
 			g := p.Groups.Get(record.ARN)
 			if !p.Groups.PreservesClientIP(g) {
 				return
@@ -38,7 +36,10 @@ func checkTargetClientIP(p *Pass) {
 			v.Title = fmt.Sprintf("%s preserves client addresses, which an endpoint does not accept", g.Name)
 			v.Message = fmt.Sprintf("Target group %s preserves client addresses, and AWS does not support that for the ENIs of endpoint %s.", g.Name, endpoint)
 			v.Apply = true
-			if !record.Data {
+			if !record.Data && record.PreserveClientIP != nil && !*record.PreserveClientIP {
+				v.Remedy = fix.UndoUnlessEdited(&record.Origin)
+				v.Group = g
+			} else if !record.Data {
 				v.Edit = "First set preserve_client_ip to false in " + words.Quote(record.Address) + "."
 			} else {
 				v.Advice = "Set preserve_client_ip to false wherever " + words.Quote(g.Name) + " is managed"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -23,7 +24,7 @@ var targetGroupDown = Rule{
 func checkTargetGroupDown(p *Pass) {
 	p.eachGroup(func(g *topology.TargetGroup) {
 		failing := g.AllFailing()
-		if failing == 0 || !g.Live.HealthChecks || !p.Groups.OnPath(g) || g.Locked {
+		if failing == 0 || !g.Live.HealthChecks || !p.Groups.FilledByTerraform(g) || g.Locked {
 			return
 		}
 		v := aboutGroup(g)
@@ -52,6 +53,14 @@ func checkTargetGroupDown(p *Pass) {
 			// Its targets are dead, reassigned or detached, which other rules report, or could not be followed.
 			return
 		}
+		// One revoked rule is one incident, however many groups fail behind it.
+		p.AWS.Optionally(func() {
+			t := g.Targets[slices.IndexFunc(g.Targets, (*topology.Target).Failing)]
+			if way := paths.WayTo(p.Net, g, t); way != nil && len(way.Causes) > 0 {
+				v.Cause, v.Advice, v.Command = way.Causes[0].Root(), "", nil
+				v.Message = fmt.Sprintf("Every target of %s fails its health check.", g.Name)
+			}
+		})
 		p.Report(v)
 	})
 }

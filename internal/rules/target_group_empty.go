@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
@@ -14,8 +15,9 @@ var targetGroupEmpty = Rule{
 	ID:       "target-group-empty",
 	Severity: results.Critical,
 	Fires: "An ip group has no targets while an endpoint in its VPC and state has stale ENIs, as after an apply that failed on the old ENI IDs. " +
-		"With alert memory, it also fires for a group in use that had declared targets and has had none of any kind since.",
-	Quiet: "Groups that a controller or CodeDeploy fills, and groups whose listeners give them a weight of 0. " +
+		"With alert memory, it also fires for a group in use that had declared targets and has had none of any kind since. " +
+		"It fires for a controller's group only if all production traffic goes to it while its twin has healthy targets.",
+	Quiet: "A controller's group that is new or scaled to zero, test listeners and rules, and groups whose listeners give them a weight of 0. " +
 		"Unless an endpoint has stale ENIs, also groups with no listener and groups that never had a declared target.",
 	Fix:    "Declare the targets again and apply. If the group was emptied on purpose, accept the finding with an ignore rule.",
 	Impact: "The group carries no traffic.",
@@ -30,6 +32,13 @@ func checkTargetGroupEmpty(p *Pass) {
 		v := aboutGroup(g)
 		v.Title, v.Actual, v.Apply = fmt.Sprintf("Target group %s is empty", g.Name), "no targets", true
 
+		if twin, by := p.Balancing.Stranded(g); by != nil {
+			v.Title, v.Expected = fmt.Sprintf("Listener %s sends all its traffic to %s, which is empty", by, g.Name), "traffic for "+inventory.TargetGroupName(twin)
+			v.Message = fmt.Sprintf("Listener %s forwards only to %s, which has no targets, while its twin %s has healthy ones.", by, g.Name, inventory.TargetGroupName(twin))
+			v.At, v.Related, v.Remedy = at(by.Origin), []string{twin, by.ARN}, fix.ForwardTo(by, twin)
+			p.Report(v)
+			return
+		}
 		endpoints := p.EndpointsOfVPC(g.Live.VPC)
 		if i := slices.IndexFunc(endpoints, func(e topology.Endpoint) bool { return g.Live.Type == "ip" && p.hasStaleENIs(e, g) }); i >= 0 {
 			if len(g.Live.Balancers) > 0 && !p.Balancing.InUse(g) {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
+	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 	"github.com/enidrift/enidrift/internal/words"
@@ -13,7 +15,7 @@ import (
 var tgwAssociationMismatch = Rule{
 	ID:       "tgw-association-mismatch",
 	Severity: results.Critical,
-	Fires: "A recorded association or propagation of a transit gateway route table is gone. " +
+	Fires: "A recorded association or propagation of a transit gateway route table is gone. An attachment's default ones count, if its gateway is recorded in the same account and nothing else manages them. " +
 		"It is a warning if the attachment now has an association that another record declares.",
 	Quiet:  "A route table that a shared gateway's participant cannot see, which is listed as not verified.",
 	Fix:    "Apply the state that manages the attachment, then the one that manages the association. If the change was meant, put it in the configuration first.",
@@ -24,7 +26,7 @@ var tgwAssociationMismatch = Rule{
 func checkTGWAssociationMismatch(p *Pass) {
 	for i := range p.TransitAssociations {
 		record := &p.TransitAssociations[i]
-		if !p.placedForRoutes(&record.Origin, record.Table) {
+		if !p.placed(inventory.CheckRoutes, &record.Origin, record.Table) {
 			continue
 		}
 		// An association and a propagation need different permissions, so one being denied must not hold back the other.
@@ -48,7 +50,7 @@ func (p *Pass) associationVerdict(record *inventory.TransitAssociation, link top
 		At: at(&record.Origin), Cause: p.Transit.Cause(attachment), Expected: table, Actual: "none", Remedy: fix.UndoUnlessEdited(&record.Origin)}
 	switch {
 	case record.Propagation:
-		v.Identity[1] = "propagation"
+		v.Identity[1], v.Stages = "propagation", []paths.Key{network.AssociationKey(record)}
 		v.Title = fmt.Sprintf("Attachment %s no longer propagates to %s", attachment, table)
 		v.Message = fmt.Sprintf("Attachment %s should propagate its routes to %s, but does not.", attachment, table)
 		v.Impact = fmt.Sprintf("Traffic that uses %s no longer reaches the network behind %s, unless a static route leads there.", table, attachment)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
+	"github.com/enidrift/enidrift/internal/paths"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/words"
 )
@@ -43,7 +45,9 @@ func checkTGWAttachmentMismatch(p *Pass) {
 			v.Title = fmt.Sprintf("Transit gateway attachment %s has other subnets", record.ID)
 			v.Message = fmt.Sprintf("Attachment %s %s.", record.ID, difference(record.Subnets, live.Subnets))
 			v.Expected, v.Actual = words.List(record.Subnets), words.List(live.Subnets)
+			v.Stages = []paths.Key{{Within: record.ID, ID: network.AttachmentSubnets}}
 			p.Report(v)
+			v.Stages = nil
 		}
 		if record.ApplianceMode != nil && *record.ApplianceMode != live.ApplianceMode {
 			p.Report(applianceModeVerdict(v, live.ApplianceMode))

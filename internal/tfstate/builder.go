@@ -90,6 +90,9 @@ func (b *builder) add(res resource, address func() string, in *instance) {
 	if isAWS {
 		origin.Provider = inventory.NameOf(cmp.Or(res.provider, "aws"))
 	}
+	if !res.data && strings.HasPrefix(res.kind, "awscc_") && foreignTypes.MatchString(res.kind) {
+		b.state.Foreign = append(b.state.Foreign, inventory.Foreign{Origin: inventory.Origin{Address: address(), Deposed: in.deposed}})
+	}
 	if fills(res.kind) {
 		b.state.Filled = append(b.state.Filled, in.mentions...)
 	}
@@ -195,6 +198,7 @@ func (b *builder) addOutput(address string, in *instance) {
 func (b *builder) finish() *inventory.State {
 	b.settleImports()
 	b.settleInline()
+	b.settleInlineEntries()
 	b.settleOutputs()
 	b.settleLookups()
 	for _, p := range b.state.Providers {

@@ -50,6 +50,7 @@ func (r *recording) record() bool {
 	if recorder.record != nil && (!recorder.managedOnly || !r.origin.Data) {
 		identified = recorder.record(r) || !recorder.essential
 	}
+	r.settings()
 	for _, f := range r.in.visible() {
 		r.recordFound(f)
 	}

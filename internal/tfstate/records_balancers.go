@@ -52,21 +52,6 @@ func (r *recording) target() bool {
 	return keep(&r.state.Targets, t, t.Group, t.ID)
 }
 
-// deploymentGroup records the target groups that CodeDeploy fills and swaps.
-func (r *recording) deploymentGroup() bool {
-	for _, info := range r.blocks("load_balancer_info") {
-		groups := info.blocks("target_group_info")
-		for _, pair := range info.blocks("target_group_pair_info") {
-			groups = append(groups, pair.blocks("target_group")...)
-		}
-		for _, group := range groups {
-			named := inventory.NamedGroup{Origin: r.origin, Name: groupName.FindString(group.text("name"))}
-			keep(&r.state.NamedGroups, named, named.Name)
-		}
-	}
-	return true
-}
-
 var balancerTypes = map[string]string{"app": "application", "net": "network", "gwy": "gateway"}
 
 func (r *recording) loadBalancer() bool {
@@ -75,7 +60,7 @@ func (r *recording) loadBalancer() bool {
 	shortType, _, _ := strings.Cut(suffix, "/")
 	b := inventory.LoadBalancer{Origin: r.placedBy(arn), ARN: arn, Name: inventory.BalancerName(arn), VPC: r.vpcID(),
 		Type:    cmp.Or(oneOf(r.text("load_balancer_type"), "application", "network", "gateway"), balancerTypes[shortType]),
-		Subnets: r.internAll(r.ids("subnets", "subnet-")), SecurityGroups: r.ids("security_groups", "sg-")}
+		Subnets: r.internAll(r.ids("subnets", "subnet-")), SecurityGroups: r.ids("security_groups", "sg-"), Internal: r.flag("internal")}
 	if name := inventory.DNSTarget(r.text("dns_name")); isDNSName(name) {
 		b.DNSName = r.intern(name)
 	}
@@ -123,19 +108,20 @@ func (r *recording) forwards(attribute string) []inventory.Forward {
 		if kind := action.text("type"); kind != "" && !strings.EqualFold(kind, "forward") {
 			continue
 		}
-		if arn := action.shaped("target_group_arn", inventory.IsTargetGroupARN); arn != "" {
-			groups = append(groups, inventory.Forward{TargetGroup: r.intern(arn)})
-			continue
-		}
+		var weighted []inventory.Forward
 		for _, forward := range action.blocks("forward") {
 			for _, group := range forward.blocks("target_group") {
-				weighted := inventory.Forward{TargetGroup: r.intern(group.shaped("arn", inventory.IsTargetGroupARN)), Weight: group.number("weight", 1)}
-				keep(&groups, weighted, weighted.TargetGroup)
+				f := inventory.Forward{TargetGroup: r.intern(group.shaped("arn", inventory.IsTargetGroupARN)), Weight: group.number("weight", 1)}
+				keep(&weighted, f, f.TargetGroup)
 			}
 		}
+		if arn := action.shaped("target_group_arn", inventory.IsTargetGroupARN); arn != "" && (len(weighted) != 1 || weighted[0].TargetGroup != arn) {
+			weighted = []inventory.Forward{{TargetGroup: r.intern(arn), Weight: 1}}
+		}
+		groups = append(groups, weighted...)
 	}
 	// A network load balancer reports no weight for its only group, which a state records as 0.
-	if len(groups) == 1 {
+	if len(groups) == 1 && !strings.Contains(r.text("arn")+r.text("id"), "/app/") {
 		groups[0].Weight = max(groups[0].Weight, 1)
 	}
 	slices.SortFunc(groups, func(a, b inventory.Forward) int { return strings.Compare(a.TargetGroup, b.TargetGroup) })

@@ -54,11 +54,7 @@ func (r *recording) zoneAssociation() bool {
 
 func (r *recording) dnsRecord() bool {
 	d := inventory.DNSRecord{Origin: r.origin, Type: oneOf(r.text("type"), "A", "AAAA", "CNAME"), SetID: r.text("set_identifier")}
-	// Most records lead elsewhere, and would only take up memory.
-	if len(r.in.found) == 0 && d.SetID == "" {
-		r.checkLists("records", "alias")
-		return true
-	}
+	r.checkLists("records", "alias")
 	if len(r.in.found) == 0 {
 		// They were kept only if the state happened to list them before the attributes.
 		d.Dependencies = nil
@@ -95,7 +91,13 @@ func (r *recording) resolverRule() bool {
 	if !r.in.holdsSensitive("domain_name") {
 		rule.Domain = r.dnsName("domain_name")
 	}
+	keep(&r.state.ResolverParts, inventory.ResolverPart{Origin: r.origin, ID: rule.ID, Domain: rule.Domain}, rule.ID)
 	return len(rule.Targets) > 0 && keep(&r.state.ResolverRules, rule, rule.ID)
+}
+
+func (r *recording) resolverEndpoint() bool {
+	id := r.idIf("id", "rslvr-in-", "rslvr-out-")
+	return keep(&r.state.ResolverParts, inventory.ResolverPart{Origin: r.origin, ID: id}, id)
 }
 
 // addressesIn returns the single addresses in these attributes that are not sensitive.

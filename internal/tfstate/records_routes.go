@@ -2,6 +2,7 @@ package tfstate
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
@@ -33,10 +34,19 @@ func destination(route object, prefix string) string {
 	return route.id("destination_prefix_list_id", "pl-")
 }
 
-// addRoute skips routes to other next hops than those of inventory.Route.
+// nextHopAttributes can hold a route's next hop. A route to an instance also records its ENI, which therefore comes first.
+var nextHopAttributes = []string{"network_interface_id", "vpc_endpoint_id", "nat_gateway_id", "vpc_peering_connection_id", "transit_gateway_id",
+	"gateway_id", "egress_only_gateway_id", "carrier_gateway_id", "local_gateway_id", "core_network_arn", "odb_network_arn"}
+
+var nextHopID = regexp.MustCompile(`^([a-z]+-[0-9a-z]{1,32}|arn:aws[\w:/-]+)$`)
+
+// addRoute skips a VPC's own local route.
 func (r *recording) addRoute(table string, from object, destination string, role inventory.Role) bool {
-	hop := cmp.Or(from.id("network_interface_id", "eni-"), from.id("vpc_endpoint_id", "vpce-"), from.idIf("gateway_id", "vpce-", "nat-"),
-		from.id("nat_gateway_id", "nat-"), from.id("vpc_peering_connection_id", "pcx-"), from.id("transit_gateway_id", "tgw-"))
+	var hop string
+	for _, attribute := range nextHopAttributes {
+		hop = cmp.Or(hop, from.shaped(attribute, func(text string) bool { return text == "local" || text == "VpcLattice" || nextHopID.MatchString(text) }))
+	}
+	hop = nextHopID.FindString(hop)
 	// A gateway endpoint adds a route to its service's prefix list.
 	if strings.HasPrefix(hop, "vpce-") && strings.HasPrefix(destination, "pl-") {
 		return true
@@ -51,9 +61,29 @@ func (r *recording) routeTableAssociation() bool {
 	return keep(&r.state.RouteTableAssociations, a, a.Table, a.Subnet+a.Gateway+a.MainOf)
 }
 
-// nextHop makes no record. It shows whether a route table depends on the next hop of one of its routes.
-func (r *recording) nextHop() bool {
-	r.supplies(r.idIf("id", "nat-", "pcx-"))
+// gateway records a gateway or a peering connection, or the resource that attaches an internet gateway.
+func (r *recording) gateway() bool {
+	g := inventory.Gateway{Origin: r.origin, ID: r.intern(cmp.Or(r.id("internet_gateway_id", "igw-"), r.idIf("id", "igw-", "eigw-", "nat-", "pcx-"))),
+		VPC: r.vpcID(), Subnet: r.subnetID()}
+	r.supplies(g.ID)
+	// A request for a peering connection that nobody has accepted was never meant to carry traffic yet.
+	if status := r.text("accept_status"); status != "" && status != "active" {
+		g.Data = true
+	}
+	return keep(&r.state.Gateways, g, g.ID)
+}
+
+// otherNextHop makes no record. It shows whether a route table depends on the next hop of one of its routes.
+func (r *recording) otherNextHop() bool {
+	r.supplies(cmp.Or(r.idIf("id", "vgw-", "cagw-", "lgw-"), nextHopID.FindString(r.text("core_network_arn"))))
+	return true
+}
+
+// routeTableList places the tables that a lookup found, by their VPC.
+func (r *recording) routeTableList() bool {
+	for _, id := range r.ids("ids", "rtb-") {
+		keep(&r.state.RouteTables, inventory.RouteTable{Origin: r.origin, ID: r.intern(id), VPC: r.vpcID()}, r.vpcID())
+	}
 	return true
 }
 
@@ -61,8 +91,11 @@ func (r *recording) nextHop() bool {
 func (r *recording) transitGateway() bool {
 	gateway := r.id("id", "tgw-")
 	r.supplies(gateway)
-	for _, attribute := range []string{"association_default_route_table_id", "propagation_default_route_table_id"} {
-		table := inventory.TransitRouteTable{Origin: r.origin, ID: r.id(attribute, "tgw-rtb-"), Gateway: gateway}
+	for _, use := range []string{"association", "propagation"} {
+		table := inventory.TransitRouteTable{Origin: r.origin, ID: r.id(use+"_default_route_table_id", "tgw-rtb-"), Gateway: gateway}
+		if r.text("default_route_table_"+use) == "enable" {
+			table.Associates, table.Propagates = use == "association", use == "propagation"
+		}
 		table.Data = false
 		keep(&r.state.TransitRouteTables, table, table.ID)
 	}
@@ -88,6 +121,7 @@ func (r *recording) tgwAttachment() bool {
 		Gateway: r.id("transit_gateway_id", "tgw-")}
 	if strings.Contains(r.kind, "_vpc_") {
 		a.VPC, a.Subnets = r.vpcID(), r.internAll(r.ids("subnet_ids", "subnet-"))
+		a.DefaultAssociation, a.DefaultPropagation = r.isTrue("transit_gateway_default_route_table_association"), r.isTrue("transit_gateway_default_route_table_propagation")
 		if mode := oneOf(r.text("appliance_mode_support"), "enable", "disable"); mode != "" {
 			a.ApplianceMode = new(mode == "enable")
 		}

@@ -46,15 +46,9 @@ func (b *builder) settleInline() {
 		return
 	}
 
-	suppliers, standalone := map[string][]string{}, map[[2]string]bool{}
-	for _, src := range b.sources {
-		suppliers[src.value] = append(suppliers[src.value], src.address)
-	}
+	suppliers, standalone := b.suppliers(), map[[2]string]bool{}
 	for i := range s.Refs {
-		switch ref := &s.Refs[i]; ref.Role {
-		case inventory.Own, inventory.Lookup:
-			suppliers[ref.ID] = append(suppliers[ref.ID], ref.Address)
-		case inventory.Declared:
+		if ref := &s.Refs[i]; ref.Role == inventory.Declared {
 			if parent := inlineParents[ref.ResourceType()]; parent != "" {
 				standalone[[2]string{parent, ref.ID}] = true
 			}
@@ -78,6 +72,20 @@ func (b *builder) settleInline() {
 			ref.Role = inventory.Declared
 		}
 	}
+}
+
+// suppliers returns the addresses of the resources that can supply each value.
+func (b *builder) suppliers() map[string][]string {
+	suppliers := map[string][]string{}
+	for _, src := range b.sources {
+		suppliers[src.value] = append(suppliers[src.value], src.address)
+	}
+	for i := range b.state.Refs {
+		if ref := &b.state.Refs[i]; ref.Role == inventory.Own || ref.Role == inventory.Lookup {
+			suppliers[ref.ID] = append(suppliers[ref.ID], ref.Address)
+		}
+	}
+	return suppliers
 }
 
 // inlineParents maps each type that changes an argument of another resource to that resource's type.

@@ -135,3 +135,13 @@ func (b *AddressBook) OwnersIn(vpc string, addr netip.Addr) []*Owner {
 	to := sort.Search(len(all), func(i int) bool { return all[i].VPC > vpc })
 	return all[from:to:to]
 }
+
+// HoldsNetwork reports whether some recorded range of a VPC or a subnet passes a test.
+func (b *AddressBook) HoldsNetwork(test func(netip.Prefix) bool) bool {
+	for cidr := range b.byRange {
+		if cidr.IsValid() && test(cidr) {
+			return true
+		}
+	}
+	return false
+}

@@ -256,15 +256,14 @@ func (v *Copies) StillHeld(c *AddressCopy) (held bool, presence inventory.Presen
 	case len(c.Rules) > 0:
 		live, presence := evidence.Ask(v.aws, inventory.SecurityGroups, c.Rules[0].Scope.Or(c.VPC.Scope), c.Holder)
 		return live != nil && slices.ContainsFunc(c.Rules, func(r *inventory.FirewallRule) bool {
-			rules := live.Ingress
-			if r.Egress {
-				rules = live.Egress
-			}
-			return slices.ContainsFunc(rules, func(l inventory.LiveFirewallRule) bool { return l.CIDR == single })
+			return slices.ContainsFunc(live.Rules, func(l inventory.GroupRule) bool { return l.CIDR == single && l.Egress == r.Egress })
 		}), presence
 	case c.PrefixList != nil:
 		entries, presence := evidence.Ask(v.aws, inventory.PrefixLists, c.PrefixList.Scope.Or(c.VPC.Scope), c.Holder)
 		return slices.Contains(entries, single), presence
+	case c.Resolver != nil:
+		live, presence := evidence.Ask(v.aws, inventory.ResolverRules, c.Resolver.Scope.Or(c.VPC.Scope), c.Holder)
+		return live != nil && slices.Contains(live.Targets, c.Ref.ID), presence
 	}
 	return true, inventory.Present
 }
@@ -280,6 +279,5 @@ func (v *Copies) firewallHolds(c *AddressCopy, addr netip.Addr) (bool, inventory
 		return slices.Contains(entries, single), presence
 	}
 	live, presence := evidence.Ask(v.aws, inventory.SecurityGroups, c.Rules[0].Scope.Or(c.VPC.Scope), c.Holder)
-	allows := func(r inventory.LiveFirewallRule) bool { return r.CIDR == single }
-	return live != nil && (slices.ContainsFunc(live.Ingress, allows) || slices.ContainsFunc(live.Egress, allows)), presence
+	return live != nil && slices.ContainsFunc(live.Rules, func(r inventory.GroupRule) bool { return r.CIDR == single }), presence
 }

@@ -85,7 +85,57 @@ func (v *DNS) scopeRecord(r *DNSRecord) {
 
 // findZone returns the scope in which a record's zone is found. The zone is Absent only if its account is certain.
 func (v *DNS) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHostedZone, inventory.Scope, inventory.Presence) {
-	home := v.Home(r.HostedZone)
+	return v.searchZone(r.HostedZone, near, func(accounts []string) {
+		if scope := cmp.Or(near, r.Scope); v.InScope(scope) {
+			v.aws.CannotSee(inventory.CheckDNS, evidence.ZoneNotFound(r.DNSRecord, accounts, scope))
+		}
+	})
+}
+
+// LiveVPCsOf returns the IDs of the VPCs that a private zone answers in. The zone's scope is that of something near it.
+func (v *DNS) LiveVPCsOf(zone Resource) (ids []string, _ inventory.Presence) {
+	_, scope, presence := v.searchZone(zone.ID, zone.Scope, func(accounts []string) {
+		v.aws.CannotSee(inventory.CheckDNS, evidence.AssociatedZoneNotFound(zone.ID, &v.VPCsOfZone[zone.ID][0].Origin, accounts))
+	})
+	if presence != inventory.Present {
+		return nil, presence
+	}
+	vpcs, presence := evidence.Ask(v.aws, inventory.HostedZoneVPCs, scope, zone.ID)
+	for _, vpc := range vpcs {
+		ids = append(ids, vpc.ID)
+	}
+	return ids, presence
+}
+
+// ScopeOfPrivateZone returns the scope in which to judge a record of a private zone that leads to nothing recorded. It is incomplete for any other zone.
+func (v *DNS) ScopeOfPrivateZone(zone string) (scope inventory.Scope) {
+	for _, e := range v.VPCsOfZone[zone] {
+		if e.Scope.Complete() && (!scope.Complete() || e.Scope.Compare(scope) < 0) {
+			scope = e.Scope
+		}
+	}
+	if !scope.Complete() && v.privateZones[zone] {
+		return v.Home(zone).Scope
+	}
+	return scope
+}
+
+// StillAnswers reports whether the name of a record that is gone gives the same answer, through another record set or a wildcard.
+func (v *DNS) StillAnswers(r *DNSRecord) bool {
+	_, scope, presence := v.findZone(r, r.Home)
+	if presence != inventory.Present {
+		return false
+	}
+	sets, presence := evidence.AskWithin(v.aws, inventory.RecordSets, scope, r.HostedZone, r.Name)
+	if _, parent, _ := strings.Cut(r.Name, "."); presence == inventory.Absent {
+		sets, _ = evidence.AskWithin(v.aws, inventory.RecordSets, scope, r.HostedZone, "*."+parent)
+	}
+	return slices.ContainsFunc(sets, func(s inventory.LiveRecordSet) bool { return s.Type == r.Type && r.Matches(&s) })
+}
+
+// searchZone looks for a zone in each account that may have it, and calls notFound if it is in none and may be in another.
+func (v *DNS) searchZone(id string, near inventory.Scope, notFound func(accounts []string)) (*inventory.LiveHostedZone, inventory.Scope, inventory.Presence) {
+	home := v.Home(id)
 	var accounts []string
 	for _, scope := range home.Candidates {
 		accounts = append(accounts, scope.Account)
@@ -99,7 +149,7 @@ func (v *DNS) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHoste
 	}
 	for _, account := range accounts {
 		scope := inventory.Scope{Account: account, Region: region}
-		switch zone, presence := evidence.Ask(v.aws, inventory.HostedZones, scope, r.HostedZone); presence {
+		switch zone, presence := evidence.Ask(v.aws, inventory.HostedZones, scope, id); presence {
 		case inventory.Present, inventory.Unasked:
 			return zone, scope, presence
 		case inventory.Unknown:
@@ -108,9 +158,7 @@ func (v *DNS) findZone(r *DNSRecord, near inventory.Scope) (*inventory.LiveHoste
 		}
 	}
 	if verdict == inventory.Absent && (home.Guessed || len(accounts) == 0) {
-		if scope := cmp.Or(near, r.Scope); v.InScope(scope) {
-			v.aws.CannotSee(inventory.CheckDNS, evidence.ZoneNotFound(r.DNSRecord, accounts, scope))
-		}
+		notFound(accounts)
 		verdict = inventory.Unknown
 	}
 	return nil, inventory.Scope{}, verdict
@@ -166,11 +214,7 @@ func (v *DNS) likelyScopeOf(addr netip.Addr) inventory.Scope {
 
 // Live returns the record set that Route 53 has under a record's name, type and set identifier.
 func (v *DNS) Live(r *DNSRecord) (*inventory.LiveRecordSet, inventory.Presence) {
-	_, scope, presence := v.findZone(r, r.Home)
-	if presence != inventory.Present {
-		return nil, presence
-	}
-	sets, presence := evidence.AskWithin(v.aws, inventory.RecordSets, scope, r.HostedZone, r.Name)
+	sets, presence := v.LiveSets(r)
 	if i := slices.IndexFunc(sets, func(s inventory.LiveRecordSet) bool { return s.Type == r.Type && s.SetIdentifier == r.SetID }); i >= 0 {
 		return &sets[i], presence
 	}
@@ -178,6 +222,15 @@ func (v *DNS) Live(r *DNSRecord) (*inventory.LiveRecordSet, inventory.Presence) 
 		presence = inventory.Absent
 	}
 	return nil, presence
+}
+
+// LiveSets returns every record set that Route 53 has under a record's name.
+func (v *DNS) LiveSets(r *DNSRecord) ([]inventory.LiveRecordSet, inventory.Presence) {
+	_, scope, presence := v.findZone(r, r.Home)
+	if presence != inventory.Present {
+		return nil, presence
+	}
+	return evidence.AskWithin(v.aws, inventory.RecordSets, scope, r.HostedZone, r.Name)
 }
 
 // ZoneGone reports whether a record's whole zone is known to be gone.
@@ -194,6 +247,26 @@ func (r *DNSRecord) Matches(live *inventory.LiveRecordSet) bool {
 // StaleCopies returns those of a record's addresses that lead to nothing, or to the wrong thing.
 func (v *DNS) StaleCopies(r *DNSRecord) []*AddressCopy {
 	return slices.DeleteFunc(slices.Clone(r.copies), func(c *AddressCopy) bool { return c.VPC.ID == "" || !v.copies.Trace(c).Misdirected() })
+}
+
+// IsKeptUpToDate reports whether a record has lost only values that are dead, and has none that is known to be.
+func (v *DNS) IsKeptUpToDate(r *DNSRecord, live *inventory.LiveRecordSet) bool {
+	if r.GeneratedName != "" {
+		return v.Named(r).Gone()
+	}
+	stale := v.StaleCopies(r)
+	isStale := func(value string) bool {
+		return slices.ContainsFunc(stale, func(c *AddressCopy) bool { return c.Ref.ID == value })
+	}
+	return len(stale) > 0 && !slices.ContainsFunc(inventory.Without(r.Values, live.Values), func(value string) bool { return !isStale(value) }) &&
+		!slices.ContainsFunc(live.Values, func(value string) bool {
+			addr, vpc := inventory.SingleAddress(value), stale[0].VPC
+			if !addr.IsValid() || !v.owners.VPCContains(vpc.Scope, vpc.ID, addr) {
+				return false
+			}
+			_, presence := v.owners.Holder(vpc.Scope, vpc.ID, addr)
+			return presence == inventory.Absent
+		})
 }
 
 // FailsOver reports whether a record is a standby, or has a weight of 0, beside another that is sound.

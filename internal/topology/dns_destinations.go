@@ -37,10 +37,10 @@ func (v *DNS) Destinations(r *DNSRecord) (all []Resource) {
 	return slices.DeleteFunc(all, func(d Resource) bool { return d.ID == "" })
 }
 
-// OnPath reports whether a record leads to a recorded endpoint, or to a load balancer in front of declared targets.
+// OnPath reports whether a record leads to a recorded endpoint, or to a load balancer that is recorded or is in front of declared targets.
 func (v *DNS) OnPath(r *DNSRecord) bool {
 	return slices.ContainsFunc(v.Destinations(r), func(d Resource) bool {
-		return len(v.endpoints[d.ID]) > 0 || inventory.IsBalancerARN(d.ID) && v.servesDeclaredTargets(d)
+		return len(v.endpoints[d.ID]) > 0 || v.RecordsBalancer(d.ID) || len(v.forwardersOfBalancer[d.ID]) > 0 || inventory.IsBalancerARN(d.ID) && v.servesDeclaredTargets(d)
 	})
 }
 
@@ -79,7 +79,6 @@ func (v *DNS) servesDeclaredTargets(balancer Resource) bool {
 	return s.serving[balancer.ID]
 }
 
-// indexServingBalancers starts from what recorded listeners say, which holds even once a listener is gone.
 func (v *DNS) indexServingBalancers() {
 	scopes := map[inventory.Scope]*servingBalancers{}
 	v.serving = scopes
@@ -89,17 +88,6 @@ func (v *DNS) indexServingBalancers() {
 			scopes[scope] = &servingBalancers{serving: map[string]bool{}}
 		}
 		scopes[scope].groups = append(scopes[scope].groups, arn)
-	}
-	note := func(o *inventory.Origin, balancer string, forwards []inventory.Forward) {
-		if s := scopes[o.Scope]; s != nil && slices.ContainsFunc(forwards, func(f inventory.Forward) bool { return len(v.declared[f.TargetGroup]) > 0 }) {
-			s.serving[balancer] = true
-		}
-	}
-	for i := range v.Listeners {
-		note(&v.Listeners[i].Origin, v.Listeners[i].Balancer, v.Listeners[i].Forwards)
-	}
-	for i := range v.ListenerRules {
-		note(&v.ListenerRules[i].Origin, v.ListenerRules[i].Balancer, v.ListenerRules[i].Forwards)
 	}
 }
 

@@ -11,6 +11,8 @@ type dnsIndex struct {
 	// zoneVPCs holds the recorded VPCs of each private zone, sorted, and publicZones the zones that have none.
 	zoneVPCs    map[string][]string
 	publicZones map[string]bool
+	// privateZones also holds those that are only looked up.
+	privateZones map[string]bool
 	// These find recorded load balancers by their DNS name, by the end of their ARN, and by their name and region.
 	balancerByHost, balancerByOwnerID map[string]*inventory.LoadBalancer
 	balancersByName                   map[[2]string][]*inventory.LoadBalancer
@@ -19,11 +21,12 @@ type dnsIndex struct {
 }
 
 func newDNSIndex(r *inventory.Records) dnsIndex {
-	x := dnsIndex{zoneVPCs: map[string][]string{}, publicZones: map[string]bool{}, domainScopes: map[string]inventory.Scope{},
+	x := dnsIndex{zoneVPCs: map[string][]string{}, publicZones: map[string]bool{}, privateZones: map[string]bool{}, domainScopes: map[string]inventory.Scope{},
 		balancerByHost: map[string]*inventory.LoadBalancer{}, balancerByOwnerID: map[string]*inventory.LoadBalancer{},
 		balancersByName: map[[2]string][]*inventory.LoadBalancer{}}
 	for _, z := range r.HostedZones {
 		x.zoneVPCs[z.ID] = append(x.zoneVPCs[z.ID], z.VPCs...)
+		x.privateZones[z.ID] = x.privateZones[z.ID] || z.Private
 		x.publicZones[z.ID] = x.publicZones[z.ID] || !z.Private && !z.Data
 	}
 	for _, a := range r.ZoneAssociations {

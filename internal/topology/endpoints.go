@@ -135,3 +135,43 @@ func (ix *Index) OnlyMirrors(e *inventory.Endpoint, table string) bool {
 		return t.State == e.State && !t.Data && t.ResourceType() == "aws_route_table" && !e.DependsOn(&t.Origin)
 	})
 }
+
+// DeclaredGroupsOf returns the security groups that states give an endpoint, and the records that do. Where associations manage them, its own list only lags.
+func (ix *Index) DeclaredGroupsOf(endpoint string) (groups []string, at []*inventory.Origin) {
+	for _, a := range ix.endpointSettings[endpoint] {
+		if a.SecurityGroup != "" && !a.Deposed {
+			groups, at = append(groups, a.SecurityGroup), append(at, &a.Origin)
+		}
+	}
+	for _, e := range ix.endpoints[endpoint] {
+		if len(at) == 0 && !e.Data && !e.Deposed {
+			groups, at = e.SecurityGroups, []*inventory.Origin{&e.Origin}
+		}
+	}
+	return groups, at
+}
+
+// DeclaredTablesOf returns the route tables that states give a gateway endpoint, without those that its own list may only mirror.
+func (ix *Index) DeclaredTablesOf(endpoint string) (tables []string) {
+	for _, a := range ix.endpointSettings[endpoint] {
+		if a.RouteTable != "" && !a.Deposed {
+			tables = append(tables, a.RouteTable)
+		}
+	}
+	for _, e := range ix.endpoints[endpoint] {
+		if len(tables) == 0 && !e.Data && !e.Deposed {
+			tables = slices.DeleteFunc(slices.Clone(e.RouteTables), func(table string) bool { return ix.OnlyMirrors(e, table) })
+		}
+	}
+	return tables
+}
+
+// GatewayEndpointsLost returns the recorded gateway endpoints that a subnet has no route to since it left a table.
+func (v *PrivateLink) GatewayEndpointsLost(table string, left Departure) (lost []string) {
+	for _, e := range v.endpointsOfVPC[left.Now.VPC] {
+		if live, _ := v.Endpoint(e.Resource); live != nil && slices.Contains(live.RouteTables, table) && !slices.Contains(live.RouteTables, left.Now.ID) {
+			lost = append(lost, e.ID)
+		}
+	}
+	return lost
+}

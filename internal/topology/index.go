@@ -20,6 +20,8 @@ type Index struct {
 	dnsIndex
 	listenerIndex
 	routeIndex
+	listIndex
+	controllerIndex
 
 	endpoints    map[string][]*inventory.Endpoint
 	services     map[string][]*inventory.EndpointService
@@ -47,7 +49,7 @@ type Index struct {
 	groupRecords  map[string][]*inventory.TargetGroup
 	declared      map[string][]*inventory.Target
 	filled        map[string]bool
-	// transitOwners places the attachments and the managed route tables of transit gateways.
+	// transitOwners places transit gateways, their attachments and their managed route tables.
 	transitOwners  map[string]inventory.Scope
 	gatewayOfTable map[string]string
 	// locked holds the IDs of the endpoints, ENIs, subnets and instances that a locked state manages.
@@ -152,7 +154,9 @@ func NewIndex(f *inventory.Facts) *Index {
 		if !t.Data && t.Scope.Complete() {
 			ix.transitOwners[t.ID] = t.Scope
 		}
-		ix.gatewayOfTable[t.ID] = t.Gateway
+		if ix.gatewayOfTable[t.ID] = t.Gateway; t.Scope.Complete() && t.Gateway != "" && (!t.Data || !ix.transitOwners[t.Gateway].Complete()) {
+			ix.transitOwners[t.Gateway] = t.Scope
+		}
 	}
 	for _, t := range f.TGWAttachments {
 		if _, placed := ix.transitOwners[t.ID]; t.Scope.Complete() && (!t.Data || !placed) {
@@ -170,6 +174,7 @@ func NewIndex(f *inventory.Facts) *Index {
 		}
 	}
 	ix.addSightings(f.Remembered)
+	ix.listIndex, ix.controllerIndex = newListIndex(ix), newControllerIndex(ix)
 	return ix
 }
 

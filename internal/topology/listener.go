@@ -49,12 +49,20 @@ type listenerIndex struct {
 	balancers  map[string][]*inventory.LoadBalancer
 	forwarders []*Forwarder
 	// forwardersOfGroup lists those that are recorded with each target group, by ARN.
-	forwardersOfGroup map[string][]*Forwarder
+	forwardersOfGroup, forwardersOfBalancer map[string][]*Forwarder
+	serviceOfBalancer                       map[string]string
 }
 
 func newListenerIndex(r *inventory.Records) listenerIndex {
 	x := listenerIndex{balancers: GroupBy(r.LoadBalancers, func(b *inventory.LoadBalancer) string { return b.ARN }),
-		forwardersOfGroup: map[string][]*Forwarder{}}
+		forwardersOfGroup: map[string][]*Forwarder{}, forwardersOfBalancer: map[string][]*Forwarder{}, serviceOfBalancer: map[string]string{}}
+	for _, s := range r.EndpointServices {
+		for _, arn := range s.Balancers {
+			if !s.Deposed {
+				x.serviceOfBalancer[arn] = s.ID
+			}
+		}
+	}
 	listeners := map[string]inventory.Listener{}
 	for i := range r.Listeners {
 		l := &r.Listeners[i]
@@ -70,6 +78,7 @@ func newListenerIndex(r *inventory.Records) listenerIndex {
 	x.forwarders = slices.DeleteFunc(x.forwarders, func(f *Forwarder) bool { return f.Deposed })
 	slices.SortStableFunc(x.forwarders, func(a, b *Forwarder) int { return cmp.Compare(a.ARN, b.ARN) })
 	for _, f := range x.forwarders {
+		x.forwardersOfBalancer[f.Balancer] = append(x.forwardersOfBalancer[f.Balancer], f)
 		for _, forward := range f.Forwards {
 			x.forwardersOfGroup[forward.TargetGroup] = append(x.forwardersOfGroup[forward.TargetGroup], f)
 		}
@@ -93,6 +102,43 @@ func (x *listenerIndex) BalancerOrigins(arn string) []*inventory.Origin {
 // ForwardersOfGroup returns the listeners and rules that are recorded with a target group.
 func (x *listenerIndex) ForwardersOfGroup(arn string) []*Forwarder { return x.forwardersOfGroup[arn] }
 
+// ForwardersOfBalancer returns a load balancer's recorded listeners and rules.
+func (x *listenerIndex) ForwardersOfBalancer(arn string) []*Forwarder {
+	return x.forwardersOfBalancer[arn]
+}
+
+// GroupsOfBalancer returns the groups that a load balancer is recorded as forwarding to, sorted.
+func (x *listenerIndex) GroupsOfBalancer(arn string) (groups []string) {
+	for _, f := range x.forwardersOfBalancer[arn] {
+		for _, forward := range f.Forwards {
+			groups = append(groups, forward.TargetGroup)
+		}
+	}
+	return inventory.Sorted(groups)
+}
+
+// Listener returns a live listener, or nil if it is gone or not known.
+func (v *Balancing) Listener(arn string) *inventory.LiveListener {
+	listeners, _ := evidence.Ask(v.aws, inventory.Listeners, inventory.ScopeOfARN(arn), inventory.BalancerOfListener(arn))
+	if i := slices.IndexFunc(listeners, func(l inventory.LiveListener) bool { return l.ARN == arn }); i >= 0 {
+		return &listeners[i]
+	}
+	return nil
+}
+
+// Rule returns a recorded listener rule as it is now, or nil if it is gone or not known.
+func (v *Balancing) Rule(arn string) *inventory.LiveListenerRule {
+	i, recorded := slices.BinarySearchFunc(v.forwarders, arn, func(f *Forwarder, arn string) int { return cmp.Compare(f.ARN, arn) })
+	if !recorded || v.Listener(v.forwarders[i].Listener) == nil {
+		return nil
+	}
+	rules, _ := evidence.Ask(v.aws, inventory.ListenerRules, inventory.ScopeOfARN(arn), v.forwarders[i].Listener)
+	if i := slices.IndexFunc(rules, func(r inventory.LiveListenerRule) bool { return r.ARN == arn }); i >= 0 {
+		return &rules[i]
+	}
+	return nil
+}
+
 // WeightOf returns the weight that forwards give a group, which is 0 if they do not name it.
 func WeightOf(forwards []inventory.Forward, group string) int {
 	weight, _ := weightOf(forwards, group)
@@ -114,6 +160,8 @@ type LiveForwarder struct {
 	Gone string
 	// Forwards is where its traffic goes now. If it is gone, they are those of whatever took its place.
 	Forwards []inventory.Forward
+	// Replaced is set if it is gone, and another listener has its port.
+	Replaced bool
 }
 
 // LiveForwarder looks for a recorded listener or rule. It reports false if that could not be read.
@@ -130,7 +178,7 @@ func (v *Balancing) LiveForwarder(f *Forwarder) (LiveForwarder, bool) {
 	case i < 0:
 		gone := LiveForwarder{Gone: f.Listener}
 		if i = slices.IndexFunc(listeners, func(l inventory.LiveListener) bool { return l.Port == f.Port }); i >= 0 && !f.IsRule() {
-			gone.Forwards = listeners[i].Forwards
+			gone.Forwards, gone.Replaced = listeners[i].Forwards, true
 		}
 		return gone, true
 	}
@@ -139,7 +187,7 @@ func (v *Balancing) LiveForwarder(f *Forwarder) (LiveForwarder, bool) {
 	if i = slices.IndexFunc(rules, func(r inventory.LiveListenerRule) bool { return r.ARN == f.ARN }); i >= 0 {
 		return LiveForwarder{Forwards: rules[i].Forwards}, true
 	}
-	// Conditions are not compared, so only a rule to the same group counts as having taken its place.
+	// Only a rule to the same group counts as having taken its place.
 	gone := LiveForwarder{Gone: f.ARN}
 	for _, rule := range rules {
 		gone.Forwards = append(gone.Forwards, slices.DeleteFunc(slices.Clone(rule.Forwards), func(forward inventory.Forward) bool {
@@ -172,17 +220,20 @@ func (v *Balancing) Forwarding(f *Forwarder, live LiveForwarder, g *TargetGroup)
 	switch {
 	case live.Gone == "" && (weight > 0 || recorded == 0):
 		return AsRecorded
+	case live.Gone == "" && slices.ContainsFunc(v.twins[g.ARN], func(twin string) bool { return WeightOf(live.Forwards, twin) > 0 }):
+		return AsRecorded
 	case live.Gone == "" && len(live.Forwards) > 0 && g.Live != nil && !v.groups.NotControllerManaged(g):
 		return AsRecorded
 	case weight > 0:
 		return Replaced
-	case slices.ContainsFunc(live.Forwards, func(other inventory.Forward) bool { return other.Weight > 0 && v.hasPassingTarget(other.TargetGroup) }):
+	case slices.ContainsFunc(live.Forwards, func(other inventory.Forward) bool { return other.Weight > 0 && v.HasPassingTarget(other.TargetGroup) }):
 		return FailedOver
 	}
 	return Dropped
 }
 
-func (v *Balancing) hasPassingTarget(group string) bool {
+// HasPassingTarget reports whether some target of a group passes its health checks.
+func (v *Balancing) HasPassingTarget(group string) bool {
 	targets, _ := evidence.Ask(v.aws, inventory.Health, inventory.ScopeOfARN(group), group)
 	return slices.ContainsFunc(targets, func(t inventory.LiveTarget) bool { return (&Target{State: t.State}).Passing() })
 }
@@ -206,7 +257,7 @@ func (v *Balancing) InUse(g *TargetGroup) bool {
 				note(l.Forwards)
 			}
 		}
-		for _, f := range v.forwardersOfGroup[g.ARN] {
+		for _, f := range v.ForwardersOf(g.ARN) {
 			if live, known := v.LiveForwarder(f); known {
 				note(live.Forwards)
 			} else {
@@ -223,7 +274,7 @@ func (ix *Index) BalancersOf(g *TargetGroup) []string {
 	if g.Live != nil {
 		arns = slices.Clone(g.Live.Balancers)
 	}
-	for _, f := range ix.forwardersOfGroup[g.ARN] {
+	for _, f := range ix.ForwardersOf(g.ARN) {
 		arns = append(arns, f.Balancer)
 	}
 	return inventory.Sorted(arns)

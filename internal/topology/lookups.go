@@ -146,3 +146,8 @@ func (ix *Index) RecordedAddress(eni string) netip.Addr {
 	}
 	return netip.Addr{}
 }
+
+// ScopeOfInstance returns where an instance is recorded.
+func (ix *Index) ScopeOfInstance(id string) inventory.Scope {
+	return cmp.Or(ix.instances[id], &inventory.Instance{}).Scope
+}

@@ -161,6 +161,14 @@ func (v *Memory) rememberPlace(key, name string, scope inventory.Scope) {
 	v.located[[2]string{key, name}] = scope
 }
 
+// Note keeps a fact about a resource for later audits, for as long as each notes it again or does not check the resource.
+func (v *Memory) Note(r Resource, fact string) { v.rememberPlace(r.ID, fact, r.Scope) }
+
+// Noted reports whether an earlier audit noted a fact about a resource.
+func (v *Memory) Noted(id, fact string) bool {
+	return slices.ContainsFunc(v.sightings[id], func(s *inventory.Sighting) bool { return s.Address == fact })
+}
+
 // PlaceEndpoint returns where an endpoint that no state records is or was, if an ENI's record or memory says so.
 func (ix *Index) PlaceEndpoint(id string) (Resource, bool) {
 	if seen := ix.sightings[id]; len(seen) > 0 {

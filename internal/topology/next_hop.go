@@ -25,7 +25,7 @@ const (
 	HopSound HopFault = iota
 	HopUnknown
 	HopGone
-	// HopUnavailable is all that a blackhole tells of a next hop which is not read.
+	// HopUnavailable is a gateway that is detached or has failed, and all that a blackhole tells of a next hop which is not read.
 	HopUnavailable
 	// HopChecksSource is an ENI whose source/destination check drops the route's traffic.
 	HopChecksSource
@@ -43,7 +43,27 @@ type NextHop struct {
 // Down reports whether it is known to drop the route's traffic.
 func (h NextHop) Down() bool { return h.Fault > HopUnknown }
 
-// NextHop looks at a route's next hop. AWS is asked about ENIs and endpoints. Of other next hops, the route's own state tells.
+// scopeOfHop returns where a next hop is recorded. Both sides can record a peering connection, and the same one must count each time.
+func (ix *Index) scopeOfHop(id string) inventory.Scope {
+	scope := ix.Home(id).Scope
+	for _, g := range ix.gateways[id] {
+		if g.Scope.Complete() && (!scope.Complete() || g.Scope.Compare(scope) < 0) {
+			scope = g.Scope
+		}
+	}
+	return scope
+}
+
+// GatewayCause returns a gateway or a peering connection as the cause of an incident.
+func (ix *Index) GatewayCause(id string) Resource { return Resource{id, ix.scopeOfHop(id)} }
+
+// Gateway looks for what has an ID that inventory.GatewayTopic knows.
+func (v *Routing) Gateway(scope inventory.Scope, id string) (*inventory.LiveGateway, inventory.Presence) {
+	topic, _ := inventory.GatewayTopic(id)
+	return evidence.Ask(v.aws, topic, scope, id)
+}
+
+// NextHop looks at a route's next hop. AWS is asked about ENIs, endpoints and the VPC's own gateways. Of other next hops, the route's own state tells.
 func (v *Routing) NextHop(scope inventory.Scope, route *inventory.LiveRoute) (hop NextHop) {
 	id, presence := route.NextHop, inventory.Present
 	// In a shared VPC, the next hop can be another account's.
@@ -51,7 +71,12 @@ func (v *Routing) NextHop(scope inventory.Scope, route *inventory.LiveRoute) (ho
 		scope = home
 	}
 	v.aws.For(inventory.CheckRoutes, func() {
-		switch {
+		switch _, isGateway := inventory.GatewayTopic(id); {
+		case isGateway:
+			var gateway *inventory.LiveGateway
+			if gateway, presence = v.Gateway(scope, id); gateway != nil && gateway.Down != "" {
+				hop.Fault = HopUnavailable
+			}
 		case strings.HasPrefix(id, "eni-"):
 			var eni *inventory.LiveENI
 			if eni, presence = evidence.Ask(v.aws, inventory.ENIs, scope, id); eni != nil && DropsForwarded(eni, route.Destination) {

@@ -88,15 +88,6 @@ func covers(outer, inner netip.Prefix) bool {
 	return outer.Bits() <= inner.Bits() && outer.Contains(inner.Addr())
 }
 
-// Works reports whether a route that differs from its record still delivers traffic: to another
-// next hop that is up, as after a failover, or to the recorded one by a wider route.
-func (v *Routing) Works(r Route) bool {
-	if r.Live == nil || r.Live.Blackhole || r.State == RouteGone && r.Live.NextHop != r.Record.NextHop && !r.Live.Propagated {
-		return false
-	}
-	return !v.NextHop(r.Record.Scope, r.Live).Down()
-}
-
 // UsersOf returns the subnets and gateways whose traffic a route's table directs, and whether there may be any.
 // For a table that is gone or could not be read, they are the recorded ones.
 func (v *Routing) UsersOf(r Route) (users []string, inUse bool) {
@@ -116,10 +107,10 @@ func (v *Routing) UsersOf(r Route) (users []string, inUse bool) {
 	// AWS does not list the subnets that use the main table by default.
 	scope, vpc := r.Record.Scope, r.Table.VPC
 	var subnets []string
-	var listed inventory.Presence
-	v.aws.For(inventory.CheckRoutes, func() {
-		subnets, listed = evidence.Ask(v.aws, inventory.SubnetSearches, scope, inventory.SearchKey([]inventory.Filter{{Name: "vpc-id", Values: []string{vpc}}}))
-	})
+	all, listed := evidence.Ask(v.aws, inventory.SubnetsOfVPC, scope, vpc)
+	for _, s := range all {
+		subnets = append(subnets, s.ID)
+	}
 	tables, presence := evidence.Ask(v.aws, inventory.RouteTablesOfVPC, scope, vpc)
 	if !listed.Known() || !presence.Known() {
 		return users, true
@@ -152,17 +143,46 @@ type Departure struct {
 	Now *inventory.LiveRouteTable
 }
 
-// Departed reports whether the subnet of an association is known to use another table, while the recorded one still exists.
-func (v *Routing) Departed(record *inventory.RouteTableAssociation) (Departure, bool) {
+// Departed returns the subnets that an association gives a table, and that are known to use another while the recorded one still exists.
+func (v *Routing) Departed(record *inventory.RouteTableAssociation) (left []Departure) {
 	table, _ := evidence.Ask(v.aws, inventory.RouteTables, record.Scope, record.Table)
-	if table == nil || record.Subnet == "" || slices.Contains(table.Subnets, record.Subnet) {
-		return Departure{}, false
+	var subnets []string
+	switch {
+	case table == nil:
+	case record.MainOf != "" && !table.Main:
+		all, _ := evidence.Ask(v.aws, inventory.SubnetsOfVPC, record.Scope, record.MainOf)
+		for _, s := range all {
+			subnets = append(subnets, s.ID)
+		}
+	case record.Subnet != "" && !slices.Contains(table.Subnets, record.Subnet):
+		if subnet, _ := locate(v.part, inventory.Subnets, record.Subnet); subnet != nil {
+			subnets = []string{record.Subnet}
+		}
 	}
-	if subnet, _ := locate(v.part, inventory.Subnets, record.Subnet); subnet == nil {
-		return Departure{}, false
+	for _, subnet := range inventory.Sorted(subnets) {
+		now := v.TableOfSubnet(record.Scope, table.VPC, subnet)
+		if now != nil && now.ID != table.ID && (record.Subnet != "" || v.AssociationOf(table.VPC, subnet, now) == record) {
+			left = append(left, Departure{subnet, now})
+		}
 	}
-	now := v.TableOfSubnet(record.Scope, table.VPC, record.Subnet)
-	return Departure{record.Subnet, now}, now != nil && now.ID != table.ID
+	return left
+}
+
+// BlackholesWithin returns the blackholes that no state records, and that take part of a recorded route's range. A default route's does not count.
+func (v *Routing) BlackholesWithin(r Route) (holes []inventory.LiveRoute) {
+	wider, err := netip.ParsePrefix(r.Record.Destination)
+	if err != nil || wider.Bits() == 0 || r.Table == nil || r.Live == nil || r.State != RouteAsRecorded {
+		return nil
+	}
+	for _, route := range r.Table.Routes {
+		if !route.Blackhole || len(v.routes[RouteID(r.Table.ID, route.Destination)]) > 0 {
+			continue
+		}
+		if cidr, err := netip.ParsePrefix(route.Destination); err == nil && covers(wider, cidr) {
+			holes = append(holes, route)
+		}
+	}
+	return holes
 }
 
 // Departures returns the subnets that have left a table.
@@ -173,18 +193,11 @@ func (v *Routing) Departures(table string) []Departure {
 	}
 	for _, record := range v.associationsOfTable[table] {
 		if record.Scope.Complete() {
-			if d, left := v.Departed(record); left {
-				all = inventory.AppendNew(all, d)
-			}
+			all = inventory.AppendNew(all, v.Departed(record)...)
 		}
 	}
 	v.departures[table] = all
 	return all
-}
-
-// Differs reports whether a table treats a recorded route's traffic otherwise than recorded.
-func (v *Routing) Differs(r Route) bool {
-	return r.State != RouteAsRecorded && (!v.Works(r) || r.Live.NextHop != r.Record.NextHop)
 }
 
 // VPCOfRoute returns the VPC of a route's table, or "".
@@ -203,7 +216,7 @@ func (v *Routing) Cause(r Route) Resource {
 	hop, scope := r.Record.NextHop, r.Record.Scope
 	lost := r.State == RouteBlackhole && r.Live.NextHop == hop
 	cause := Resource{hop, scope}
-	if home := v.Home(hop).Scope; home.Complete() {
+	if home := v.scopeOfHop(hop); home.Complete() {
 		cause.Scope = home
 	}
 	v.aws.Optionally(func() {

@@ -16,9 +16,11 @@ type routeIndex struct {
 	associationsOfTable                map[string][]*inventory.RouteTableAssociation
 	associationsOfSubnet               map[string][]*inventory.RouteTableAssociation
 
-	attachmentsOfVPC map[string][]*inventory.TGWAttachment
+	mainAssociations map[string][]*inventory.RouteTableAssociation
+
+	attachments, attachmentsOfVPC map[string][]*inventory.TGWAttachment
 	// transitAssociations is by attachment, and holds propagations too.
-	transitAssociations map[string][]*inventory.TransitAssociation
+	transitAssociations, associationsOfTransitTable map[string][]*inventory.TransitAssociation
 	// transitRoutesOfTable lists each table's by destination.
 	transitRoutesOfTable map[string][]*inventory.TransitRoute
 }
@@ -40,15 +42,18 @@ func currentBy[T any, P interface {
 
 func newRouteIndex(r *inventory.Records) routeIndex {
 	ix := routeIndex{
-		routes:               currentBy(r.Routes, func(r *inventory.Route) string { return RouteID(r.Table, r.Destination) }),
-		routesOfTable:        currentBy(r.Routes, func(r *inventory.Route) string { return r.Table }),
-		routesToHop:          currentBy(r.Routes, func(r *inventory.Route) string { return r.NextHop }),
-		tables:               currentBy(r.RouteTables, func(t *inventory.RouteTable) string { return t.ID }),
-		associationsOfTable:  currentBy(r.RouteTableAssociations, func(a *inventory.RouteTableAssociation) string { return a.Table }),
-		associationsOfSubnet: currentBy(r.RouteTableAssociations, func(a *inventory.RouteTableAssociation) string { return a.Subnet }),
-		attachmentsOfVPC:     currentBy(r.TGWAttachments, func(a *inventory.TGWAttachment) string { return a.VPC }),
-		transitAssociations:  currentBy(r.TransitAssociations, func(a *inventory.TransitAssociation) string { return a.Attachment }),
-		transitRoutesOfTable: currentBy(r.TransitRoutes, func(r *inventory.TransitRoute) string { return r.Table }),
+		routes:                     currentBy(r.Routes, func(r *inventory.Route) string { return RouteID(r.Table, r.Destination) }),
+		routesOfTable:              currentBy(r.Routes, func(r *inventory.Route) string { return r.Table }),
+		routesToHop:                currentBy(r.Routes, func(r *inventory.Route) string { return r.NextHop }),
+		tables:                     currentBy(r.RouteTables, func(t *inventory.RouteTable) string { return t.ID }),
+		associationsOfTable:        currentBy(r.RouteTableAssociations, func(a *inventory.RouteTableAssociation) string { return a.Table }),
+		associationsOfSubnet:       currentBy(r.RouteTableAssociations, func(a *inventory.RouteTableAssociation) string { return a.Subnet }),
+		mainAssociations:           currentBy(r.RouteTableAssociations, func(a *inventory.RouteTableAssociation) string { return a.MainOf }),
+		attachments:                currentBy(r.TGWAttachments, func(a *inventory.TGWAttachment) string { return a.ID }),
+		associationsOfTransitTable: currentBy(r.TransitAssociations, func(a *inventory.TransitAssociation) string { return a.Table }),
+		attachmentsOfVPC:           currentBy(r.TGWAttachments, func(a *inventory.TGWAttachment) string { return a.VPC }),
+		transitAssociations:        currentBy(r.TransitAssociations, func(a *inventory.TransitAssociation) string { return a.Attachment }),
+		transitRoutesOfTable:       currentBy(r.TransitRoutes, func(r *inventory.TransitRoute) string { return r.Table }),
 	}
 	for _, routes := range ix.transitRoutesOfTable {
 		slices.SortStableFunc(routes, func(a, b *inventory.TransitRoute) int { return a.Destination.Compare(b.Destination) })
@@ -122,4 +127,41 @@ func (ix *routeIndex) TransitRoutesToward(table string, to netip.Prefix) (found 
 		}
 	}
 	return slices.DeleteFunc(found, func(r *inventory.TransitRoute) bool { return !r.Scope.Complete() })
+}
+
+// AssociationOf returns the record that gives a subnet its table, or nil. now is the table that it uses. Of several records, one that agrees with that counts.
+func (ix *routeIndex) AssociationOf(vpc, subnet string, now *inventory.LiveRouteTable) (found *inventory.RouteTableAssociation) {
+	records := ix.associationsOfSubnet[subnet]
+	if len(records) == 0 && !slices.Contains(now.Subnets, subnet) {
+		records = ix.mainAssociations[vpc]
+	}
+	for _, a := range records {
+		if a.Scope.Complete() && (found == nil || a.Table == now.ID) {
+			found = a
+		}
+	}
+	return found
+}
+
+// AttachmentRecord returns a placed record of a transit gateway attachment, or nil.
+func (ix *routeIndex) AttachmentRecord(id string) *inventory.TGWAttachment {
+	if i := slices.IndexFunc(ix.attachments[id], func(a *inventory.TGWAttachment) bool { return !a.Data && a.Scope.Complete() }); i >= 0 {
+		return ix.attachments[id][i]
+	}
+	return nil
+}
+
+// PropagationsTo returns the recorded propagations to a gateway's table.
+func (ix *routeIndex) PropagationsTo(table string) []*inventory.TransitAssociation {
+	return slices.DeleteFunc(slices.Clone(ix.associationsOfTransitTable[table]), func(a *inventory.TransitAssociation) bool { return !a.Propagation })
+}
+
+// TransitRoutesOf returns the recorded routes of a gateway's table.
+func (ix *routeIndex) TransitRoutesOf(table string) []*inventory.TransitRoute {
+	return ix.transitRoutesOfTable[table]
+}
+
+// TransitRouteOrigins returns where a route of a gateway's table is recorded.
+func (ix *routeIndex) TransitRouteOrigins(table, destination string) []*inventory.Origin {
+	return OriginsOf(slices.DeleteFunc(slices.Clone(ix.transitRoutesOfTable[table]), func(r *inventory.TransitRoute) bool { return r.Destination.String() != destination }))
 }

@@ -27,9 +27,5 @@ func (v *PrivateLink) ServiceDrift(record *inventory.EndpointService) (live *inv
 		live != nil && record.Balancers != nil && !slices.Equal(inventory.Sorted(slices.Clone(record.Balancers)), live.Balancers)
 }
 
-// BehindService reports whether a recorded endpoint service sends its traffic to a load balancer.
-func (ix *Index) BehindService(balancer string) bool {
-	return slices.ContainsFunc(ix.EndpointServices, func(s inventory.EndpointService) bool {
-		return !s.Deposed && slices.Contains(s.Balancers, balancer)
-	})
-}
+// ServiceOfBalancer returns the ID of a recorded endpoint service that sends its traffic to a load balancer, or "".
+func (ix *Index) ServiceOfBalancer(balancer string) string { return ix.serviceOfBalancer[balancer] }

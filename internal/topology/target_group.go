@@ -54,8 +54,8 @@ type TargetGroup struct {
 type Target struct {
 	ID   string
 	Port int
-	// State is its health, or "" if it is not registered.
-	State string
+	// State is its health, or "" if it is not registered. Reason is AWS's code for why it is not healthy.
+	State, Reason string
 	// Declared counts locked and deposed attachments too; Declarations does not.
 	Declared     bool
 	Declarations []*inventory.Target
@@ -178,7 +178,8 @@ func (g *TargetGroup) pair(declared []*inventory.Target, registered []inventory.
 		return targets[k]
 	}
 	for _, live := range registered {
-		get(live.ID, live.Port).State = live.State
+		t := get(live.ID, live.Port)
+		t.State, t.Reason = live.State, live.Reason
 	}
 	for _, d := range declared {
 		t := get(d.ID, d.Port)
@@ -214,8 +215,13 @@ func (v *Groups) NotControllerManaged(g *TargetGroup) bool {
 	return presence == inventory.Present && !byController(keys)
 }
 
-// OnPath reports whether a group has a path. One that only a controller fills has none.
+// OnPath reports whether a group has a path.
 func (v *Groups) OnPath(g *TargetGroup) bool {
+	return v.FilledByTerraform(g) || len(v.ForwardersOf(g.ARN)) > 0
+}
+
+// FilledByTerraform reports whether a group has or had declared targets, or fronts an endpoint.
+func (v *Groups) FilledByTerraform(g *TargetGroup) bool {
 	return v.HasDeclaredTargets(g.ARN) || len(g.Fronts) > 0 || g.Live != nil && len(v.memory.LostDeclaredTargets(g)) > 0
 }
 

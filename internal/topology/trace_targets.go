@@ -117,10 +117,27 @@ func (v *Groups) LostItsInstance(t *Target) bool {
 	return t.ENI != nil && t.ENI.Instance == "" && t.Now.Kind == "" && v.attachedENIs()[t.ENI.ID]
 }
 
-// PreservesClientIP reports whether a group is recorded as preserving the client's address on its way to an endpoint, and AWS confirms it.
+// RecordedClientIP returns a group's recorded preserve_client_ip, or nil.
+func (ix *Index) RecordedClientIP(group string) (preserve *bool) {
+	for _, r := range ix.groupRecords[group] {
+		preserve = cmp.Or(preserve, r.PreserveClientIP)
+	}
+	return preserve
+}
+
+// IsDeclaredTarget reports whether a recorded instance or ENI is a declared target, by its ID or by an address.
+func (ix *Index) IsDeclaredTarget(id string) bool {
+	addrs := []netip.Addr{cmp.Or(ix.instances[id], &inventory.Instance{}).Address}
+	if eni := ix.enis[id]; eni != nil {
+		addrs = eni.Addresses()
+	}
+	return len(ix.targetsByID()[id]) > 0 || slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return len(ix.targetsByID()[addr.String()]) > 0 })
+}
+
+// PreservesClientIP reports whether AWS says that a group preserves the client's address on its way to an endpoint, whatever its record says.
 func (v *Groups) PreservesClientIP(g *TargetGroup) bool {
-	recorded := slices.ContainsFunc(v.groupRecords[g.ARN], func(r *inventory.TargetGroup) bool { return r.PreserveClientIP != nil && *r.PreserveClientIP })
-	if !recorded || g.Live == nil || g.Live.Protocol != "tcp" && g.Live.Protocol != "tls" || !slices.ContainsFunc(g.Targets, (*Target).OnEndpoint) {
+	if g.Live == nil || g.Live.Protocol != "tcp" && g.Live.Protocol != "tls" || !slices.ContainsFunc(g.Targets, (*Target).OnEndpoint) ||
+		len(g.Live.Balancers) == 0 && !*cmp.Or(v.RecordedClientIP(g.ARN), new(false)) {
 		return false
 	}
 	live, _ := evidence.Ask(v.aws, inventory.TargetGroupAttributes, g.Scope, g.ARN)
@@ -130,7 +147,7 @@ func (v *Groups) PreservesClientIP(g *TargetGroup) bool {
 // DropsToEndpoints reports whether AWS drops a group's traffic to an endpoint's ENIs, as it does if it preserves the
 // client's address. It does not preserve that for traffic which comes through an endpoint service.
 func (v *Groups) DropsToEndpoints(g *TargetGroup) bool {
-	return v.PreservesClientIP(g) && (len(g.Live.Balancers) == 0 || slices.ContainsFunc(g.Live.Balancers, func(arn string) bool { return !v.BehindService(arn) }))
+	return v.PreservesClientIP(g) && (len(g.Live.Balancers) == 0 || slices.ContainsFunc(g.Live.Balancers, func(arn string) bool { return v.ServiceOfBalancer(arn) == "" }))
 }
 
 // Targeting returns the ARNs of the groups that declare an address which an endpoint has now, sorted.

@@ -74,8 +74,6 @@ func (v *Transit) Route(route *inventory.TransitRoute) (*inventory.LiveTransitRo
 	return evidence.AskWithin(v.aws, inventory.TransitRoutes, owner, route.Table, route.Destination.String())
 }
 
-var endedAttachment = []string{"deleted", "deleting", "failed", "failing", "rejected", "rejecting"}
-
 // Attachment looks for a recorded attachment. If it has ended, gone says how. If neither result is set, its fate is not known.
 func (v *Transit) Attachment(record *inventory.TGWAttachment) (live *inventory.LiveTGWAttachment, gone string) {
 	topic := inventory.TGWAttachments
@@ -90,7 +88,7 @@ func (v *Transit) Attachment(record *inventory.TGWAttachment) (live *inventory.L
 	switch {
 	case presence == inventory.Absent:
 		return nil, "gone"
-	case live != nil && slices.Contains(endedAttachment, live.State):
+	case live != nil && live.Ended():
 		return nil, live.State
 	}
 	return live, ""
@@ -138,7 +136,7 @@ func (v *Transit) findAssociation(record *inventory.TransitAssociation) TransitL
 	switch live, presence := evidence.Ask(v.aws, inventory.TGWAttachments, owner, record.Attachment); {
 	case !presence.Known():
 		link.Presence = presence
-	case live == nil || slices.Contains(endedAttachment, live.State):
+	case live == nil || live.Ended():
 		link.AttachmentGone = true
 	case !record.Propagation && live.RouteTable != record.Table:
 		link.Instead = live.RouteTable
@@ -158,9 +156,9 @@ func (v *Transit) Cause(attachment string) Resource {
 	return cmp.Or(v.causes.OfAttachment(attachment), associated)
 }
 
-// attachmentsTo returns the placed records of a VPC's attachments to a gateway, in an order that does not depend on that of the states.
-func (v *Transit) attachmentsTo(gateway, vpc string) (records []*inventory.TGWAttachment) {
-	for _, a := range v.attachmentsOfVPC[vpc] {
+// AttachmentsTo returns the placed records of a VPC's attachments to a gateway, in an order that does not depend on that of the states.
+func (ix *Index) AttachmentsTo(gateway, vpc string) (records []*inventory.TGWAttachment) {
+	for _, a := range ix.attachmentsOfVPC[vpc] {
 		if vpc != "" && a.Gateway == gateway && a.Scope.Complete() {
 			records = append(records, a)
 		}
@@ -186,7 +184,7 @@ func (a Attachment) Down() bool {
 // AttachmentOf looks for the attachment between a VPC and a gateway. AWS allows only one, so
 // if the records name several, all but one are out of date, and the soundest counts.
 func (v *Transit) AttachmentOf(gateway, vpc string) (best Attachment) {
-	for _, record := range v.attachmentsTo(gateway, vpc) {
+	for _, record := range v.AttachmentsTo(gateway, vpc) {
 		a := Attachment{Record: record}
 		a.Live, a.Ended = v.Attachment(record)
 		if best.Record == nil || !a.Down() && (best.Down() || best.Live == nil && a.Live != nil) {
@@ -203,3 +201,6 @@ func (v *Transit) AssociatedTable(record *inventory.TGWAttachment) string {
 	}
 	return ""
 }
+
+// ScopeOfGateway returns where a transit gateway is recorded.
+func (ix *Index) ScopeOfGateway(id string) inventory.Scope { return ix.transitOwners[id] }

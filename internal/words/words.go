@@ -81,3 +81,11 @@ func Quote(text string) string {
 		return r
 	}, text))
 }
+
+// Uncapitalised undoes Capitalised, and leaves an abbreviation such as "VPC" alone.
+func Uncapitalised(phrase string) string {
+	if len(phrase) < 2 || unicode.IsUpper(rune(phrase[1])) {
+		return phrase
+	}
+	return strings.ToLower(phrase[:1]) + phrase[1:]
+}

@@ -1,0 +1,17 @@
+package rules
+
+import (
+	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
+)
+
+var dnsZoneMismatch = Rule{
+	ID:       "dns-zone-mismatch",
+	Severity: results.Critical,
+	Fires: "A private zone is gone, or is no longer associated with a declared VPC. It is info where only the zone's own `vpc` list has the VPC and" +
+		" may lag behind a destroyed association.",
+	Quiet:  "VPCs that the zone has and no state lists.",
+	Fix:    "Apply the state that declares it. If the change was meant, put it in the configuration first.",
+	Impact: "The zone's names do not resolve in this VPC, or resolve to public addresses.",
+	check:  func(p *Pass) { checkLists(p, inventory.CheckDNS, p.VPCsOfZone, p.Net.ZoneDifferences) },
+}
