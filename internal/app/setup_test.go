@@ -30,7 +30,7 @@ func (w *world) policies(yaml string) iampolicy.Policies {
 // An SDK operation cannot be called without its input type, so the source shows every call that can be made.
 func TestPoliciesGrantExactlyTheCallsInTheSource(t *testing.T) {
 	permissions := map[string]string{"s3:ListObjectsV2": "s3:ListBucket", "s3:HeadBucket": "s3:ListBucket", "sts:GetCallerIdentity": "sts:AssumeRole"}
-	input := regexp.MustCompile(`\b(ec2|elb|route53|cloudtrail|s3|sts|dynamodb)\.(\w+)Input\b`)
+	input := regexp.MustCompile(`\b(ec2|elb|autoscaling|route53|route53resolver|cloudtrail|s3|sts|dynamodb)\.(\w+)Input\b`)
 	var needed []string
 	for name, source := range moduleSources(t) {
 		for _, match := range input.FindAllStringSubmatch(source, -1) {

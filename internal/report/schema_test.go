@@ -67,6 +67,7 @@ func TestSchemaHasTheFieldsOfTheTypes(t *testing.T) {
 	compare(schemaOf(t, "report"), reflect.TypeFor[document]())
 	compare(schemaOf(t, "paths"), reflect.TypeFor[pathList]())
 	compare(schemaOf(t, "explain"), reflect.TypeFor[present.Explanation]())
+	compare(schemaOf(t, "reach"), reflect.TypeFor[present.Reachability]())
 }
 
 func validate(t *testing.T, schema, output string) {

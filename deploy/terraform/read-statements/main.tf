@@ -43,14 +43,32 @@ locals {
 
   check_actions = {
     listeners = [
+      "autoscaling:DescribeAutoScalingGroups",
       "elasticloadbalancing:DescribeListeners",
+      "elasticloadbalancing:DescribeLoadBalancerAttributes",
       "elasticloadbalancing:DescribeRules",
       "elasticloadbalancing:DescribeTargetGroupAttributes",
     ]
-    dns      = ["route53:GetHostedZone", "route53:ListHostedZones", "route53:ListResourceRecordSets"]
-    routes   = ["ec2:DescribeRouteTables", "ec2:GetTransitGatewayRouteTableAssociations", "ec2:GetTransitGatewayRouteTablePropagations"]
+    dns = [
+      "ec2:DescribeVpcAttribute",
+      "route53:GetHostedZone",
+      "route53:ListHostedZones",
+      "route53:ListResourceRecordSets",
+      "route53resolver:ListResolverEndpoints",
+      "route53resolver:ListResolverRuleAssociations",
+      "route53resolver:ListResolverRules",
+    ]
+    routes = [
+      "ec2:DescribeEgressOnlyInternetGateways",
+      "ec2:DescribeInternetGateways",
+      "ec2:DescribeNatGateways",
+      "ec2:DescribeRouteTables",
+      "ec2:DescribeVpcPeeringConnections",
+      "ec2:GetTransitGatewayRouteTableAssociations",
+      "ec2:GetTransitGatewayRouteTablePropagations",
+    ]
     services = ["ec2:DescribeVpcEndpointServiceConfigurations"]
-    firewall = ["ec2:DescribeSecurityGroups", "ec2:GetManagedPrefixListEntries"]
+    firewall = ["ec2:DescribeNetworkAcls", "ec2:DescribeSecurityGroups", "ec2:GetManagedPrefixListEntries"]
     changes  = ["cloudtrail:LookupEvents"]
   }
 
