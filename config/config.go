@@ -188,6 +188,16 @@ type Slack struct {
 	Routes   []Route  `yaml:"routes"`
 }
 
+// TagKeys returns the keys of the tags that routes select by, sorted.
+func (s Slack) TagKeys() []string {
+	var keys []string
+	for _, route := range s.Routes {
+		keys = slices.AppendSeq(keys, maps.Keys(route.Tags))
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
 // Route sends the alerts that match all its selectors to a channel or a webhook.
 // An alert goes to every route that matches it, or else to the default destination.
 type Route struct {
@@ -195,6 +205,8 @@ type Route struct {
 	Accounts    []string `yaml:"accounts"`
 	Rules       []string `yaml:"rules"`
 	MinSeverity string   `yaml:"min_severity"`
+	// Tags holds a glob for the value of each tag. One recorded resource of the incident must match them all.
+	Tags map[string]string `yaml:"tags"`
 
 	Channel string `yaml:"channel"`
 	// WebhookEnv names the environment variable that holds the webhook URL.

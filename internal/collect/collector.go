@@ -63,6 +63,8 @@ type Options struct {
 	// ManagedGroups holds globs over the names or ARNs of target groups that a controller fills.
 	ManagedGroups []string
 	Networks      []Network
+	// TagKeys names the tags to keep from states, besides Name.
+	TagKeys []string
 
 	// LockMaxAge is the age past which a lock is taken to be abandoned; 0 means two hours.
 	LockMaxAge time.Duration

@@ -108,7 +108,7 @@ func (c *collection) fetch(ctx context.Context, d *download) *content {
 	}
 	cached, got := cmp.Or(c.cache[cand.name], noContent), &content{}
 	opened, err := cand.from.Open(ctx, c.reading, cand.entry, cached.version, func(body io.Reader, size int64) {
-		got.state, got.err = decode(body, size, cand.claimed(), room)
+		got.state, got.err = decode(body, size, cand.claimed(), room, c.opts.TagKeys)
 	})
 	switch {
 	case errors.Is(err, source.ErrNotModified):
@@ -135,16 +135,16 @@ func (c *collection) fetch(ctx context.Context, d *download) *content {
 		}
 		defer clear(plaintext)
 		got.encrypted = true
-		got.state, got.err = tfstate.Decode(bytes.NewReader(plaintext))
+		got.state, got.err = tfstate.Decode(bytes.NewReader(plaintext), c.opts.TagKeys...)
 	}
 	got.version, got.modified = opened.Version, opened.Modified
 	return got
 }
 
 // decode reads content. Of what is too large, only the start is read, to see if it is a state at all.
-func decode(r io.Reader, size int64, claimed bool, room tfstate.Room) (*inventory.State, error) {
+func decode(r io.Reader, size int64, claimed bool, room tfstate.Room, tagKeys []string) (*inventory.State, error) {
 	if size <= tfstate.MaxSize {
-		return tfstate.DecodeWithin(r, size, room)
+		return tfstate.DecodeWithin(r, size, room, tagKeys...)
 	}
 	if _, err := tfstate.Decode(io.LimitReader(r, 4<<10)); !claimed && errors.Is(err, tfstate.ErrNotState) && !errors.Is(err, tfstate.ErrEmpty) {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 // AWS.Config, is left for the caller to set.
 func OptionsFrom(cfg config.Config) Options {
 	opts := Options{Exclude: cfg.Exclude, Accounts: cfg.Only.Accounts, Regions: cfg.Only.Regions, AWS: awsFrom(cfg),
-		ManagedGroups: cfg.ManagedGroups, LockMaxAge: cfg.LockMaxAge, ConfirmAfter: cfg.ConfirmAfter, Checks: inventory.ChecksOf(cfg.Checks.All())}
+		ManagedGroups: cfg.ManagedGroups, TagKeys: cfg.Slack.TagKeys(), LockMaxAge: cfg.LockMaxAge, ConfirmAfter: cfg.ConfirmAfter, Checks: inventory.ChecksOf(cfg.Checks.All())}
 	opts.Shard, opts.Shards = cfg.ShardOf()
 	for _, state := range cfg.States {
 		opts.Sources = append(opts.Sources, Source{Location: state.Source, Account: state.Account, Region: state.Region,

@@ -61,7 +61,7 @@ func TestJoinStampsEveryKindOfRecord(t *testing.T) {
 			kinds++
 		}
 	}
-	if want := reflect.TypeFor[Records]().NumField() - 1; kinds != want || len(all.Filled) != 2 || part.Refs[0].State != "" {
+	if want := reflect.TypeFor[Records]().NumField() - 2; kinds != want || all.Tagged[1].State != "second" || len(all.Filled) != 2 || part.Refs[0].State != "" {
 		t.Errorf("%d of %d kinds were stamped, with %d filled groups; the part now says %q", kinds, want, len(all.Filled), part.Refs[0].State)
 	}
 }

@@ -60,6 +60,7 @@ type Records struct {
 	Configured []Configured
 	Fillers    []Filler
 	Foreign    []Foreign
+	Tagged     []Tagged
 
 	Refs []Ref
 	// Filled lists ARNs of groups that the state hands to ECS, Auto Scaling, CodeDeploy or a controller.
@@ -84,11 +85,11 @@ type Links struct {
 	Custom bool
 }
 
-// Kinds yields the records of each kind, in the order of the fields.
+// Kinds yields the records of each kind, in the order of the fields. It leaves out Tagged, which only repeats their resources.
 func (r *Records) Kinds() iter.Seq[iter.Seq[Record]] {
 	return func(yield func(iter.Seq[Record]) bool) {
 		for _, list := range reflect.ValueOf(r).Elem().Fields() {
-			if !yield(recordsIn(list, 0, list.Len())) {
+			if list.Type() != reflect.TypeFor[[]Tagged]() && !yield(recordsIn(list, 0, list.Len())) {
 				return
 			}
 		}

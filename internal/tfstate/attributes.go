@@ -37,13 +37,11 @@ func (d *decoder) attributes(kind string, in *instance) {
 			}
 		case "region":
 			in.placing.region = d.build.internBytes(scalar(value))
-		case "tags_all":
-			continue
 		}
 		if keep {
 			d.flat.keep(d.name, value)
 		}
-		if string(d.name) != "tags" {
+		if string(d.name) != "tags" && string(d.name) != "tags_all" {
 			d.flat.search(d.name, value, in)
 		}
 	}

@@ -18,9 +18,10 @@ type builder struct {
 	// weight estimates the bytes of the records and of the strings that they share.
 	weight int
 	// err is the first recorded resource that could not be understood.
-	err     error
-	flat    *flattener
-	current *recording
+	err       error
+	flat      *flattener
+	current   *recording
+	tagKeeper tagKeeper
 	// shared holds one copy of each string that many records repeat.
 	shared map[string]string
 	// These maps save parsing the same text for every instance.
@@ -205,7 +206,7 @@ func (b *builder) finish() *inventory.State {
 		slices.SortFunc(p.Acting, inventory.Scope.Compare)
 		slices.SortFunc(p.Seen, inventory.Scope.Compare)
 	}
-	b.state.Filled = inventory.Sorted(b.state.Filled)
+	b.state.Filled, b.state.Tagged = inventory.Sorted(b.state.Filled), slices.Clone(b.state.Tagged)
 	// These outlive the audit, so they keep no spare capacity.
 	b.state.Managed, b.state.SecurityGroups = slices.Clone(inventory.Sorted(b.state.Managed)), slices.Clone(b.state.SecurityGroups)
 	return b.state

@@ -53,13 +53,16 @@ type decoder struct {
 
 // Decode reads a state in format 4 or 3, or the output of `terraform show -json`.
 // Its errors name the cause and quote nothing from the input. For a state that
-// OpenTofu has encrypted, the error is an *Encrypted.
-func Decode(r io.Reader) (*inventory.State, error) { return DecodeWithin(r, 0, unlimited) }
+// OpenTofu has encrypted, the error is an *Encrypted. Of tags it keeps Name and tagKeys.
+func Decode(r io.Reader, tagKeys ...string) (*inventory.State, error) {
+	return DecodeWithin(r, 0, unlimited, tagKeys...)
+}
 
 // DecodeWithin is Decode for a caller that shares memory among several states.
 // A size above 0 is that of the input, and halves the memory that an encrypted state takes.
-func DecodeWithin(r io.Reader, size int64, room Room) (*inventory.State, error) {
+func DecodeWithin(r io.Reader, size int64, room Room, tagKeys ...string) (*inventory.State, error) {
 	d, raw := newStateDecoder(), buffered(r)
+	d.build.tagKeeper = keepingTags(tagKeys)
 	switch {
 	case isGzip(raw):
 		return nil, explainGzip(raw)

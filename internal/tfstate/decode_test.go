@@ -116,8 +116,8 @@ func TestNoSecretIsKept(t *testing.T) {
 			"sensitive_attributes": [[{"type": "get_attr", "value": "filter"}, {"type": "index", "value": {"value": 0, "type": "number"}}]]}`),
 		resourceV4("data.aws_subnets.tagged", `{"attributes": {"ids": [], "tags": {"Key": "hunter2"}},
 			"sensitive_attributes": [[{"type": "get_attr", "value": "tags"}]]}`),
-		resourceV4("aws_instance.web", withAttributes(`"id": "i-1", "user_data": "hunter2", "tags": {"Name": "hunter2"}`)),
-		resourceV4("aws_lb_target_group.api", withAttributes(`"arn": "$GROUP", "name": "hunter2", "tags": {"Name": "hunter2"}`)),
+		resourceV4("aws_instance.web", withAttributes(`"id": "i-1", "user_data": "hunter2", "tags": {"Token": "hunter2"}`)),
+		resourceV4("aws_lb_target_group.api", withAttributes(`"arn": "$GROUP", "name": "hunter2", "tags": {"Token": "hunter2"}`)),
 	}
 	// Deposed instances are recorded although every attribute is of the wrong shape.
 	for kind := range recorders {

@@ -51,6 +51,7 @@ func (r *recording) record() bool {
 		identified = recorder.record(r) || !recorder.essential
 	}
 	r.settings()
+	r.keptTags()
 	for _, f := range r.in.visible() {
 		r.recordFound(f)
 	}
