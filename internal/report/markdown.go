@@ -120,7 +120,7 @@ func markdownIncident(in present.Incident, plan bool) string {
 		p.block(stateItems("", present.States(in.Locations)))
 	}
 	if steps := in.FixSteps(); len(steps) > 0 {
-		p.block("**" + fixHeading(plan) + "**")
+		p.block("**" + fixHeading(plan, steps) + "**")
 		p.steps(steps, maxSteps)
 	}
 	return p.String()

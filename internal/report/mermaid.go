@@ -18,7 +18,8 @@ const maxPictured = 10
 // picture draws an incident's chain or broken path in Mermaid, or returns "".
 func picture(in present.Incident) string {
 	switch {
-	case len(in.Chain) > 0:
+	// Two links say no more than the cause does.
+	case len(in.Chain) > 2:
 		return chainPicture(in.Chain)
 	case slices.ContainsFunc(in.Path, func(hop results.Hop) bool { return hop.Broken }):
 		return pathPicture(in)

@@ -85,7 +85,7 @@ func (t *terminal) incident(in present.Incident, position string) {
 		t.states(present.States(in.Locations))
 	}
 	if steps := in.FixSteps(); len(steps) > 0 {
-		t.heading(fixHeading(t.Plan))
+		t.heading(fixHeading(t.Plan, steps))
 		t.steps(steps, maxSteps)
 	}
 }

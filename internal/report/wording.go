@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/present"
@@ -18,11 +19,14 @@ func reportTitle(plan bool) string {
 	return "enidrift audit"
 }
 
-func fixHeading(plan bool) string {
-	if plan {
+func fixHeading(plan bool, steps []present.Step) string {
+	switch {
+	case !plan:
+		return "Fix: read each step, then paste it into a shell"
+	case slices.ContainsFunc(steps, func(s present.Step) bool { return s.Script != "" }):
 		return "Fix: merge into your configuration"
 	}
-	return "Fix: read each step, then paste it into a shell"
+	return "Fix"
 }
 
 func tableHeading(group string) string {
