@@ -48,6 +48,11 @@ func place(f *inventory.Facts, states []*candidate, permits func(inventory.Scope
 	for i := range f.SubnetLookups {
 		p.placeLookup(&f.SubnetLookups[i])
 	}
+	for _, g := range f.Gateways {
+		if g.ENI != "" && g.Scope.Complete() {
+			p.owners[g.ENI] = g.Scope
+		}
+	}
 	p.placeRefs()
 	p.placeHostedZones()
 	p.resolveNamedGroups()

@@ -29,6 +29,8 @@ type Gateway struct {
 	ID string
 	// VPC is empty for a NAT gateway, which has a Subnet, and for an internet gateway that is recorded as detached.
 	VPC, Subnet string
+	// ENI is a NAT gateway's.
+	ENI string
 }
 
 // Links implements Record.

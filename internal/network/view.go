@@ -133,7 +133,7 @@ func (v *View) HostOfENI(eni *inventory.LiveENI, scope inventory.Scope, addr net
 		Public: eni.Public, Owner: eni.Owner, Managed: eni.Owner.Kind == inventory.OwnerBalancer}
 	switch {
 	case eni.Endpoint != "":
-		if endpoint, _ := v.net.PrivateLink.Endpoint(topology.Resource{ID: eni.Endpoint, Scope: scope}); endpoint != nil {
+		if endpoint, _ := v.net.PrivateLink.Endpoint(topology.Resource{ID: eni.Endpoint, Scope: scope}); endpoint != nil && len(endpoint.SecurityGroups) > 0 {
 			host.Groups = v.groupsOfEndpoint(endpoint, scope)
 		}
 	case eni.Instance != "" && eni.Device == 0 && v.undone != nil:

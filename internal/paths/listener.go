@@ -105,8 +105,11 @@ func (b *Builder) judgeSettings(s *Stage, f *topology.Forwarder) {
 	}
 }
 
+// WorkingMark is what alert memory notes of the resource of a path that has worked, and of its load balancers.
+const WorkingMark = "carried traffic"
+
 // toListeners yields a path for each recorded listener or rule that gives its own answer, such as a redirect,
-// and for each managed load balancer that something leads to and that has no listener at all.
+// and for each managed load balancer that has worked, that something still leads to, and that has no listener at all.
 func (b *Builder) toListeners() iter.Seq[*Path] {
 	return func(yield func(*Path) bool) {
 		if !b.runs(inventory.CheckListeners) {
@@ -135,7 +138,7 @@ func (b *Builder) toListener(f *topology.Forwarder) *Path {
 }
 
 func (b *Builder) toDeafBalancer(lb *inventory.LoadBalancer) *Path {
-	if len(b.ForwardersOfBalancer(lb.ARN)) > 0 || len(b.namesOf(lb.ARN)) == 0 && b.ServiceOfBalancer(lb.ARN) == "" {
+	if !b.Memory.Noted(lb.ARN, WorkingMark) || len(b.ForwardersOfBalancer(lb.ARN)) > 0 || len(b.namesOf(lb.ARN)) == 0 && b.ServiceOfBalancer(lb.ARN) == "" {
 		return nil
 	}
 	if listeners, presence := evidence.Ask(b.AWS, inventory.Listeners, lb.Scope, lb.ARN); presence != inventory.Present || len(listeners) > 0 {

@@ -76,10 +76,10 @@ func TestPathsThroughGroupsAndEndpoints(t *testing.T) {
 		},
 		"a group with a weight of 0 is not in use": func(w *World) {
 			l := w.StoreLink(w.Link())
-			l.Balancer.Listeners()[0].Weigh(fakeaws.Weighted{Group: l.Group}, fakeaws.Weighted{Group: w.Web(), Weight: 1})
+			l.Balancer.Listeners()[0].Weigh(fakeaws.Weighted{Group: l.Group}, fakeaws.Weighted{Group: w.Web(w.A.ENI().IP), Weight: 1})
 			w.Store("front", l.Front()...)
-			path, _ := onlyPath(w, w.Quiet())
-			w.Equal("in use", path.InUse, false)
+			paths := w.Quiet().Paths
+			w.Equal("in use", []bool{paths[0].InUse, paths[1].InUse}, []bool{false, true})
 		},
 		"a stage that may not be read is unknown": func(w *World) {
 			w.Store("front", w.StoreLink(w.Link()).Front()...)
@@ -87,7 +87,7 @@ func TestPathsThroughGroupsAndEndpoints(t *testing.T) {
 			path, stages := onlyPath(w, w.Expect(Gap("access-denied")))
 			w.Equal("path and listener", []string{string(path.Status), stages[1]}, []string{"unknown", "listener unknown"})
 		},
-		"a group that only a controller fills has none": func(w *World) {
+		"a controller's group with no recorded listener has none": func(w *World) {
 			w.Store("app", ECSService(w.Web(w.A.ENI().IP)))
 			w.Equal("paths", w.Quiet().Paths, []results.Path{})
 		},

@@ -40,6 +40,7 @@ func TestRoutePaths(t *testing.T) {
 	Cases{
 		"healthy, and then without its association": func(w *World) {
 			tr := w.Transit(w.Home)
+			tr.Gateway.AttachVPC(NewNetwork(w.Home, "10.7").A)
 			recorded(w, tr, tr.Attachment.RecordAssociation(AssociationAddress, tr.Table), tr.Route.Record(RouteAddress))
 			report := w.Quiet()
 			w.Equal("to an ENI", stagesOfRoute(w, report, "0.0.0.0/0"), path("ok"))
@@ -56,9 +57,9 @@ func TestRoutePaths(t *testing.T) {
 			recorded(w, tr, tr.Route.Record(RouteAddress), hidden.Record(RouteAddress+"_hidden"), lost.Record(RouteAddress+"_lost"),
 				tr.Table.Route("10.0.0.0/8", tr.Attachment).Record(RouteAddress+"_all"))
 			hidden.Delete()
-			w.Equal("stages", stagesOfRoute(w, w.Audit(), "10.0.0.0/8"), path("ok", attached, "transit-gateway-route ok"))
+			w.Equal("stages", stagesOfRoute(w, w.Audit(), "10.0.0.0/8"), path("ok", attached, associated, "transit-gateway-route ok"))
 			lost.Delete()
-			w.Equal("stages", stagesOfRoute(w, w.Audit(), "10.0.0.0/8"), path("degraded", attached, "transit-gateway-route broken", "transit-gateway-route ok"))
+			w.Equal("stages", stagesOfRoute(w, w.Audit(), "10.0.0.0/8"), path("degraded", attached, associated, "transit-gateway-route broken", "transit-gateway-route ok"))
 		},
 		"an ENI that never forwarded is down, but is no drift": func(w *World) {
 			eni := w.C.ENI()

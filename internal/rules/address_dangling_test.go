@@ -107,7 +107,7 @@ func TestAddressDangling(t *testing.T) {
 		"a Resolver rule is critical, and anything else a warning": func(w *World) {
 			eni := w.A.ENI()
 			w.Store("app", eni.Record("aws_network_interface.dns"), w.A.Record("aws_subnet.a"), fakeaws.Output("server", eni.IP),
-				fakeaws.Generic("aws_route53_resolver_rule.corp", map[string]any{"id": "rslvr-rr-1", "target_ip": []any{map[string]any{"ip": eni.IP}}}),
+				w.VPC.ResolverEndpoint(w.B).Rule("corp.example", eni.IP).Record("aws_route53_resolver_rule.corp"),
 				Holding("aws_vpc_dhcp_options.main", "domain_name_servers", []string{eni.IP, "10.0.0.2", "10.0.1.77"}))
 			w.Quiet()
 			eni.Delete()

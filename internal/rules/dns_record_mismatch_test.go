@@ -37,16 +37,16 @@ func TestDNSRecordMismatch(t *testing.T) {
 				group := w.VPC.TargetGroup(name, 80).Register(target)
 				sets = append(sets, zone.Alias(name, lb.DNSName))
 				records = append(records, append(Declare(group, target), sets[i].Record("aws_route53_record."+name),
-					listener.Rule(i+1, group).Record("aws_lb_listener_rule."+name).With("condition",
-						[]any{map[string]any{"host_header": []any{map[string]any{"values": []string{name + ".*"}}}}}))...)
+					listener.Rule(i+1, group).SetHosts(name+".*").Record("aws_lb_listener_rule."+name))...)
 			}
 			w.Store("web", records...)
 			sets[0].Delete()
 			w.Equal("stages", dnsStages(w.Expect(Critical(rule, "shop.corp.internal"))), []string{"blog.corp.internal ok on ok", "shop.corp.internal broken on broken"})
 		},
 		"its zone is gone": func(w *World) {
-			link(w).Zone.Delete()
-			w.Incident(w.Expect(Critical(rule, AliasName, AddressesName)))
+			zone := link(w).Zone
+			zone.Delete()
+			w.Incident(w.Expect(Critical(rule, AliasName, AddressesName), Critical("dns-zone-mismatch", zone.ID)))
 		},
 		"it has other values": func(w *World) {
 			link(w).Addresses.SetValues("10.0.3.9")
@@ -66,8 +66,28 @@ func TestDNSRecordMismatch(t *testing.T) {
 			record.SetAlias("dualstack." + strings.ToUpper(n.Endpoint.DNSName) + ".")
 			w.Equal("stages", dnsStages(w.Quiet()), []string{"*.api.corp.internal ok on ok"})
 		},
-		"a record on no path is not even read": func(w *World) {
+		"any record of a private zone is compared": func(w *World) {
 			n := newNamed(w)
+			record := n.zone.RecordSet("mail", "CNAME", "mail.example.com")
+			n.storeDNS(w, record)
+			record.SetValues("other.example.com")
+			w.Expect(Warning(rule, "mail.corp.internal"))
+			record.Delete()
+			w.Expect(Critical(rule, "mail.corp.internal"))
+			n.zone.RecordSet("*", "CNAME", "mail.example.com")
+			w.Expect(Warning(rule, "mail.corp.internal"))
+		},
+		"something keeps a record on no path up to date": func(w *World) {
+			n, old := newNamed(w), w.C.ENI()
+			record := n.zone.RecordSet("host", "A", old.IP)
+			n.storeDNS(w, record)
+			record.SetValues(w.C.ENI().IP)
+			old.Delete()
+			w.Expect(Info(rule, "host.corp.internal"), Info("address-dangling", old.IP))
+		},
+		"a public record on no path is not even read": func(w *World) {
+			n := newNamed(w)
+			n.zone = w.Home.HostedZone("example.com")
 			record := n.zone.RecordSet("host", "A", w.A.ENI().IP)
 			n.storeDNS(w, record)
 			record.Delete()
@@ -79,7 +99,7 @@ func TestDNSRecordMismatch(t *testing.T) {
 			n.zone = w.Stranger().HostedZone("corp.internal", w.VPC)
 			n.storeDNS(w, n.zone.Alias("api", n.Endpoint.DNSName))
 			report := w.Quiet()
-			w.Equal("not verified", notVerifiedResources(report), []string{"api.corp.internal"})
+			w.Equal("not verified", notVerifiedResources(report), []string{n.zone.ID, "api.corp.internal"})
 			w.Equal("stages", dnsStages(report), []string{"api.corp.internal unknown on unknown"})
 		},
 		"a zone in the caller's account serves another's endpoint": func(w *World) {

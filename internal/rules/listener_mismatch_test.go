@@ -70,8 +70,7 @@ func TestListenerMismatch(t *testing.T) {
 			listener := w.VPC.LoadBalancer("pods", w.A).Listen(80, group)
 			w.Store("app", append(Declare(group), listener.Record("aws_lb_listener.pods"))...)
 			listener.Delete()
-			w.Quiet()
-			w.Equal("calls", w.Cloud.Calls("DescribeListeners"), 0)
+			w.Expect(Critical(rule, listener.ARN))
 		},
 		"a rule is deleted, and then created again by hand": func(w *World) {
 			group, listener, r := routed(w)
@@ -83,7 +82,7 @@ func TestListenerMismatch(t *testing.T) {
 		"a rule goes with its listener": func(w *World) {
 			_, listener, r := routed(w)
 			listener.Delete()
-			w.Equal("cause", w.Incident(w.Expect(Critical(rule, r.ARN))).Resource, listener.ARN)
+			w.Equal("cause", w.Incident(w.Expect(Critical(rule, r.ARN, listener.ARN))).Resource, listener.ARN)
 		},
 		"a denied call blinds this rule alone": func(w *World) {
 			l, listener := served(w)

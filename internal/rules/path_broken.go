@@ -27,9 +27,6 @@ var pathBroken = Rule{
 	Impact: "No client gets an answer.",
 }
 
-// workingMark is what alert memory notes of the resource of a path that has worked, and of its load balancers.
-const workingMark = "carried traffic"
-
 // CheckPath runs path-broken on one path, which was built with this evidence.
 func (r *Result) CheckPath(path *paths.Path, built *evidence.Evidence) {
 	p := r.pass(&pathBroken)
@@ -42,10 +39,10 @@ func (r *Result) CheckPath(path *paths.Path, built *evidence.Evidence) {
 		if held {
 			p.AWS.MarkIncomplete()
 		}
-		if p.Memory.Noted(path.ID, workingMark) || path.InUse && (path.Status == results.StatusOK || path.Status == results.StatusDegraded) {
+		if p.Memory.Noted(path.ID, paths.WorkingMark) || path.InUse && (path.Status == results.StatusOK || path.Status == results.StatusDegraded) {
 			for _, id := range append([]string{path.ID}, path.Balancers...) {
 				if path.IsLedTo(p.Index) {
-					p.Memory.Note(topology.Resource{ID: id, Scope: path.Scope}, workingMark)
+					p.Memory.Note(topology.Resource{ID: id, Scope: path.Scope}, paths.WorkingMark)
 				}
 			}
 		}
@@ -76,7 +73,7 @@ func (p *Pass) checkBrokenPath(path *paths.Path) {
 		v.Command = []string{"elbv2", "describe-load-balancers", "--load-balancer-arns", first.ID}
 	case !all(func(n *paths.Node) bool { return n.AsRecorded }), p.hasFinding(path):
 		return
-	case p.Memory.Noted(path.ID, workingMark) && path.IsLedTo(p.Index):
+	case p.Memory.Noted(path.ID, paths.WorkingMark) && path.IsLedTo(p.Index):
 		v.Title = "Configuration has closed " + path.Name() + " to every client"
 		v.Message += " The path worked in an earlier audit, and nothing on it differs from the states."
 		v.Advice = "Undo the apply or the change that closed it. If it is being retired, remove what leads to it, or add this under ignore in the config: " +

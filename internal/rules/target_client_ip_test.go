@@ -36,8 +36,10 @@ func TestTargetClientIP(t *testing.T) {
 			w.Store("service", w.Home.EndpointService(l.Balancer).Record("aws_vpc_endpoint_service.api"))
 			w.Expect(Info("target-client-ip", l.Group.ID))
 		},
-		"targets that are no endpoint's, and groups that do not preserve, cost no call": func(w *World) {
-			w.StoreLink(w.Link())
+		"turned on by hand": func(w *World) {
+			w.Expect(Critical("target-client-ip", w.StoreLink(w.Link()).Group.PreserveClientIP(true).ID))
+		},
+		"targets that are no endpoint's cost no call": func(w *World) {
 			server := w.A.Instance()
 			w.Store("web", Declare(w.Web(server.IP).PreserveClientIP(true), server.IP)...)
 			w.Quiet()

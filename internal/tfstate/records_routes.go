@@ -64,7 +64,7 @@ func (r *recording) routeTableAssociation() bool {
 // gateway records a gateway or a peering connection, or the resource that attaches an internet gateway.
 func (r *recording) gateway() bool {
 	g := inventory.Gateway{Origin: r.origin, ID: r.intern(cmp.Or(r.id("internet_gateway_id", "igw-"), r.idIf("id", "igw-", "eigw-", "nat-", "pcx-"))),
-		VPC: r.vpcID(), Subnet: r.subnetID()}
+		VPC: r.vpcID(), Subnet: r.subnetID(), ENI: r.id("network_interface_id", "eni-")}
 	r.supplies(g.ID)
 	// A request for a peering connection that nobody has accepted was never meant to carry traffic yet.
 	if status := r.text("accept_status"); status != "" && status != "active" {

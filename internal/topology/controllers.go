@@ -3,6 +3,7 @@ package topology
 import (
 	"slices"
 
+	"github.com/enidrift/enidrift/internal/evidence"
 	"github.com/enidrift/enidrift/internal/inventory"
 )
 
@@ -105,9 +106,15 @@ func (v *Balancing) Stranded(g *TargetGroup) (twin string, by *Forwarder) {
 			slices.ContainsFunc(live.Forwards, func(other inventory.Forward) bool { return other.Weight > 0 && other.TargetGroup != g.ARN }) {
 			continue
 		}
-		if i := slices.IndexFunc(v.twins[g.ARN], v.HasPassingTarget); i >= 0 {
+		if i := slices.IndexFunc(v.twins[g.ARN], v.mayServe); i >= 0 {
 			return v.twins[g.ARN][i], f
 		}
 	}
 	return "", nil
+}
+
+// mayServe reports whether a group has a target that passes its checks, or that is not checked since nothing forwards to the group.
+func (v *Balancing) mayServe(group string) bool {
+	targets, _ := evidence.Ask(v.aws, inventory.Health, inventory.ScopeOfARN(group), group)
+	return v.HasPassingTarget(group) || slices.ContainsFunc(targets, func(t inventory.LiveTarget) bool { return t.Reason == "Target.NotInUse" })
 }

@@ -28,6 +28,9 @@ type Stack struct {
 	instance *fakeaws.Instance
 	eni      *fakeaws.ENI
 	service  *fakeaws.EndpointService
+	list     *fakeaws.PrefixList
+	nat      *fakeaws.NextHop
+	resolver *fakeaws.ResolverRule
 }
 
 func NewEstate(t *rapid.T) *Estate {
@@ -48,6 +51,8 @@ func NewEstate(t *rapid.T) *Estate {
 		s.eni = n.A.ENI().Attach(s.instance, 1)
 		s.routing, s.names = n.Routing(s.eni, s.Gateway), n.Names(s.Link)
 		s.service = n.VPC.Owner.EndpointService(n.VPC.LoadBalancer("provider", n.A))
+		s.list, s.nat = n.VPC.Owner.PrefixList("offices", "198.51.100.0/24"), n.B.NATGateway()
+		s.resolver = n.VPC.ResolverEndpoint(n.B).Rule("corp.example", "198.51.100.2").Associate(n.VPC)
 		e.Stacks = append(e.Stacks, s)
 
 		old := rapid.Bool().Draw(t, "provider 5")
@@ -73,7 +78,8 @@ func (s *Stack) record() []fakeaws.Resource {
 	defer s.Group.PreserveClientIP(false)
 	return slices.Concat(s.Upstream(), s.Downstream(), s.Front(), s.routing.Records(), s.names.DNS(), s.names.Rules(), []fakeaws.Resource{
 		s.A.Record("aws_subnet.a"), s.B.Record("aws_subnet.b"), s.C.Record("data.aws_subnet.c"), Holding("random_shuffle.c", "result", []string{s.C.ID}),
-		s.service.Record("aws_vpc_endpoint_service.x"),
+		s.service.Record("aws_vpc_endpoint_service.x"), s.VPC.Record("aws_vpc.x"), s.VPC.DefaultACL().Record("aws_default_network_acl.x"),
+		s.list.Record("aws_ec2_managed_prefix_list.x"), s.nat.Record("aws_nat_gateway.x"), s.resolver.RecordAssociation("aws_route53_resolver_rule_association.x", s.VPC),
 		s.instance.Record("aws_instance.x"), s.eni.Record("aws_network_interface.x"), s.eni.RecordAttachment("aws_network_interface_attachment.x"),
 		s.Gateway.Record(GatewayAddress), s.Attachment.Record(AttachmentAddress), s.Table.Record(TableLookup), s.Route.Record(RouteAddress),
 		s.Attachment.RecordAssociation(AssociationAddress, s.Table), s.Attachment.RecordAssociation(PropagationAddress, s.Table),
@@ -134,6 +140,16 @@ var Drifts = map[string]func(*Stack) string{
 	"tgw-route-mismatch":       func(s *Stack) string { s.Route.Delete(); return s.Table.ID },
 	"tgw-association-mismatch": func(s *Stack) string { return s.Attachment.Associate(nil).ID },
 	"route-mismatch":           func(s *Stack) string { s.routing.Default.Delete(); return s.routing.Table.ID },
+	"security-group-mismatch":  func(s *Stack) string { return s.names.Firewall.SetEgress().ID },
+	"network-acl-mismatch":     func(s *Stack) string { return s.VPC.DefaultACL().Remove(100, true).ID },
+	"prefix-list-mismatch":     func(s *Stack) string { return s.list.SetEntries().ID },
+	"balancer-mismatch":        func(s *Stack) string { return s.Balancer.Move(s.A, s.B, s.C).ARN },
+	"target-group-mismatch":    func(s *Stack) string { return s.Group.SetHealthCheck("HTTP", "/up", "200").ID },
+	"vpc-mismatch":             func(s *Stack) string { return s.VPC.SetDNS(false, true).ID },
+	"dns-zone-mismatch":        func(s *Stack) string { return s.names.Zone.SetVPCs(s.VPC.Owner.VPC("10.99.0.0/16")).ID },
+	"resolver-mismatch":        func(s *Stack) string { return s.resolver.Disassociate(s.VPC).ID },
+	"gateway-missing":          func(s *Stack) string { s.nat.Delete(); return s.nat.ID },
+	"path-broken":              func(s *Stack) string { s.Balancer.SetState("failed"); return s.Group.ID },
 	"pinned-ip-taken":          func(s *Stack) string { s.instance.Terminate(); s.A.ENI(s.instance.IP); return s.instance.ID },
 }
 
