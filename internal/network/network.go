@@ -126,6 +126,10 @@ func contrastOf[T outcome[T]](n *Network, ask func(*View) T) contrast[T] {
 		}
 	}
 	if !c.live.worseThan(c.recorded) {
+		// If it never worked, the obstacle to show is the one that undoing every difference would leave.
+		if c.live.closed() && !c.recorded.worseThan(c.live) {
+			c.live = c.recorded
+		}
 		return c
 	}
 	suspects := slices.DeleteFunc(view.met, func(d *Difference) bool { return !undone(d) })

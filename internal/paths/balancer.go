@@ -27,7 +27,7 @@ func (b *Builder) addBalancers(p *Path, group *Node, only string) {
 		own := slices.DeleteFunc(slices.Clone(forwarders), func(f *topology.Forwarder) bool { return f.Balancer != arn })
 		var last []*Node
 		if only == "" {
-			last = b.addBalancer(p, nodes, arn, own)
+			last = b.addBalancer(p, arn, b.addNames(p, nodes, arn, own))
 		}
 		if len(own) == 0 || !b.includes(p, inventory.CheckListeners) {
 			group.follow(Flow{}, last...)
@@ -57,13 +57,12 @@ func (b *Builder) addBalancers(p *Path, group *Node, only string) {
 	}
 }
 
-// addBalancer adds a load balancer after its names, and returns the nodes that lead on.
-func (b *Builder) addBalancer(p *Path, nodes nodeSet, arn string, forwarders []*topology.Forwarder) []*Node {
-	last := b.addNames(p, nodes, arn, forwarders)
+// addBalancer adds a recorded load balancer after its names, and returns the nodes that lead on.
+func (b *Builder) addBalancer(p *Path, arn string, names []*Node) []*Node {
 	if b.RecordsBalancer(arn) {
-		return []*Node{p.add(b.balancerStage(arn), Flow{}, last...)}
+		return []*Node{p.add(b.balancerStage(arn), Flow{}, names...)}
 	}
-	return last
+	return names
 }
 
 // addListener adds a listener's or a rule's stage after the way to its port.

@@ -133,7 +133,12 @@ func (b *Builder) toListeners() iter.Seq[*Path] {
 func (b *Builder) toListener(f *topology.Forwarder) *Path {
 	p, nodes := &Path{Resource: topology.Resource{ID: f.ARN, Scope: f.Scope}, Kind: results.PathListener, InUse: true, Balancers: []string{f.Balancer}}, nodeSet{}
 	s, _ := b.listenerStage(f, nil)
-	b.addListener(p, nodes, f, s, b.addBalancer(p, nodes, f.Balancer, []*topology.Forwarder{f}))
+	var names []*Node
+	// The default answer of a listener that has rules is not what its names are for.
+	if f.IsRule() || !slices.ContainsFunc(b.ForwardersOfBalancer(f.Balancer), func(rule *topology.Forwarder) bool { return rule.IsRule() && rule.Listener == f.ARN }) {
+		names = b.addNames(p, nodes, f.Balancer, []*topology.Forwarder{f})
+	}
+	b.addListener(p, nodes, f, s, b.addBalancer(p, f.Balancer, names))
 	return b.finish(p)
 }
 
@@ -147,6 +152,6 @@ func (b *Builder) toDeafBalancer(lb *inventory.LoadBalancer) *Path {
 	p := &Path{Resource: topology.Resource{ID: lb.ARN, Scope: lb.Scope}, Kind: results.PathListener, InUse: true, Balancers: []string{lb.ARN}}
 	s := newStage(results.StageListener, "no listener", lb.Name, &lb.Origin)
 	s.Within, s.AsRecorded = lb.ARN, true
-	p.add(s.broken("no listener", fmt.Sprintf("Load balancer `%s` has no listener.", lb.Name)), Flow{}, b.addBalancer(p, nodeSet{}, lb.ARN, nil)...)
+	p.add(s.broken("no listener", fmt.Sprintf("Load balancer `%s` has no listener.", lb.Name)), Flow{}, b.addBalancer(p, lb.ARN, b.addNames(p, nodeSet{}, lb.ARN, nil))...)
 	return b.finish(p)
 }

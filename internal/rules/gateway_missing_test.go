@@ -11,8 +11,9 @@ func TestGatewayMissing(t *testing.T) {
 	Cases{
 		"the NAT gateway leads the incident of its route": func(w *World) {
 			s := w.StoreSite()
+			eni := s.NAT.ENI().ID
 			s.NAT.Delete()
-			in := w.Incident(w.Paths(w.Expect(Critical(rule, s.NAT.ID), Critical("route-mismatch", s.Private.ID)), "route broken at route"))
+			in := w.Incident(w.Paths(w.Expect(Critical(rule, s.NAT.ID), Warning("eni-dangling", eni), Critical("route-mismatch", s.Private.ID)), "route broken at route"))
 			w.Equal("cause", in.Resource, s.NAT.ID)
 		},
 		"the internet gateway takes the NAT gateway and the load balancer with it": func(w *World) {
