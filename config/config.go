@@ -148,6 +148,7 @@ type Network struct {
 
 // Ignore accepts the findings, or with Gap the gaps, that match all its selectors.
 type Ignore struct {
+	Incident string `yaml:"incident"`
 	Rule     string `yaml:"rule"`
 	Gap      string `yaml:"gap"`
 	State    string `yaml:"state"`
@@ -205,7 +206,7 @@ type Route struct {
 	Accounts    []string `yaml:"accounts"`
 	Rules       []string `yaml:"rules"`
 	MinSeverity string   `yaml:"min_severity"`
-	// Tags holds a glob for the value of each tag. One recorded resource of the incident must match them all.
+	// Tags selects an incident if one of its recorded resources has all these tags.
 	Tags map[string]string `yaml:"tags"`
 
 	Channel string `yaml:"channel"`

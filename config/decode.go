@@ -52,6 +52,8 @@ func (d *decoder) value(n *yaml.Node, into reflect.Value, key string) {
 		d.mapping(n, into, key)
 	case into.Kind() == reflect.Slice:
 		d.list(n, into, key)
+	case into.Kind() == reflect.Map:
+		d.tags(n, into, key)
 	case n.Kind != yaml.ScalarNode:
 		d.fail(n.Line, key, "takes a single value, not %s", describe(n))
 	default:
@@ -133,6 +135,27 @@ func (d *decoder) mapping(n *yaml.Node, into reflect.Value, key string) {
 		}
 		d.value(e.value, into.FieldByIndex(field.Index), child(key, name))
 	}
+}
+
+// tags reads a mapping whose keys are the user's own.
+func (d *decoder) tags(n *yaml.Node, into reflect.Value, key string) {
+	if n.Kind != yaml.MappingNode {
+		d.fail(n.Line, key, "takes tags with their values, such as {Team: orders}, not %s", describe(n))
+		return
+	}
+	tags := map[string]string{}
+	for _, e := range d.entries(n, key, map[*yaml.Node]bool{}) {
+		name := e.key.Value
+		if advice := secretAdvice(name); advice != "" {
+			d.fail(e.key.Line, key, "%s", advice)
+			continue
+		}
+		var value string
+		d.lines[child(key, name)] = e.key.Line
+		d.value(e.value, reflect.ValueOf(&value).Elem(), child(key, name))
+		tags[name] = value
+	}
+	into.Set(reflect.ValueOf(tags))
 }
 
 func isBlank(n *yaml.Node) bool {

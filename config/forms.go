@@ -40,6 +40,7 @@ func oneOf(words ...string) form {
 var (
 	severity   = oneOf("info", "warning", "critical")
 	regionName = matching(`^[a-z]{2,4}(-[a-z]+){1,2}-\d+$`, "a region, such as eu-west-1")
+	incidentID = matching(`^[0-9a-f]{16}$`, "an incident's ID as reports and messages show it, such as 4f1c0a7be2d95c31")
 	vpcID      = matching(`^vpc-[0-9a-f]+$`, "a VPC ID, such as vpc-0123456789abcdef0")
 	bucketName = matching(`^[a-zA-Z0-9][\w.-]*$`, "a bucket name: give the name alone, with no s3:// and no key")
 	roleARN    = matching(`^arn:aws[a-z-]*:iam::\d{12}:role/([!-~]+/)?[\w+=,.@-]{1,64}$`, "a role's ARN, such as arn:aws:iam::123456789012:role/enidrift")

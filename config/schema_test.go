@@ -34,14 +34,14 @@ func TestSchemaHasTheKeysOfTheStruct(t *testing.T) {
 			s = s.OneOf[1]
 		}
 		want := map[reflect.Kind]string{reflect.Struct: "object", reflect.Slice: "array", reflect.Bool: "boolean", reflect.Float64: "number",
-			reflect.String: "string", reflect.Pointer: "string", reflect.Int64: "string"}[goType.Kind()]
+			reflect.String: "string", reflect.Pointer: "string", reflect.Int64: "string", reflect.Map: "object"}[goType.Kind()]
 		if !slices.Contains(s.Types.ToStrings(), want) {
 			t.Fatalf("%s is %v in the schema, and %v in Go", key, s.Types, goType)
 		}
-		switch want {
-		case "array":
+		switch {
+		case want == "array":
 			compare(s.Items2020, goType.Elem(), key)
-		case "object":
+		case goType.Kind() == reflect.Struct:
 			fields := fieldsOf(goType)
 			if diff := cmp.Diff(slices.Sorted(maps.Keys(fields)), slices.Sorted(maps.Keys(s.Properties))); diff != "" {
 				t.Fatalf("keys of %q (-Go +schema): %s", key, diff)
@@ -102,6 +102,9 @@ func TestSchemaAgreesWithLoad(t *testing.T) {
 	full := strings.Replace(fullFile(t), "2027-03-01", `"2027-03-01"`, 1)
 	for _, text := range []string{full, "{states: [], memory: ''}", "timeout: 0", "timeout: 30", "state: []", "api_budget: 0",
 		"only: {accounts: ['123']}", "only: {regions: [eu-west-1a]}", "ignore: [{rule: a}]", "ignore: [{reason: a}]",
+		"ignore: [{reason: a, incident: 4f1c0a7be2d95c31}]", "ignore: [{reason: a, incident: 4f1c}]", "ignore: [{reason: a, gap: b, incident: 4f1c0a7be2d95c31}]",
+		"slack: {routes: [{channel: a, tags: {Team: orders}}]}", "slack: {routes: [{channel: a, tags: [Team]}]}", "slack: {routes: [{channel: a, tags: {Team: }}]}",
+		"slack: {routes: [{channel: a, tags: {Team: [a]}}]}", "slack: {routes: [{channel: a, tags: {'': a}}]}",
 		"ignore: [{reason: a, gap: b, rule: c}]", "slack: {routes: [{rules: [a]}]}", "role_name: arn:aws:iam::111111111111:role/a"} {
 		var value any
 		if err := yaml.Unmarshal([]byte(text), &value); err != nil {

@@ -3,8 +3,10 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -200,16 +202,17 @@ func (k *checker) networks(networks []Network) {
 }
 
 func (k *checker) ignore(key string, ignore Ignore) {
-	ofFindings := cmp.Or(ignore.Rule, ignore.Address, ignore.Resource) != ""
+	ofFindings := cmp.Or(ignore.Incident, ignore.Rule, ignore.Address, ignore.Resource) != ""
 	switch {
 	case ofFindings && ignore.Gap != "":
-		k.fail(key+".gap", "cannot go with rule, address or resource, which select findings: write two entries")
+		k.fail(key+".gap", "cannot go with incident, rule, address or resource, which select findings: write two entries")
 	case !ofFindings && cmp.Or(ignore.Gap, ignore.State, ignore.Account, ignore.Region) == "":
-		k.fail(key, "would hide every finding: give it a rule, gap, state, address, resource, account or region")
+		k.fail(key, "would hide every finding: give it an incident, rule, gap, state, address, resource, account or region")
 	}
 	if strings.TrimSpace(ignore.Reason) == "" {
 		k.fail(key, "needs a reason, so that the next reader knows why this is accepted")
 	}
+	k.optional(key+".incident", ignore.Incident, incidentID)
 	k.optional(key+".state", ignore.State, glob)
 	k.place(key, ignore.Account, ignore.Region)
 	k.optional(key+".expires", ignore.Expires, expiry)
@@ -246,5 +249,16 @@ func (k *checker) alerts(c Config) {
 		k.each(key+".accounts", route.Accounts, accountID)
 		k.each(key+".rules", route.Rules, glob)
 		k.each(key+".mentions", route.Mentions, anything)
+		k.tags(key+".tags", route.Tags)
+	}
+}
+
+func (k *checker) tags(key string, tags map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(tags)) {
+		if strings.TrimSpace(name) == "" {
+			k.fail(key, "has a tag with no key")
+		} else {
+			k.required(child(key, name), tags[name], anything)
+		}
 	}
 }

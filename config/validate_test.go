@@ -47,7 +47,7 @@ func TestLoadChecksValues(t *testing.T) {
 		"networks: [{cidr: 10.0.0.0/8, vpc: vpc-1}, {cidr: 10.1.0.0/8, vpc: vpc-2}]": `networks[1].cidr: "10.0.0.0/8" is already given`,
 		"ignore: [{rule: a}]":                                                        "ignore[0]: needs a reason",
 		"ignore: [{reason: a}]":                                                      "ignore[0]: would hide every finding",
-		"ignore: [{reason: a, gap: b, address: c}]":                                  "ignore[0].gap: cannot go with rule, address or resource",
+		"ignore: [{reason: a, gap: b, address: c}]":                                  "ignore[0].gap: cannot go with incident, rule, address or resource",
 		"ignore: [{reason: a, rule: b, expires: 2027-02-30}]":                        `ignore[0].expires: "2027-02-30" is not a date`,
 		"terraform: [{dir: a}]":                                                      "terraform[0].state: needs a value",
 		"terraform: [{state: a, command: pulumi}]":                                   "terraform[0].command: takes terraform, tofu or terragrunt",

@@ -102,6 +102,10 @@ func (in *incident) decideSeen(s *sighting, left leftovers, run Run) (_ results.
 	}
 
 	kind := in.news(s, run)
+	if kind == "" && s.routed && in.losesNoMore(s, run) {
+		// These findings are no news, and must not become news once a path cannot be checked.
+		in.Told.noteFindings(s.Alert)
+	}
 	if kind == results.AlertNew || kind == results.AlertWorse || kind == results.AlertReturned && !in.announced() {
 		if heldUntil = in.hold(s.Incident, run); !heldUntil.IsZero() {
 			kind = ""
@@ -135,9 +139,9 @@ func (in *incident) news(s *sighting, run Run) results.AlertKind {
 		return ""
 	case !in.announced():
 		return results.AlertNew
-	case s.Incident.Severity.Rank() > in.Told.Severity.Rank(), slices.ContainsFunc(s.Findings, in.unheardOutage):
+	case in.isWorse(s, run):
 		return results.AlertWorse
-	case in.Told.Partly || run.RemindAfter > 0 && run.Now.Sub(in.Told.At) >= run.RemindAfter:
+	case in.Told.Partly || in.reminderDue(run):
 		return results.AlertReminder
 	}
 	return ""
@@ -163,7 +167,7 @@ func (in *incident) hold(seen results.Incident, run Run) time.Time {
 
 // describe adds to an alert what the record knows.
 func (in *incident) describe(a results.Alert, run Run) results.Alert {
-	a.Since, a.Until, a.Formerly = in.Since, in.Clean, in.Formerly
+	a.Since, a.Until, a.Formerly, a.TakenBy = in.Since, in.Clean, in.Formerly, in.Taken.By
 	if in.Told.Message != "" {
 		a.Threads = []string{in.Told.Message}
 	}
@@ -191,5 +195,5 @@ func contentOf(a results.Alert) string {
 	if namesCaller(in.Change) {
 		parts = append(parts, in.Change.Call, in.Change.Identity)
 	}
-	return Key(parts...)
+	return Key(append(parts, a.TakenBy...)...)
 }

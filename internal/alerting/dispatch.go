@@ -19,6 +19,7 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/judge"
 	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/slack"
 )
 
 // failureTimeout bounds the posting of a failed run.
@@ -140,6 +141,7 @@ func (d *Dispatcher) Deliver(ctx context.Context, report *judge.Report, now time
 		d.log.Warn("incidents match no route and are not posted; set slack.channel or SLACK_WEBHOOK_URL to hear of them", "incidents", n)
 	}
 
+	takers := d.readReactions(ctx, run)
 	news := map[*destination][]results.Alert{}
 	silences := map[*destination]Silence{}
 	memoryErr := d.keeper.update(ctx, func(m *Memory, from source) {
@@ -156,6 +158,7 @@ func (d *Dispatcher) Deliver(ctx context.Context, report *judge.Report, now time
 		}
 		for _, to := range d.router.destinations {
 			run.Routed = func(alert results.Alert) bool { return d.router.reaches(to, alert) }
+			m.noteTaken(to.key, takers[to])
 			news[to], silences[to] = m.Decide(to.key, run)
 		}
 		if d.tracksPaths {
@@ -200,7 +203,7 @@ func incidentsOf(report *judge.Report) []results.Alert {
 	alerts := make([]results.Alert, len(report.Incidents))
 	byID := map[string]*results.Alert{}
 	for i, in := range report.Incidents {
-		alerts[i] = results.Alert{Kind: results.AlertNew, Incident: in, Findings: make([]results.Finding, 0, counts[in.ID])}
+		alerts[i] = results.Alert{Kind: results.AlertNew, Incident: in, Tags: report.Tags[in.ID], Findings: make([]results.Finding, 0, counts[in.ID])}
 		byID[in.ID] = &alerts[i]
 	}
 	for _, f := range report.Findings {
@@ -256,17 +259,29 @@ func (d *Dispatcher) Fail(ctx context.Context, cause error, now time.Time) error
 type CheckResult struct {
 	Label string
 	Err   error
+	// Optional marks a feature that alerts work without.
+	Optional bool
 }
 
 // Check verifies the memory and each destination. It posts and stores nothing.
 func (d *Dispatcher) Check(ctx context.Context) []CheckResult {
 	var checks []CheckResult
 	if d.keeper.store != nil {
-		checks = append(checks, CheckResult{"alert memory", d.keeper.store.Check(ctx)})
+		checks = append(checks, CheckResult{Label: "alert memory", Err: d.keeper.store.Check(ctx)})
 	}
 	for _, to := range d.router.destinations {
 		if !d.dryRun {
-			checks = append(checks, CheckResult{to.label, to.slack.Check(ctx)})
+			checks = append(checks, CheckResult{Label: to.label, Err: to.slack.Check(ctx)})
+		}
+	}
+	// All channels share one token, so one answer stands for all.
+	for _, to := range d.router.destinations {
+		if allowed, known := to.slack.Reactions(); known {
+			check := CheckResult{Label: "Slack reactions", Optional: true}
+			if !allowed {
+				check.Err = slack.ErrCannotReadReactions
+			}
+			return append(checks, check)
 		}
 	}
 	return checks

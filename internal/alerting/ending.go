@@ -15,6 +15,7 @@ func (h *history) decideUnseen(id string, run Run) results.Alert {
 	// A run that was killed may have announced it.
 	heard := in.announced() || in.Phase.underWay()
 	in.trackOutages(nil, left, run)
+	in.Told.easeLosses(run)
 	var a results.Alert
 	switch {
 	case len(left.unknown) == 0 && !heard:
@@ -41,7 +42,7 @@ func (h *history) dropUnannounced(id string, run Run) {
 	delete(h.Incidents, id)
 	if in.Phase.isBack() {
 		// The last thing told is still "Resolved", so its next return is a return too.
-		h.Ended.put(id, &ended{At: run.Now, Kind: results.AlertResolved, Fingerprints: fingerprints(in.Findings), Message: in.Told.Message})
+		h.Ended.put(id, &ended{At: run.Now, Kind: results.AlertResolved, Causes: in.Causes, Fingerprints: fingerprints(in.Findings), Message: in.Told.Message})
 	}
 }
 

@@ -75,7 +75,7 @@ func TestFormat3OpensWhole(t *testing.T) {
 	if diff := cmp.Diff(stored, indented(t, m)); diff != "" {
 		t.Errorf("(-stored +written again):\n%s", diff)
 	}
-	for _, record := range []any{Memory{}, history{}, incident{}, told{}, verdict{}, circumstances{}, ended{}, digest{}, gap{}, failure{}, search{}} {
+	for _, record := range []any{Memory{}, history{}, incident{}, told{}, loss{}, taken{}, verdict{}, circumstances{}, ended{}, digest{}, gap{}, failure{}, search{}} {
 		for field := range reflect.TypeOf(record).Fields() {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !strings.Contains(stored, `"`+name+`":`) {
 				t.Errorf("the sample lacks %T's field %q", record, name)

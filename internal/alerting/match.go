@@ -86,7 +86,7 @@ func (m *matching) matchEnded(id string, e *ended, run Run) {
 	for _, s := range m.candidates(id, e.Fingerprints) {
 		if run.overtakenAt(e.At) {
 			s.overtaken = true
-		} else if e.Kind == results.AlertResolved && run.within(run.FlapWindow, e.At) && s.returns == nil {
+		} else if e.Kind == results.AlertResolved && run.within(run.FlapWindow, e.At) && s.returns == nil && s.repeats(e.Causes) {
 			s.returns = e
 		}
 	}

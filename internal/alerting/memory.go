@@ -65,6 +65,9 @@ type incident struct {
 	// Clean is when a run first found its drift gone, unless the drift came back.
 	Clean    time.Time `json:"clean,omitzero"`
 	Flapping bool      `json:"flapping,omitempty"`
+	// Causes holds all that causesOf has returned for it.
+	Causes []string `json:"causes,omitempty"`
+	Taken  taken    `json:"taken,omitzero"`
 	// Formerly holds the titles before a regrouping that has yet to be told.
 	Formerly []string `json:"formerly,omitempty"`
 	Told     told     `json:"told,omitzero"`
@@ -74,10 +77,12 @@ type incident struct {
 type told struct {
 	At    time.Time `json:"at,omitzero"`
 	Title string    `json:"title,omitempty"`
-	// Severity is the highest announced.
+	// Severity is the highest announced. It and Critical also count what came later and cost no more traffic.
 	Severity results.Severity `json:"severity,omitempty"`
 	// Critical holds the announced critical findings by fingerprint, until they have been gone so long that a return is news.
 	Critical table[announcedOutage] `json:"critical,omitempty"`
+	// Lost holds, by ID, the paths that were announced as degraded or broken.
+	Lost table[loss] `json:"lost,omitempty"`
 	// Partly is set if the last message arrived without its details.
 	Partly bool `json:"partly,omitempty"`
 	// Change is set once the destination has heard who caused the incident.
@@ -86,6 +91,8 @@ type told struct {
 	// Message is the incident's one open message, and Shown a hash of what it says.
 	Message string `json:"message,omitempty"`
 	Shown   string `json:"shown,omitempty"`
+	// FollowUp is the last reply that was shown in the channel too.
+	FollowUp string `json:"follow_up,omitempty"`
 	// Earlier holds the messages that Message superseded, oldest first. They too get the incident's end.
 	Earlier []string `json:"earlier,omitempty"`
 	// Digest is the message that last announced the incident among many others.
@@ -107,6 +114,7 @@ type ended struct {
 	At           time.Time         `json:"at"`
 	Kind         results.AlertKind `json:"kind"`
 	Fingerprints []string          `json:"fingerprints"`
+	Causes       []string          `json:"causes,omitempty"`
 	Message      string            `json:"message,omitempty"`
 }
 

@@ -94,7 +94,9 @@ func (in *incident) observe(s *sighting, m *matching, run Run) leftovers {
 	in.Since = earliest(in.Since, run.Now)
 	touch(&in.Checked, run.Now)
 	in.setPaths(s, m, len(left.unknown) > 0, run)
+	in.Causes = sorted(slices.Concat(in.Causes, causesOf(s.Findings)))
 	in.trackOutages(standing, left, run)
+	in.Told.easeLosses(run)
 	return left
 }
 

@@ -1,6 +1,7 @@
 package alerting
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -70,15 +71,11 @@ func (h *history) recordAnnouncement(a results.Alert, whole bool, run Run) *inci
 		t.Message = ""
 	}
 	if in.Phase.toldEnd() {
-		t.Severity = ""
+		t.Severity, t.Lost = "", nil
 	}
-	t.At, t.Title, t.Severity = latest(t.At, run.Now), a.Incident.Title, higher(t.Severity, a.Incident.Severity)
-	t.Partly = !whole
-	for _, f := range a.Findings {
-		if f.Severity == results.Critical {
-			t.Critical.put(f.Fingerprint, announcedOutage{})
-		}
-	}
+	t.At, t.Title, t.Partly, t.FollowUp = latest(t.At, run.Now), a.Incident.Title, !whole, cmp.Or(a.FollowUp, t.FollowUp)
+	t.noteFindings(a)
+	t.noteLosses(a.Incident.Paths, run)
 	in.Phase, in.Held, in.Formerly = phaseOpen, time.Time{}, nil
 
 	if t.Digest = a.Digest; a.Digest != "" {
@@ -114,7 +111,7 @@ func (h *history) recordEnd(a results.Alert, run Run) {
 	for _, message := range a.Threads {
 		delete(h.Superseded, message)
 	}
-	e := &ended{At: run.Now, Kind: a.Kind, Fingerprints: sorted(append(fingerprints(in.Findings), in.Told.Critical.sortedKeys()...))}
+	e := &ended{At: run.Now, Kind: a.Kind, Causes: in.Causes, Fingerprints: sorted(append(fingerprints(in.Findings), in.Told.Critical.sortedKeys()...))}
 	if slices.Contains(a.Threads, in.Told.Message) {
 		e.Message = in.Told.Message
 	} else if in.Told.Message != "" {

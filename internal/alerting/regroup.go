@@ -37,7 +37,7 @@ func combine(s *sighting, m *matching, run Run) *incident {
 	in := &incident{}
 	if len(s.inherits) > 0 {
 		*in = *s.inherits[0]
-		in.Findings, in.StateSets, in.Paths, in.Told.Critical = nil, nil, nil, nil
+		in.Findings, in.StateSets, in.Paths, in.Told.Critical, in.Told.Lost = nil, nil, nil, nil, nil
 	}
 	if in.Phase == phaseMigrated {
 		in.Phase = phaseOpen
@@ -46,7 +46,8 @@ func combine(s *sighting, m *matching, run Run) *incident {
 	for _, old := range s.inherits {
 		in.Findings = append(in.Findings, old.Findings...)
 		in.StateSets, in.Paths = union(in.StateSets, old.StateSets), union(in.Paths, old.Paths)
-		in.Told.Critical = union(in.Told.Critical, old.Told.Critical)
+		in.Told.Critical, in.Told.Lost = union(in.Told.Critical, old.Told.Critical), union(in.Told.Lost, old.Told.Lost)
+		in.Causes = slices.Concat(in.Causes, old.Causes)
 		in.Told.Severity = higher(in.Told.Severity, old.Told.Severity)
 		// A new title alone is no news, unless the old one could now be taken for another incident's.
 		mistakable := old.Told.Title != s.Incident.Title && (s.split || m.titles[old.Told.Title])
@@ -65,7 +66,9 @@ func combine(s *sighting, m *matching, run Run) *incident {
 		}
 	}
 
+	sameCause := false
 	for _, old := range slices.Concat(s.inherits, s.borrows) {
+		sameCause = sameCause || s.repeats(old.Causes)
 		in.Since, in.Held, in.Changed = earliest(in.Since, old.Since), earliest(in.Held, old.Held), latest(in.Changed, old.Changed)
 		in.Flapping = in.Flapping || old.Flapping
 		if s.Incident.Severity != results.Info && (old.Phase.mayHaveHeardEnd() || old.Phase.isBack()) {
@@ -73,9 +76,12 @@ func combine(s *sighting, m *matching, run Run) *incident {
 			in.Flapping = in.Flapping || old.Phase.mayHaveHeardEnd() && run.within(run.FlapWindow, latest(old.Clean, old.Told.At))
 		}
 	}
+	if in.Flapping && !sameCause {
+		in.stopFlapping()
+	}
 	if s.returns != nil && (s.routed || s.Incident.Severity != results.Info) {
 		in.returned(s)
-		in.Flapping = true
+		in.Flapping, in.Causes = true, slices.Concat(in.Causes, s.returns.Causes)
 	}
 	return in
 }

@@ -200,7 +200,7 @@ func (r *router) redact(s string) string {
 }
 
 // matches tests each selector against the whole incident. A gap or a failed run
-// has no rule, and passes any least severity but a route's own "critical".
+// has no rule and no tags, and passes any least severity but a route's own "critical".
 func (r route) matches(a results.Alert) bool {
 	var states, accounts, rules []string
 	if a.Kind == results.AlertGap || a.Kind == results.AlertFailed {
@@ -220,8 +220,20 @@ func (r route) matches(a results.Alert) bool {
 			accounts, rules = append(accounts, f.Account), append(rules, f.Rule)
 		}
 	}
-	return selects(r.States, states, inventory.MatchState) &&
+	return hasTags(a.Tags, r.Tags) && selects(r.States, states, inventory.MatchState) &&
 		selects(r.Accounts, accounts, doublestar.MatchUnvalidated) && selects(r.Rules, rules, doublestar.MatchUnvalidated)
+}
+
+// hasTags reports whether no tags are wanted, or one of the resources has them all.
+func hasTags(resources []map[string]string, wanted map[string]string) bool {
+	return len(wanted) == 0 || slices.ContainsFunc(resources, func(tags map[string]string) bool {
+		for key, value := range wanted {
+			if tags[key] != value {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // selects reports whether there are no globs, or one matches one of the values.

@@ -20,7 +20,7 @@ func (d *Dispatcher) send(ctx context.Context, to *destination, alerts []results
 	}
 	// A message of its own is of use only if a later run can find it and end it.
 	threaded := d.HasMemory() && (memoryErr == nil || d.daemon)
-	batch := slack.Batch{Alerts: alerts, Threaded: threaded, Details: true, Note: d.note(to, alerts, memoryErr),
+	batch := slack.Batch{Alerts: alerts, Threaded: threaded, Details: true, Now: run.Now, Note: d.note(to, alerts, memoryErr),
 		Sent: sent, Posted: func(a results.Alert) { sent([]results.Alert{a}, false) }}
 	for i, alert := range alerts {
 		alerts[i].Mentions = d.router.mentions(to, alert)

@@ -230,7 +230,11 @@ func (d *doctor) examineAlerts(ctx context.Context) {
 		return
 	}
 	for _, check := range alerts.Check(ctx) {
-		d.check(check.Label, "works", check.Err)
+		if check.Optional && check.Err != nil {
+			d.skip(check.Label, check.Err.Error())
+		} else {
+			d.check(check.Label, "works", check.Err)
+		}
 	}
 	switch {
 	case !alerts.HasDestination():

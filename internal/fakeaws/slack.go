@@ -22,6 +22,8 @@ type Slack struct {
 	webhooks map[string]*Webhook // by path
 	messages []Message
 	updates  []Message
+	// reactions holds, by a message's timestamp, the users who left each reaction.
+	reactions map[string]map[string][]string
 	// editRefusal is the error that every chat.update gets, if there is one.
 	editRefusal string
 }
@@ -85,7 +87,8 @@ func appendTexts(pieces []string, node any) []string {
 }
 
 func newSlack(c *Cloud) *Slack {
-	return &Slack{cloud: c, scopes: []string{"chat:write", "channels:read"}, webhooks: map[string]*Webhook{}}
+	return &Slack{cloud: c, scopes: []string{"chat:write", "channels:read"}, webhooks: map[string]*Webhook{},
+		reactions: map[string]map[string][]string{}}
 }
 
 // Slack returns the cloud's workspace.

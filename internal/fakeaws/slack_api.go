@@ -94,6 +94,7 @@ var slackMethods = map[string]struct {
 	"auth.test":          {"", (*Slack).authTest},
 	"chat.postMessage":   {"chat:write", (*Slack).postMessage},
 	"chat.update":        {"chat:write", (*Slack).update},
+	"reactions.get":      {"reactions:read", (*Slack).getReactions},
 	"conversations.info": {"channels:read", (*Slack).conversationInfo},
 }
 

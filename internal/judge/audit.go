@@ -27,6 +27,8 @@ type Report struct {
 	results.Report
 	// Coverage says what the run checked.
 	Coverage Coverage `json:"-"`
+	// Tags holds, by incident ID, the kept tags of each of the incident's recorded resources.
+	Tags map[string][]map[string]string `json:"-"`
 }
 
 // Rules describes the audit rules.
@@ -71,7 +73,8 @@ func Audit(ix *topology.Index, opts Options) *Report {
 	draft.Gaps, draft.Notices = slices.Collect(maps.Keys(result.Gaps)), notices(facts, result)
 	draft.NotVerified, draft.SkippedChecks = notVerified(facts, result), skippedChecks(facts)
 	draft.Summary, draft.Paths = summarise(facts, result, paths), paths.listed()
-	return &Report{*finish(draft, ignores), newCoverage(facts, result, ignores)}
+	report := finish(draft, ignores)
+	return &Report{*report, newCoverage(facts, result, ignores), tagsOf(report, facts.Tagged)}
 }
 
 func reported(f *rules.Finding) results.Finding {

@@ -62,7 +62,7 @@ func expired(i results.Ignore, now time.Time) bool {
 
 func describe(i results.Ignore) string {
 	var parts []string
-	for _, selector := range [][2]string{{"rule", i.Rule}, {"gap", i.Gap}, {"state", i.State}, {"address", i.Address},
+	for _, selector := range [][2]string{{"incident", i.Incident}, {"rule", i.Rule}, {"gap", i.Gap}, {"state", i.State}, {"address", i.Address},
 		{"resource", i.Resource}, {"account", i.Account}, {"region", i.Region}} {
 		if selector[1] != "" {
 			parts = append(parts, selector[0]+" "+selector[1])
@@ -78,7 +78,8 @@ func (r *activeIgnore) matchesPlace(state, account, region string) bool {
 
 func (r *activeIgnore) matchesFinding(f results.Finding, at results.Location) bool {
 	names := func(id string) bool { return id == r.Resource || inventory.TargetGroupName(id) == r.Resource }
-	return r.Gap == "" && cmp.Or(r.Rule, f.Rule) == f.Rule && r.matchesPlace(at.State, f.Account, f.Region) &&
+	return r.Gap == "" && cmp.Or(r.Rule, f.Rule) == f.Rule && cmp.Or(r.Incident, f.Incident) == f.Incident &&
+		r.matchesPlace(at.State, f.Account, f.Region) &&
 		(r.address == nil || r.address.MatchString(at.Address)) &&
 		(r.Resource == "" || names(f.Resource) || slices.ContainsFunc(f.Related, names))
 }

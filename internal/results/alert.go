@@ -58,6 +58,8 @@ type Alert struct {
 	// findings, and only its ID, Severity, Title, Account, Region, Resource and present Paths.
 	Incident Incident
 	Findings []Finding
+	// Tags holds the kept tags of each recorded resource of an incident that the run saw.
+	Tags []map[string]string
 	// Gap is set for AlertGap.
 	Gap Gap
 	// Run describes the audit that failed or recovered, and Error says why it failed.
@@ -71,6 +73,10 @@ type Alert struct {
 	Threads []string
 	// Digest is the sender's reference to the one message that announced this incident with many others.
 	Digest string
+	// FollowUp is the sender's reference to the reply that showed this alert in the channel, if there was one.
+	FollowUp string
+	// TakenBy holds the IDs of the users who have acknowledged the incident.
+	TakenBy []string
 
 	// Formerly holds the titles under which the findings of a regrouped incident were announced.
 	Formerly []string

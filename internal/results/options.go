@@ -14,7 +14,9 @@ type Options struct {
 // Ignore accepts the findings, or if Gap is set the gaps, that match all its
 // non-empty selectors.
 type Ignore struct {
-	Rule string
+	// Incident is an incident's ID.
+	Incident string
+	Rule     string
 	// Gap is a gap's reason, or "*" for any.
 	Gap string
 	// State is a glob.

@@ -102,7 +102,7 @@ func (l layout) card(a results.Alert, mentions text, brief bool) []block {
 		changed, _ = in.Changed()
 	}
 	head := section(join(" ", headline(a), mentions), labelled("Impact", prose(in.Impact, maxSentence)), labelled("Cause", prose(in.Cause, maxSentence)),
-		labelled("Change", prose(changed, maxSentence)), labelled("Path", firstPath(in)), formerly(a), flapping(a))
+		labelled("Change", prose(changed, maxSentence)), labelled("Path", firstPath(in)), formerly(a), flapping(a), takenBy(a))
 	blocks := []block{head}
 	if step := firstStep(in, brief); fits(section(head.text, step), maxMessage) {
 		blocks[0] = section(head.text, step)

@@ -1,11 +1,11 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/slack-go/slack"
 )
@@ -25,7 +25,6 @@ func (s *Slack) Check(ctx context.Context) error {
 		}))
 	}
 
-	var scopes []string
 	err := c.call(ctx, func() error {
 		auth, err := c.api.AuthTestContext(ctx)
 		if err != nil {
@@ -34,12 +33,12 @@ func (s *Slack) Check(ctx context.Context) error {
 		if auth.UserID == "" && auth.Team == "" {
 			return errNotSlack
 		}
-		scopes = strings.FieldsFunc(auth.Header.Get("X-OAuth-Scopes"), func(r rune) bool { return r == ',' || r == ' ' })
 		return nil
 	})
 	if err != nil {
 		return err
 	}
+	scopes := *cmp.Or(c.scopes.Load(), new([]string))
 	if len(scopes) > 0 && !slices.ContainsFunc(scopes, func(s string) bool { return s == "chat:write" || s == "chat:write:bot" || s == "bot" }) {
 		return errors.New(addScope)
 	}

@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -33,15 +34,17 @@ type client struct {
 	http       *http.Client
 	pace       *rate.Limiter
 	firstPause time.Duration
+	// scopes holds the token's scopes, once an answer has named them.
+	scopes atomic.Pointer[[]string]
 }
 
 func newClient(opts Options) (*client, error) {
 	c := &client{
 		channel: opts.Channel, webhook: opts.WebhookURL,
-		http: &http.Client{Timeout: requestTimeout, Transport: strictTransport{http.DefaultTransport}},
 		// Slack allows a post a second in each channel, with short bursts.
 		pace: rate.NewLimiter(1, 3), firstPause: time.Second,
 	}
+	c.http = &http.Client{Timeout: requestTimeout, Transport: strictTransport{http.DefaultTransport, &c.scopes}}
 	target, problem := opts.WebhookURL, "the Slack webhook's URL is not an http or https URL; copy it again from the app's Incoming Webhooks page"
 	switch {
 	case opts.Channel != "" && opts.Token == "":
@@ -125,12 +128,18 @@ func (c *client) call(ctx context.Context, request func() error) error {
 // drop the body, where a webhook names the cause, and would follow the redirect
 // by which Slack answers a malformed webhook URL to a page that says 200.
 // It also reads none of a webhook's 200, which is Slack's only if it says "ok".
-type strictTransport struct{ next http.RoundTripper }
+type strictTransport struct {
+	next   http.RoundTripper
+	scopes *atomic.Pointer[[]string]
+}
 
 func (t strictTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.next.RoundTrip(req)
 	if err != nil {
 		return nil, err
+	}
+	if scopes := strings.FieldsFunc(resp.Header.Get("X-OAuth-Scopes"), func(r rune) bool { return r == ',' || r == ' ' }); len(scopes) > 0 {
+		t.scopes.Store(&scopes)
 	}
 	// The API's answers are left to slack-go, which posts forms to it and JSON to a webhook.
 	if resp.StatusCode == http.StatusOK && req.Header.Get("Content-Type") != "application/json" {

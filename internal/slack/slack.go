@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/enidrift/enidrift/internal/results"
 )
@@ -96,6 +97,8 @@ type Batch struct {
 	// Details puts the details of the first few incidents in the thread of a message that gathers several alerts.
 	// It has no effect on a webhook.
 	Details bool
+	// Now dates the ignore rule that ends an incident's details.
+	Now time.Time
 	// Posted, if set, is called as soon as an incident has a new message, with its Threads brought up to date, and before Sent.
 	Posted func(alert results.Alert)
 	// Sent, if set, is called as alerts arrive, with their Threads brought up to

@@ -219,7 +219,7 @@ func (s script) RoundTrip(req *http.Request) (*http.Response, error) {
 func scripted(t *testing.T, s script) *Slack {
 	t.Helper()
 	slack := mustNew(t, Options{WebhookURL: "https://slack.invalid/services/secret"})
-	slack.client.http.Transport = strictTransport{s}
+	slack.client.http.Transport = strictTransport{next: s}
 	return slack
 }
 

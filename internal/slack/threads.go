@@ -89,7 +89,7 @@ func (d *delivery) announce(ctx context.Context, a results.Alert) error {
 	var err error
 	// Slack does not notify @here and @channel from a thread, so those need a new card.
 	if !pingsChannel(mentions(a)) {
-		if root, err = d.updateCard(ctx, a); err != nil {
+		if root, err = d.updateCard(ctx, &a); err != nil {
 			return err
 		}
 	} else if a.Kind == results.AlertReturned {
@@ -109,26 +109,31 @@ func (d *delivery) announce(ctx context.Context, a results.Alert) error {
 }
 
 // updateCard edits an incident's card, and draws the channel's attention to it. It returns no thread if a new card is needed.
-func (d *delivery) updateCard(ctx context.Context, a results.Alert) (thread, error) {
-	root := d.edit(ctx, a.Threads, d.layout.cardMessage(a, text{}))
+func (d *delivery) updateCard(ctx context.Context, a *results.Alert) (thread, error) {
+	root := d.edit(ctx, a.Threads, d.layout.cardMessage(*a, text{}))
 	if root == (thread{}) || a.Kind == results.AlertRegrouped {
 		return root, nil
 	}
-	_, err := d.post(ctx, followUp(a), placement{thread: root, broadcast: true})
+	reply, err := d.post(ctx, followUp(*a), placement{thread: root, broadcast: true})
 	if refused(err) {
 		return thread{}, nil
 	}
+	a.FollowUp = reply.String()
 	return root, err
 }
 
 // postDetails falls back on the channel itself, since a channel can forbid threads.
 func (d *delivery) postDetails(ctx context.Context, a results.Alert, root thread) error {
-	m := details(a)
-	_, err := d.post(ctx, m, placement{thread: root})
-	if refused(err) {
-		_, err = d.post(ctx, m, placement{})
+	for _, m := range d.withHandOver(details(a), a.Incident) {
+		_, err := d.post(ctx, m, placement{thread: root})
+		if refused(err) {
+			_, err = d.post(ctx, m, placement{})
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // sendEndings edits each incident's cards. An ending that cannot go on a card and in its thread goes in a new message.
