@@ -65,7 +65,7 @@ func newCopiedEstate(t audittest.Tester, holder holderKind) *copiedEstate {
 		group: w.Web(), steady: w.B.ENI(), owner: w.A.ENI(), balancer: w.VPC.LoadBalancer("ingress", w.C)}
 	rule := audittest.AllowOut(e.steady.IP)[0]
 	w.Store("base", append(audittest.Declare(e.group), w.Anchor(), w.VPC.Record("aws_vpc.main"), e.zone.Record("aws_route53_zone.corp"),
-		e.firewall.Record("aws_security_group.app"), e.firewall.SetEgress(rule).RecordRule("aws_vpc_security_group_egress_rule.steady", rule))...)
+		e.firewall.SetEgress(rule).Record("aws_security_group.app"), e.firewall.RecordRule("aws_vpc_security_group_egress_rule.steady", rule))...)
 	e.heal()
 	return e
 }

@@ -84,7 +84,7 @@ func TestBrokenDestinationLeavesTheOthersAlone(t *testing.T) {
 	r.expect("#pay", "#pay")
 
 	checks := r.dispatcher().Check(t.Context())
-	if len(checks) != 4 {
+	if len(checks) != 5 {
 		t.Fatalf("got %v", checks)
 	}
 	for _, c := range checks {
