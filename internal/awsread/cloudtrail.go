@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -75,45 +77,29 @@ type eventRecord struct {
 
 func (r *eventRecord) event(name string, at time.Time) inventory.Event {
 	who := r.UserIdentity
-	event := inventory.Event{Name: name, Time: at.UTC(), Identity: cmp.Or(who.ARN, who.UserName, who.PrincipalID, who.AccountID), InvokedBy: who.InvokedBy,
-		UserAgent: r.UserAgent, Console: r.SessionCredentialFromConsole == "true" || r.SessionCredentialFromConsole == true}
-
-	// Calls such as DeleteVpcEndpoints succeed as a whole, and list the items that failed.
-	var failed []string
-	walkJSON(r.ResponseElements, func(key string, value any) {
-		if strings.EqualFold(key, "unsuccessful") {
-			failed = append(failed, stringsIn(value)...)
-		}
-	})
-	event.Values = slices.DeleteFunc(stringsIn(r.RequestParameters), func(value string) bool { return slices.Contains(failed, value) })
-	walkJSON(r.RequestParameters, func(key string, _ any) { event.Keys = append(event.Keys, key) })
-	return event
+	return inventory.Event{Name: name, Time: at.UTC(), Identity: cmp.Or(who.ARN, who.UserName, who.PrincipalID, who.AccountID), InvokedBy: who.InvokedBy,
+		UserAgent: r.UserAgent, Console: r.SessionCredentialFromConsole == "true" || r.SessionCredentialFromConsole == true,
+		Request: paramsOf("", r.RequestParameters), Response: paramsOf("", r.ResponseElements)}
 }
 
-// walkJSON visits a decoded value and all that is in it. The key is empty for the root and for the items of a list.
-func walkJSON(root any, visit func(key string, value any)) {
-	var walk func(key string, value any)
-	walk = func(key string, value any) {
-		visit(key, value)
-		switch nested := value.(type) {
-		case map[string]any:
-			for key, member := range nested {
-				walk(key, member)
-			}
-		case []any:
-			for _, item := range nested {
-				walk("", item)
-			}
+// paramsOf converts a decoded JSON value.
+func paramsOf(key string, value any) inventory.Params {
+	p := inventory.Params{Key: strings.ToLower(key)}
+	switch v := value.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			p.Members = append(p.Members, paramsOf(name, v[name]))
 		}
+	case []any:
+		for _, item := range v {
+			p.Members = append(p.Members, paramsOf("", item))
+		}
+	case string:
+		p.Text = v
+	case float64:
+		p.Text = strconv.FormatFloat(v, 'f', -1, 64)
+	case bool:
+		p.Text = strconv.FormatBool(v)
 	}
-	walk("", root)
-}
-
-func stringsIn(root any) (all []string) {
-	walkJSON(root, func(_ string, value any) {
-		if text, ok := value.(string); ok {
-			all = append(all, text)
-		}
-	})
-	return all
+	return p
 }

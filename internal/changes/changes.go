@@ -61,6 +61,9 @@ type incidentCase struct {
 	suspects []suspect
 	// found is the newest matching call so far, since that is the one whose effect AWS shows now.
 	found *inventory.Event
+	// culprit is the suspect that it matched, and value what it gave that suspect's setting.
+	culprit *suspect
+	value   []string
 	// open holds the queries that may still hold an answer. denied is set if one of them was refused.
 	open   map[query]bool
 	denied bool
@@ -150,25 +153,51 @@ func run(ctx context.Context, session *awsread.Session, queue []*search, mu *syn
 	}
 }
 
-// match hands events, newest first, to the incidents that wait for them. An incident
-// stops waiting at its first match, or once the events are too old for it.
+// match hands events, newest first, to the incidents that wait for them.
 func (s *search) match(events []inventory.Event) {
 	for i := range events {
-		event, values := &events[i], map[string]bool{}
-		for _, value := range event.Values {
-			values[comparableForm(value)] = true
-		}
+		e := newEvent(&events[i])
 		s.waiting = slices.DeleteFunc(s.waiting, func(c *incidentCase) bool {
-			done := event.Time.Before(c.since) || c.found != nil && !event.Time.After(c.found.Time)
-			if !done && slices.ContainsFunc(c.suspects, func(suspect suspect) bool { return suspect.query == s.query() && suspect.matches(event, values) }) {
-				c.found, done = event, true
-			}
+			done := c.consider(s.query(), e)
 			if done {
 				delete(c.open, s.query())
 			}
 			return done
 		})
 	}
+}
+
+// consider weighs a query's next event, and reports whether its older events no longer matter.
+func (c *incidentCase) consider(q query, e event) (done bool) {
+	switch {
+	case e.Time.Before(c.since):
+		return true
+	case c.found != nil && c.culprit.query == q && c.culprit.sets != nil:
+		// The console and Terraform send settings again that they do not change. The first call to send the value changed it.
+		if value, sent := c.culprit.valueIn(e); sent {
+			if !slices.Equal(value, c.value) {
+				return true
+			}
+			c.found = e.Event
+		}
+		return false
+	case c.found != nil && !e.Time.After(c.found.Time):
+		return true
+	}
+	for i := range c.suspects {
+		s := &c.suspects[i]
+		if s.query != q || s.cleared {
+			continue
+		}
+		value, sent := s.valueIn(e)
+		if sent && s.passes(e) {
+			c.found, c.culprit, c.value = e.Event, s, value
+			return s.sets == nil
+		}
+		// A later call has overwritten whatever the earlier ones set, and the call that set the present value has yet to appear.
+		s.cleared = sent && s.sets != nil
+	}
+	return false
 }
 
 // outcome is nil if the search was denied.
@@ -179,7 +208,11 @@ func (c *incidentCase) outcome() *results.Change {
 	case c.denied:
 		return nil
 	}
-	return &results.Change{CutShort: len(c.open) > 0, Lookup: c.lookupCommand()}
+	change := &results.Change{CutShort: len(c.open) > 0, Lookup: c.lookupCommand()}
+	if account := c.suspects[0].scope.Account; account != c.incident.Account {
+		change.LookupAccount = account
+	}
+	return change
 }
 
 // maxIdentity is longer than any real ARN of a caller.
@@ -200,7 +233,7 @@ func viaOf(event *inventory.Event) string {
 		return "Terraform"
 	case strings.Contains(event.UserAgent, "aws-cli/"):
 		return "CLI"
-	case event.Console, holdsAny(event.UserAgent, words("console.amazonaws.com", "signin.amazonaws.com")):
+	case event.Console, strings.Contains(event.UserAgent, "console.amazonaws.com"), strings.Contains(event.UserAgent, "signin.amazonaws.com"):
 		return "console"
 	}
 	return ""
@@ -211,7 +244,7 @@ func viaOf(event *inventory.Event) string {
 func (c *incidentCase) lookupCommand() string {
 	s := c.suspects[0]
 	return shellescape.QuoteCommand([]string{"aws", "cloudtrail", "lookup-events", "--lookup-attributes", "AttributeKey=EventName,AttributeValue=" + s.name,
-		"--region", s.scope.Region, "--query", fmt.Sprintf("Events[?contains(CloudTrailEvent, `%q`)]", s.ids[0])})
+		"--region", s.scope.Region, "--query", fmt.Sprintf("Events[?contains(CloudTrailEvent, `%q`)]", s.keyword)})
 }
 
 // noteDenial makes a notice even if the check is required, since a gap would change the exit code.

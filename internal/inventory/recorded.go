@@ -109,6 +109,8 @@ func (e *ENI) Addresses() []netip.Addr {
 type ENIAttachment struct {
 	Origin
 	ENI, Instance string
+	// ID is the attachment's own, if the state has it.
+	ID string
 	// Device is -1 if the state lacks it.
 	Device int
 	// Source says which resource recorded the attachment.

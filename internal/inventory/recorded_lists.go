@@ -7,6 +7,8 @@ type Entries[E comparable] struct {
 	// Near is the ID of something in the same account and region, if the resource names one.
 	Near   string
 	Values []E
+	// EntryID is a standalone entry's own ID, where AWS has calls that name it by nothing else.
+	EntryID string
 	// Inline marks the parent's own record. Its list also mirrors the standalone resources, and lags behind them.
 	Inline bool
 	// Declared holds those inline values that name something which the resource depends on.

@@ -17,7 +17,7 @@ func (t *RouteTable) Links() Links { return Links{ID: t.ID, SameScope: []string{
 // RouteTableAssociation puts a route table to use.
 type RouteTableAssociation struct {
 	Origin
-	Table string
+	ID, Table string
 	// Exactly one of these is set. MainOf is the VPC whose main table it becomes.
 	Subnet, Gateway, MainOf string
 }

@@ -80,7 +80,7 @@ func Audit(ix *topology.Index, opts Options) *Report {
 func reported(f *rules.Finding) results.Finding {
 	return results.Finding{Rule: f.Rule.ID, Severity: f.Severity, Fingerprint: f.Fingerprint, Incident: f.Incident(),
 		Account: f.Scope.Account, Region: f.Scope.Region, Resource: f.Resource,
-		Message: f.Message, Expected: f.Expected, Actual: f.Actual, Locations: locationsOf(f.At),
+		Message: f.Message, Expected: f.Expected, Actual: f.Actual, Locations: locationsOf(f.At), Clue: f.Clue,
 		Related: inventory.Without(append(slices.Clone(f.Related), f.Cause.ID), []string{"", f.Resource})}
 }
 

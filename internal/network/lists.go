@@ -72,6 +72,7 @@ func (l list[E]) lost(n *Network, records []*inventory.Entries[E]) (found []entr
 			}
 			seen[entry] = true
 			d := &Difference{Key: Key{parent.ID, l.describe(entry)}, Of: parent, Noun: l.noun, Change: Lost, What: l.describe(entry), Secret: r.Sensitive, At: declarersOf(records, entry)}
+			d.Entry, d.EntryID = entry, r.EntryID
 			switch {
 			case presence == inventory.Absent:
 				d.Change = Gone
@@ -195,7 +196,7 @@ func (n *Network) addedDenials(records []*inventory.Entries[inventory.ACLEntry])
 		if !e.Deny || slices.ContainsFunc(records, func(r *inventory.Entries[inventory.ACLEntry]) bool { return slices.Contains(r.Values, e) }) {
 			continue
 		}
-		d := &Difference{Key: Key{acl.ID, e.String()}, Of: acl, Noun: aclEntries.noun, Change: Added, Standing: IfItHarms, What: e.String(), At: []*inventory.Origin{&records[i].Origin},
+		d := &Difference{Key: Key{acl.ID, e.String()}, Of: acl, Noun: aclEntries.noun, Change: Added, Standing: IfItHarms, What: e.String(), Entry: e, At: []*inventory.Origin{&records[i].Origin},
 			Undo: []string{"ec2", "delete-network-acl-entry", "--network-acl-id", acl.ID, map[bool]string{true: "--egress", false: "--ingress"}[e.Egress], "--rule-number", strconv.Itoa(e.Number)}}
 		// Automatic blocking denies parts of the internet all day. A state that was not read may declare the entry.
 		if e.CIDR.Bits() > 0 && reach.IsPublic(e.CIDR) || n.Partial() || !slices.ContainsFunc(records, func(r *inventory.Entries[inventory.ACLEntry]) bool { return r.Inline }) {

@@ -86,6 +86,9 @@ type Difference struct {
 	// What names the setting or the entry. Recorded and Live are a setting's values.
 	What           string
 	Recorded, Live []string
+	// Entry is the entry of a list that What names, and EntryID its own ID if a state records one.
+	Entry   any
+	EntryID string
 	// Secret is set if neither an entry nor the values may be printed.
 	Secret bool
 	// At lists the records that hold what differs.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/network"
+	"github.com/enidrift/enidrift/internal/reach"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 )
@@ -78,6 +79,8 @@ type Stage struct {
 	CutsOff bool
 	// AsRecorded is set if configuration closes it, and no difference from the states accounts for that.
 	AsRecorded bool
+	// Firewall is the step that closes a way. It is the zero value if that is secret, and for any other stage.
+	Firewall reach.Step
 }
 
 // ENIPair is the ENI of one address, as recorded and as it is now.

@@ -49,6 +49,8 @@ func (b *Builder) wayStage(kind results.StageKind, way *network.Way, to string) 
 	outcome := way.Obstacle.Outcome(way.Peer)
 	if way.Secret() {
 		outcome = "stops the traffic"
+	} else {
+		s.Firewall = way.Obstacle
 	}
 	loss := "cannot reach"
 	if way.OnlyChecks {

@@ -128,6 +128,8 @@ type Change struct {
 	CutShort bool `json:"cut_short"`
 	// Lookup is a shell command that searches by hand. It is set if no call was found.
 	Lookup string `json:"lookup"`
+	// LookupAccount is the account in which to run it, if that is not the incident's.
+	LookupAccount string `json:"lookup_account,omitempty"`
 }
 
 // Hop is one address on the path from a target group to an endpoint.
@@ -178,6 +180,8 @@ type Finding struct {
 	Locations []Location `json:"locations"`
 	// Explains is set if the incident's Cause and Impact already say all that Message says.
 	Explains bool `json:"-"`
+	// Clue serves the search of CloudTrail.
+	Clue Clue `json:"-"`
 }
 
 // Gap is something that could not be checked. It is neither a finding nor an all-clear.

@@ -103,6 +103,7 @@ func verdictOn(d *network.Difference) Verdict {
 // describe words a difference in something that is called subject.
 func describe(v *Verdict, d *network.Difference, subject string) {
 	what, declarer := d.What, d.At[0]
+	v.Clue = clueTo(d)
 	if d.Secret && d.Change != network.Changed {
 		what = "entry that holds a sensitive value"
 	}

@@ -42,6 +42,7 @@ func (p *Pass) checkDNSRecord(r *topology.DNSRecord) {
 		return
 	}
 	v := aboutRecord(r)
+	v.Clue = results.Clue{Gone: live == nil, Aliases: []string{r.Type, r.SetID}, Account: p.accountOfZone(r.HostedZone, r.Home)}
 	v.Cause, v.Remedy = topology.Resource{ID: r.Key, Scope: r.Home}, fix.UndoUnlessEdited(&r.Origin)
 	if live == nil {
 		v.Severity, v.Actual = p.recordSeverity(r), "gone"

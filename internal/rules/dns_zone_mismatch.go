@@ -13,5 +13,13 @@ var dnsZoneMismatch = Rule{
 	Quiet:  "VPCs that the zone has and no state lists.",
 	Fix:    "Apply the state that declares it. If the change was meant, put it in the configuration first.",
 	Impact: "The zone's names do not resolve in this VPC, or resolve to public addresses.",
-	check:  func(p *Pass) { checkLists(p, inventory.CheckDNS, p.VPCsOfZone, p.Net.ZoneDifferences) },
+	check:  checkDNSZoneMismatch,
+}
+
+func checkDNSZoneMismatch(p *Pass) {
+	before := len(p.out.Findings)
+	checkLists(p, inventory.CheckDNS, p.VPCsOfZone, p.Net.ZoneDifferences)
+	for _, f := range p.out.Findings[before:] {
+		f.Clue.Account = p.accountOfZone(f.Resource, f.Scope)
+	}
 }

@@ -115,6 +115,7 @@ func (p *Pass) compareEndpointList(s endpointSettings, setting string, own, live
 	if gained || len(lostOwn) > 0 {
 		origins = append(origins, &s.record.Origin)
 	}
+	v.Clue.Recorded, v.Clue.Live = expected, live
 	v.At, v.Expected, v.Actual = origins, words.List(expected), words.List(live)
 	v.Message = fmt.Sprintf("Among its %s, endpoint %s %s.", setting, s.ID, difference(expected, live))
 	p.Report(v)
@@ -138,6 +139,7 @@ func (p *Pass) comparePrivateDNS(s endpointSettings, expected *bool) {
 	}
 	onOff := map[bool]string{true: "on", false: "off"}
 	v := s.verdict("private DNS")
+	v.Clue.Live = []string{fmt.Sprint(s.live.PrivateDNS)}
 	v.At, v.Expected, v.Actual = at(origin), onOff[*expected], onOff[s.live.PrivateDNS]
 	v.Title = fmt.Sprintf("Private DNS of endpoint %s was turned %s", paths.DescribeEndpoint(s.live), v.Actual)
 	v.Message = fmt.Sprintf("Private DNS of endpoint %s is %s, and is recorded as %s.", s.ID, v.Actual, v.Expected)
@@ -151,6 +153,7 @@ func (p *Pass) comparePrivateDNS(s endpointSettings, expected *bool) {
 func (s endpointSettings) verdict(setting string) Verdict {
 	return Verdict{Scope: s.Scope, Resource: s.ID, Identity: []string{setting}, Stages: []paths.Key{{Within: s.ID, ID: setting}},
 		Title: fmt.Sprintf("Endpoint %s has other %s than recorded", paths.DescribeEndpoint(s.live), setting),
+		Clue:  results.Clue{Setting: setting},
 		Remedy: fix.Remedy{Apply: true, Edit: fmt.Sprintf(
 			"If the change to the %s of %s was meant, first put it in the configuration. The apply undoes it where the configuration says otherwise.", setting, s.ID)}}
 }

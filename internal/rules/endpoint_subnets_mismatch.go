@@ -42,6 +42,7 @@ func checkEndpointSubnetsMismatch(p *Pass) {
 			Message:  fmt.Sprintf("Endpoint %s %s.", claim.id, change),
 			Why:      fmt.Sprintf("Since Terraform last recorded it, the endpoint %s. AWS gives an endpoint one ENI in each subnet, so its addresses changed too.", change),
 			Expected: words.List(expected), Actual: words.List(live.Subnets), Remedy: fix.Remedy{Apply: true}}
+		v.Clue = results.Clue{Recorded: expected, Live: live.Subnets}
 		if len(inventory.Without(expected, live.Subnets)) == 0 {
 			v.Title = fmt.Sprintf("Endpoint %s is in more subnets than recorded", paths.DescribeEndpoint(live))
 			v.Severity = p.infoIfPartial()

@@ -24,6 +24,9 @@ func checkEndpointUnavailable(p *Pass) {
 			return
 		}
 		v := Verdict{Scope: claim.Scope, Resource: claim.id, At: at(claim.Origin), Expected: "available", Actual: live.State}
+		if service := p.ServiceOfEndpoint(claim.id); service != nil {
+			v.Clue.Account = service.Scope.Account
+		}
 		condition := paths.UnavailableEndpoint(live.State)
 		switch live.State {
 		case "pendingacceptance":

@@ -43,6 +43,7 @@ func checkENIAttachmentMismatch(p *Pass) {
 				Title:    fmt.Sprintf("ENI %s is not attached as recorded", record.ENI),
 				Message:  fmt.Sprintf("ENI %s is recorded as %s, but is %s.", record.ENI, expected, actual),
 				Expected: expected, Actual: actual, Remedy: fix.UndoUnlessEdited(&record.Origin)}
+			v.Clue = results.Clue{Live: []string{live.Instance}, Aliases: []string{record.ID}}
 			if record.Data || record.Source == inventory.OnENI && live.Instance != "" {
 				v.Severity, v.Remedy = results.Info, fix.Refresh()
 			}

@@ -47,6 +47,7 @@ func checkENIMismatch(p *Pass) {
 				_, ofEndpoint := p.EndpointOfENI(record.ID)
 				harmless := record.Data && (len(inventory.Without(expected, actual)) == 0 || !record.Copied && !ofEndpoint)
 				p.Report(Verdict{Severity: infoIf(harmless), Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Cause: p.Causes.OfENI(record.ID),
+					Clue:     results.Clue{Recorded: textsOf(expected), Live: textsOf(actual)},
 					Title:    fmt.Sprintf("ENI %s has other addresses than recorded", record.ID),
 					Message:  fmt.Sprintf("ENI %s %s.", record.ID, difference(expected, actual)),
 					Expected: words.List(expected), Actual: words.List(actual), Remedy: fix.UndoUnlessEdited(&record.Origin)})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/fix"
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
 	"github.com/enidrift/enidrift/internal/words"
 )
@@ -47,6 +48,7 @@ func (p *Pass) checkSourceDestCheck(o *inventory.Origin, id string) {
 		remedy = fix.Remedy{Advice: "Turn the source/destination check of " + id + " off again, wherever that ENI is managed"}
 	}
 	p.Report(Verdict{Scope: o.Scope, Resource: id, Identity: []string{"source_dest_check"}, At: at(o), Cause: p.Causes.OfENI(id),
+		Clue:  results.Clue{Setting: "source/destination check", Live: []string{"true"}, Aliases: []string{live.Instance}},
 		Title: fmt.Sprintf("ENI %s drops the traffic that is routed to it", id),
 		Message: fmt.Sprintf("The source/destination check of ENI %s was turned on, but it is the next hop for %s.",
 			id, words.Series(inventory.Sorted(destinations))),

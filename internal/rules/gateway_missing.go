@@ -44,6 +44,7 @@ func checkGatewayMissing(p *Pass) {
 			topic, _ := inventory.GatewayTopic(record.ID)
 			title := fmt.Sprintf("%s %s is %s", words.Capitalised(string(topic.Kind)), record.ID, state)
 			p.Report(Verdict{Scope: record.Scope, Resource: record.ID, At: at(&record.Origin), Cause: p.GatewayCause(record.ID),
+				Clue:  results.Clue{Gone: live == nil},
 				Title: title, Message: title + ".", Expected: "present and attached", Actual: state, Remedy: fix.CreateAgain(&record.Origin)})
 		})
 	}

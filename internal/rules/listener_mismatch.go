@@ -78,6 +78,7 @@ func (p *Pass) checkShadow(f *topology.Forwarder) {
 		Title:    fmt.Sprintf("An added rule takes all the requests of listener %s", f),
 		Message:  fmt.Sprintf("Rule %d, which no audited state declares, comes before listener %s and matches all its requests.", shadow.Priority, f),
 		Expected: "no such rule", Actual: fmt.Sprint("rule ", shadow.Priority, ": ", words.List(shadow.Actions))}
+	v.Clue = results.Clue{Added: true, Aliases: []string{shadow.ARN}}
 	v.Undo, v.UndoCommand = "Unless it was meant, delete the added rule", []string{"elbv2", "delete-rule", "--rule-arn", shadow.ARN}
 	p.Report(v)
 }
@@ -97,6 +98,7 @@ func (p *Pass) checkForwarder(f *topology.Forwarder, g *topology.TargetGroup) {
 		Title: fmt.Sprintf("Listener %s no longer forwards to %s", f, g.Name)}
 	v.Message = fmt.Sprintf("Listener %s should forward to %s, but forwards to %s.", f, v.Expected, v.Actual)
 	if live.Gone != "" {
+		v.Clue.Gone = true
 		v.Cause = topology.Resource{ID: live.Gone, Scope: f.Scope}
 		v.Title, v.Expected, v.Actual = fmt.Sprintf("Listener %s is gone", f), "present", "gone"
 		v.Message = fmt.Sprintf("Listener %s is recorded, but AWS no longer has it.", f)

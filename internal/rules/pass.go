@@ -61,6 +61,8 @@ type Verdict struct {
 	Impact string
 	// Stages names the stages of paths that the finding is about. Nil means the one that its Resource is.
 	Stages []paths.Key
+	// Clue serves the search of CloudTrail.
+	Clue results.Clue
 
 	fix.Remedy
 }

@@ -78,6 +78,7 @@ func (p *Pass) checkBrokenPath(path *paths.Path) {
 		v.Message += " The path worked in an earlier audit, and nothing on it differs from the states."
 		v.Advice = "Undo the apply or the change that closed it. If it is being retired, remove what leads to it, or add this under ignore in the config: " +
 			words.Quote("{rule: path-broken, resource: '"+nameOf(path.ID)+"', reason: closed on purpose}")
+		v.Clue = clueToObstacle(first.Firewall)
 		if strings.Contains(first.ID, "-") {
 			v.Cause = topology.Resource{ID: first.ID, Scope: path.Scope}
 		}

@@ -60,6 +60,7 @@ func (p *Pass) routeVerdict(r topology.Route) Verdict {
 	v := Verdict{Scope: record.Scope, Resource: record.Table, Identity: []string{record.Destination}, Related: []string{record.Destination, record.NextHop},
 		Stages: stage(topology.RouteID(record.Table, record.Destination)), Severity: results.Warning, At: at(&record.Origin), Cause: p.Routing.Cause(r),
 		Expected: record.NextHop, Actual: paths.RouteLeadsTo(r), Remedy: fix.UndoUnlessEdited(&record.Origin)}
+	v.Clue = p.clueToRoute(r)
 	switch {
 	case r.Table == nil:
 		v.Title, v.Message = fmt.Sprintf("Route table %s is gone", record.Table), route+" is gone, with its table."
@@ -97,6 +98,7 @@ func (p *Pass) checkSubnetUsesTable(record *inventory.RouteTableAssociation, lef
 	}
 	p.Report(Verdict{Scope: record.Scope, Resource: record.Table, Identity: []string{left.Subnet}, Related: []string{left.Subnet, left.Now.ID},
 		Stages: []paths.Key{paths.SubnetKey(record.Table, left.Subnet)}, At: at(&record.Origin), Severity: results.Warning,
+		Clue:     clueToDeparture(record, left),
 		Expected: record.Table, Actual: left.Now.ID, Remedy: fix.UndoUnlessEdited(&record.Origin),
 		Title: fmt.Sprintf("Subnet %s no longer uses route table %s", left.Subnet, record.Table),
 		Message: fmt.Sprintf("Subnet %s should use %s, but uses %s, which lacks the recorded routes to %s.",

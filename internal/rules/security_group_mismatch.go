@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/enidrift/enidrift/internal/inventory"
+	"github.com/enidrift/enidrift/internal/network"
 	"github.com/enidrift/enidrift/internal/results"
 )
 
@@ -16,7 +17,10 @@ var securityGroupMismatch = Rule{
 	check: func(p *Pass) {
 		checkLists(p, inventory.CheckFirewall, p.RulesOfGroup, p.Net.GroupDifferences)
 		if p.Facts.Checks.Mode(inventory.CheckFirewall) != inventory.Off {
-			p.checkSettings(nil)
+			p.checkSettings(func(v *Verdict, d *network.Difference) bool {
+				v.Clue.Aliases = p.primaryENIs(d.Of.ID)
+				return true
+			})
 		}
 	},
 }

@@ -46,6 +46,7 @@ func checkServiceMismatch(p *Pass) {
 				v.Title = fmt.Sprintf("Endpoint service %s has other load balancers than recorded", record.ID)
 				v.Message = fmt.Sprintf("Endpoint service %s %s.", record.ID, difference(balancerNames(record.Balancers), balancerNames(live.Balancers)))
 				v.Expected, v.Actual, v.Remedy = words.List(record.Balancers), words.List(live.Balancers), fix.UndoUnlessEdited(&record.Origin)
+				v.Clue = results.Clue{Recorded: record.Balancers, Live: live.Balancers}
 			}
 			p.Report(v)
 		})

@@ -80,6 +80,12 @@ func (b *blockedTargets) verdict(g *topology.TargetGroup) Verdict {
 	v.Message = fmt.Sprintf("Load balancer %s cannot reach %s in %s: %s.", inventory.BalancerName(g.Live.Balancers[0]), words.Few(b.targets), g.Name, obstacle)
 	v.Expected, v.Actual = "a way for its health checks", obstacle
 	v.BlocksTargets = true
+	v.Clue = clueToObstacle(b.Step)
+	if t := b.targets[0]; !b.Traffic.Egress && t.ENI != nil && t.Now != nil {
+		v.Clue.Account, v.Clue.Aliases = t.Now.Scope.Account, []string{t.ENI.ID, t.ENI.Instance, t.Endpoint().ID}
+	} else if b.Traffic.Egress {
+		v.Clue.Aliases = g.Live.Balancers
+	}
 	v.Advice = "Open the way for the health checks, since " + obstacle
 	if owner := b.targets[0].Now; b.Kind == reach.SecurityGroup && !b.Traffic.Egress && owner != nil && owner.Scope.Or(g.Scope) != g.Scope {
 		v.Advice += fmt.Sprintf(". That security group is in account %s, region %s", owner.Scope.Account, owner.Scope.Region)

@@ -37,6 +37,7 @@ func (p *Pass) aboutTarget(g *topology.TargetGroup, t *topology.Target) Verdict 
 	v := aboutGroup(g)
 	v.Resource, v.Identity, v.Related = t.ID, []string{g.ARN, strconv.Itoa(t.Port)}, []string{g.ARN}
 	v.Target, v.Stages = t, []paths.Key{paths.TargetKey(g, t)}
+	v.Clue.Entry = t.Port
 	p.AWS.Optionally(func() { v.Cause = p.Causes.OfTarget(g, t) })
 	if origins := t.Origins(); len(origins) > 0 {
 		v.At = origins

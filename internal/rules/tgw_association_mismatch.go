@@ -50,6 +50,7 @@ func (p *Pass) associationVerdict(record *inventory.TransitAssociation, link top
 		At: at(&record.Origin), Cause: p.Transit.Cause(attachment), Expected: table, Actual: "none", Remedy: fix.UndoUnlessEdited(&record.Origin)}
 	switch {
 	case record.Propagation:
+		v.Clue.Setting = "propagation"
 		v.Identity[1], v.Stages = "propagation", []paths.Key{network.AssociationKey(record)}
 		v.Title = fmt.Sprintf("Attachment %s no longer propagates to %s", attachment, table)
 		v.Message = fmt.Sprintf("Attachment %s should propagate its routes to %s, but does not.", attachment, table)

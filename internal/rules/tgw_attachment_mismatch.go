@@ -46,6 +46,7 @@ func checkTGWAttachmentMismatch(p *Pass) {
 			v.Message = fmt.Sprintf("Attachment %s %s.", record.ID, difference(record.Subnets, live.Subnets))
 			v.Expected, v.Actual = words.List(record.Subnets), words.List(live.Subnets)
 			v.Stages = []paths.Key{{Within: record.ID, ID: network.AttachmentSubnets}}
+			v.Clue = results.Clue{Setting: "subnets", Recorded: record.Subnets, Live: live.Subnets}
 			p.Report(v)
 			v.Stages = nil
 		}
@@ -65,6 +66,7 @@ func applianceModeVerdict(v Verdict, on bool) Verdict {
 	}
 	v.Title = fmt.Sprintf("Transit gateway attachment %s has appliance mode %s", v.Resource, now)
 	v.Message = fmt.Sprintf("The appliance mode of attachment %s was turned %s.", v.Resource, now)
+	v.Clue = results.Clue{Setting: "appliance mode", Live: []string{v.Actual}}
 	v.Impact = cmp.Or(v.Impact, impact)
 	return v
 }

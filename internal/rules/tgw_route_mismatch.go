@@ -41,6 +41,7 @@ func checkTGWRouteMismatch(p *Pass) {
 			if live == nil {
 				v.Message = fmt.Sprintf("The route to %s in %s is gone.", destination, record.Table)
 			}
+			v.Clue = results.Clue{Gone: live == nil, Entry: destination}
 			// Deleting an attachment turns its routes into blackholes.
 			if live != nil && live.Blackhole {
 				v.Cause = p.Transit.Cause(record.Attachment)

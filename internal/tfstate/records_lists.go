@@ -33,6 +33,7 @@ func (r *recording) groupRules(group inventory.GroupInVPC) {
 func (r *recording) standaloneRule(group string, egress bool) {
 	e := entries[inventory.GroupRule](r, group, false, "cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6", "from_port", "to_port")
 	e.Values = r.rulesIn(r.object, group, egress)
+	e.EntryID = r.idIf("security_group_rule_id", "sgr-")
 	keep(&r.state.GroupRules, e, e.Parent)
 }
 
@@ -111,6 +112,7 @@ func (r *recording) aclEntry(from object, egress bool, number, action string) []
 
 func (r *recording) networkACLAssociation() bool {
 	e := entries[string](r, r.id("network_acl_id", "acl-"), false)
+	e.EntryID = r.idIf("id", "aclassoc-")
 	e.Near = r.subnetID()
 	e.Values = []string{e.Near}
 	return keep(&r.state.ACLSubnets, e, e.Parent, e.Near)

@@ -51,7 +51,7 @@ func (r *recording) eni() bool {
 	traits := inventory.ENITraits{Description: r.text("description"), InterfaceType: r.text("interface_type"), Requester: r.text("requester_id")}
 	for _, block := range r.blocks("attachment") {
 		traits.Instance = cmp.Or(block.id("instance", "i-"), block.id("instance_id", "i-"))
-		r.attach(inventory.OnENI, e.ID, traits.Instance, block.number("device_index", -1))
+		r.attach(inventory.OnENI, block, e.ID, traits.Instance, block.number("device_index", -1))
 	}
 	e.Endpoint, e.Owner = r.intern(inventory.DescribedEndpoint(traits.Description)), inventory.OwnerOfENI(traits)
 	e.Owner.ID = r.intern(e.Owner.ID)
@@ -67,13 +67,13 @@ func (r *recording) filtersOn(id string) bool {
 }
 
 // attach skips attachments to anything but an instance, such as an endpoint's own.
-func (r *recording) attach(source inventory.AttachmentSource, eni, instance string, device int) bool {
-	a := inventory.ENIAttachment{Origin: r.origin, ENI: eni, Instance: instance, Device: device, Source: source}
+func (r *recording) attach(source inventory.AttachmentSource, from object, eni, instance string, device int) bool {
+	a := inventory.ENIAttachment{Origin: r.origin, ID: from.idIf("attachment_id", "eni-attach-"), ENI: eni, Instance: instance, Device: device, Source: source}
 	return keep(&r.state.ENIAttachments, a, eni, instance)
 }
 
 func (r *recording) eniAttachment() bool {
-	return r.attach(inventory.OnAttachment, r.id("network_interface_id", "eni-"), r.id("instance_id", "i-"), r.number("device_index", -1))
+	return r.attach(inventory.OnAttachment, r.object, r.id("network_interface_id", "eni-"), r.id("instance_id", "i-"), r.number("device_index", -1))
 }
 
 // eniList takes its region from the lookup's id. The search finds its IDs.
@@ -87,9 +87,9 @@ func (r *recording) instance() bool {
 	i := inventory.Instance{Origin: r.origin, ID: r.id("id", "i-"), Subnet: r.subnetID(), Address: r.addr("private_ip"),
 		ENI: cmp.Or(r.id("primary_network_interface_id", "eni-"), r.id("network_interface_id", "eni-")), SourceDestCheck: r.flag("source_dest_check")}
 	i.ByID = r.origin.Data && (r.text("instance_id") != "" || r.filtersOn(i.ID))
-	r.attach(inventory.OnInstance, i.ENI, i.ID, 0)
+	r.attach(inventory.OnInstance, r.object, i.ENI, i.ID, 0)
 	for _, block := range r.blocks("network_interface") {
-		r.attach(inventory.OnInstance, block.id("network_interface_id", "eni-"), i.ID, block.number("device_index", -1))
+		r.attach(inventory.OnInstance, block, block.id("network_interface_id", "eni-"), i.ID, block.number("device_index", -1))
 	}
 	r.ref(inventory.Ref{ID: i.ENI, Attribute: inventory.NameOf("primary_network_interface_id"), Form: inventory.FormENI, Role: inventory.Own,
 		Kind: inventory.Owned, LookupUse: i.LookupUse})

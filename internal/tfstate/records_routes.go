@@ -56,7 +56,7 @@ func (r *recording) addRoute(table string, from object, destination string, role
 }
 
 func (r *recording) routeTableAssociation() bool {
-	a := inventory.RouteTableAssociation{Origin: r.origin, Table: r.intern(r.id("route_table_id", "rtb-")),
+	a := inventory.RouteTableAssociation{Origin: r.origin, ID: r.idIf("id", "rtbassoc-"), Table: r.intern(r.id("route_table_id", "rtb-")),
 		Subnet: r.subnetID(), Gateway: r.idIf("gateway_id", "igw-", "vgw-"), MainOf: r.vpcID()}
 	return keep(&r.state.RouteTableAssociations, a, a.Table, a.Subnet+a.Gateway+a.MainOf)
 }

@@ -120,6 +120,12 @@ func (v *DNS) ScopeOfPrivateZone(zone string) (scope inventory.Scope) {
 	return scope
 }
 
+// AccountOfZone returns the account that has a hosted zone, or else the one that the states place it in. It can be empty.
+func (v *DNS) AccountOfZone(id string, near inventory.Scope) string {
+	_, scope, _ := v.searchZone(id, near, func([]string) {})
+	return cmp.Or(scope.Account, v.Home(id).Scope.Account)
+}
+
 // StillAnswers reports whether the name of a record that is gone gives the same answer, through another record set or a wildcard.
 func (v *DNS) StillAnswers(r *DNSRecord) bool {
 	_, scope, presence := v.findZone(r, r.Home)
