@@ -30,7 +30,7 @@ func TestLateAnswerToWhoChangedItIsPostedOnce(t *testing.T) {
 	wantSearches(1)
 
 	w.home.LogEvent(fakeaws.Event{Name: "ModifyVpcEndpoint", Identity: who, UserAgent: fakeaws.AgentCLI,
-		Request: fmt.Sprintf(`{"ModifyVpcEndpointRequest":{"VpcEndpointId":%q,"AddSubnetId":{"tag":1,"content":%q}}}`, p.endpoint.ID, p.subnets[2].ID)})
+		Request: fmt.Sprintf(`{"ModifyVpcEndpointRequest":{"VpcEndpointId":%q,"RemoveSubnetId":{"tag":1,"content":%q}}}`, p.endpoint.ID, p.subnets[0].ID)})
 	w.audit(memory).says(who)
 	w.audit(memory).want(exitFindings, moved).says(who)
 	wantSearches(2)

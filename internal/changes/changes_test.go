@@ -50,7 +50,8 @@ func change(w *World) *results.Change { return w.Incident(search(w.Context(), w)
 func moved(w *World) (l *Link, request string) {
 	l = w.StoreLink(w.Link())
 	l.Endpoint.Move(w.A2, w.B2)
-	return l, modify(l.Endpoint.ID, fmt.Sprintf(`"AddSubnetId":[{"tag":1,"content":%q},{"tag":2,"content":%q}]`, w.A2.ID, w.B2.ID))
+	return l, modify(l.Endpoint.ID, fmt.Sprintf(`"AddSubnetId":[{"tag":1,"content":%q},{"tag":2,"content":%q}],`+
+		`"RemoveSubnetId":[{"tag":1,"content":%q},{"tag":2,"content":%q}]`, w.A2.ID, w.B2.ID, w.A.ID, w.B.ID))
 }
 
 func modify(endpoint, what string) string {

@@ -153,8 +153,8 @@ func anyObject(p inventory.Params, key string, check func(inventory.Params) bool
 	return false
 }
 
-// edits tests a call that adds to a list and removes from it. Only a call that removes
-// something which is lost is to blame for a loss, whatever was added to the list as well.
+// edits tests a call that adds to a list and removes from it. If anything is lost,
+// the call that removed it is to blame, and not a later one that added something else.
 func (f finding) edits() test {
 	return func(e event) bool {
 		verb, values := "remove", f.lost()

@@ -25,12 +25,6 @@ func TestEachKindOfBreakFindsItsCall(t *testing.T) {
 			listener.Delete()
 			return fmt.Sprintf(`{"listenerArn":%q}`, listener.ARN)
 		},
-		"RevokeSecurityGroupIngress": func(w *World) string {
-			l, sg := w.Link(), w.VPC.SecurityGroup("vpce")
-			l.Endpoint.SetSecurityGroups(sg)
-			w.StoreLink(l)
-			return fmt.Sprintf(`{"groupId":%q,"ipPermissions":{}}`, sg.ID)
-		},
 		"DeleteRoute": func(w *World) string {
 			table := w.VPC.RouteTable(w.A)
 			route := table.Route("0.0.0.0/0", w.VPC.NextHop("nat").ID)

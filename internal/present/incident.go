@@ -158,6 +158,9 @@ func (in Incident) Changed() (sentence, lookup string) {
 			sentence += " The search was cut short, so there may be other calls."
 		}
 	}
+	if c.LookupAccount != "" {
+		sentence += " Search in account " + c.LookupAccount + "."
+	}
 	if (Step{Script: c.Lookup}).Pasteable() {
 		lookup = c.Lookup
 	}
