@@ -1,5 +1,7 @@
 package results
 
+import "reflect"
+
 // Clue says exactly what differs in a finding. The search of CloudTrail needs it to tell the call that
 // made the difference from other calls on the same resource. It is never printed, and any field can be empty.
 type Clue struct {
@@ -15,3 +17,6 @@ type Clue struct {
 	// Account is where the change was made, if that can be another account than the finding's.
 	Account string
 }
+
+// Equal lets go-cmp compare findings, though an entry can have unexported fields.
+func (c Clue) Equal(other Clue) bool { return reflect.DeepEqual(c, other) }
