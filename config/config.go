@@ -138,12 +138,14 @@ func (c Checks) All() iter.Seq2[string, string] {
 	}
 }
 
-// Network maps targets outside their group's VPC to the VPC that holds them.
+// Network says where a range of addresses is: in a VPC, or on premises.
 type Network struct {
 	CIDR    string `yaml:"cidr"`
 	VPC     string `yaml:"vpc"`
 	Account string `yaml:"account"`
 	Region  string `yaml:"region"`
+	// OnPremises marks a range that is in no VPC. Its addresses are not judged.
+	OnPremises bool `yaml:"on_premises"`
 }
 
 // Ignore accepts the findings, or with Gap the gaps, that match all its selectors.

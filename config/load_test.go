@@ -42,7 +42,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 		Format: "json", FailOn: "never", ConfirmAfter: 90 * time.Second, Timeout: 5 * time.Minute, CallTimeout: 20 * time.Second,
 		APIBudget: 1, LockMaxAge: time.Hour, Shard: "1/3",
 		ManagedGroups: []string{"k8s-*"},
-		Networks:      []Network{{"10.20.0.0/16", "vpc-0abc", "222222222222", "eu-west-1"}},
+		Networks:      []Network{{"10.20.0.0/16", "vpc-0abc", "222222222222", "eu-west-1", false}, {CIDR: "192.168.0.0/16", OnPremises: true}},
 		Ignore: []Ignore{
 			{Rule: "target-unmanaged", State: "s3://tf-states/prod/**", Address: `module.api["blue"]`, Resource: "api",
 				Account: "111111111111", Region: "eu-west-1", Reason: "Café migration", Expires: "2027-03-01"},

@@ -196,8 +196,12 @@ func (k *checker) networks(networks []Network) {
 		if k.required(key+".cidr", network.CIDR, cidr) {
 			k.unique(key+".cidr", netip.MustParsePrefix(network.CIDR).Masked().String(), prefixes)
 		}
-		k.required(key+".vpc", network.VPC, vpcID)
-		k.place(key, network.Account, network.Region)
+		if !network.OnPremises {
+			k.required(key+".vpc", network.VPC, vpcID)
+			k.place(key, network.Account, network.Region)
+		} else if cmp.Or(network.VPC, network.Account, network.Region) != "" {
+			k.fail(key+".on_premises", "cannot go with vpc, account or region, which place the range in AWS")
+		}
 	}
 }
 

@@ -43,6 +43,8 @@ func TestLoadChecksValues(t *testing.T) {
 		"buckets: [{name: a, kms_key_arn: alias/a}]":                                 `buckets[0].kms_key_arn: "alias/a" is not a key's ARN`,
 		"buckets: [{name: a, workspace_key_prefix: env/}]":                           "buckets[0].workspace_key_prefix: cannot start or end with a slash",
 		"networks: [{cidr: 10.0.0.0, vpc: vpc-1}]":                                   `networks[0].cidr: "10.0.0.0" is not a CIDR`,
+		"networks: [{cidr: 10.0.0.0/8, vpc: vpc-1, on_premises: true}]":              `networks[0].on_premises: cannot go with vpc`,
+		"networks: [{cidr: 10.0.0.0/8, on_premises: false}]":                         `networks[0].vpc`,
 		"networks: [{cidr: 10.0.0.0/8, vpc: main}]":                                  `networks[0].vpc: "main" is not a VPC ID`,
 		"networks: [{cidr: 10.0.0.0/8, vpc: vpc-1}, {cidr: 10.1.0.0/8, vpc: vpc-2}]": `networks[1].cidr: "10.0.0.0/8" is already given`,
 		"ignore: [{rule: a}]":                                                        "ignore[0]: needs a reason",

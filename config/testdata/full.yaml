@@ -45,6 +45,7 @@ checks: {listeners: required, dns: off, routes: required, services: off, firewal
 managed_groups: [k8s-*]
 networks:
   - {cidr: 10.20.0.0/16, vpc: vpc-0abc, account: "222222222222", region: eu-west-1}
+  - {cidr: 192.168.0.0/16, on_premises: true}
 ignore:
   - rule: target-unmanaged
     state: s3://tf-states/prod/**

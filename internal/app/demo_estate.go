@@ -25,7 +25,7 @@ func buildDemoEstate(cloud *fakeaws.Cloud) string {
 	cloud.AddRole(e.product.Account, demoRole, "")
 	balancer := e.movedEndpoint()
 	e.healthyPaths()
-	e.replacedSubnet()
+	e.revokedRule()
 	spoke, gateway := e.lostRoute()
 	e.takenAddress()
 	e.dnsName(balancer)
@@ -35,7 +35,7 @@ func buildDemoEstate(cloud *fakeaws.Cloud) string {
 
 func demoRoots() []results.Root {
 	var roots []results.Root
-	for _, name := range []string{"network", "edge", "batch", "transit", "brokers", "dns", "spoke"} {
+	for _, name := range []string{"network", "edge", "payments", "transit", "brokers", "dns", "spoke"} {
 		roots = append(roots, results.Root{State: "s3://" + demoBucket + "/" + name + ".tfstate", Dir: "infra/" + name})
 	}
 	return roots
@@ -102,15 +102,21 @@ func (e demoEstate) healthyPaths() {
 		fakeaws.Generic("aws_ecs_service.orders", map[string]any{"load_balancer": []map[string]string{{"target_group_arn": tasks.ARN}}}))
 }
 
-// replacedSubnet is a subnet that was looked up by CIDR, pinned, and then created anew.
-func (e demoEstate) replacedSubnet() {
+// revokedRule is a security group rule that was removed by hand, and was all that let a load balancer reach its servers.
+func (e demoEstate) revokedRule() {
 	vpc := e.product.VPC("10.30.0.0/16")
-	subnet := vpc.Subnet("10.30.1.0/24", "a")
-	e.store("batch", vpc.Record("aws_vpc.batch"), subnet.Record("data.aws_subnet.workers"),
-		fakeaws.Generic("random_shuffle.subnet", map[string]any{"result": []string{subnet.ID}}))
+	a, b := vpc.Subnet("10.30.0.0/24", "a"), vpc.Subnet("10.30.1.0/24", "b")
+	front := vpc.SecurityGroup("payments-lb").SetIngress(fakeaws.TCP(443, vpc.CIDR))
+	rule := fakeaws.TCP(8080, front.ID)
+	servers := vpc.SecurityGroup("payments").SetIngress(rule)
+	tasks := vpc.TargetGroup("payments", 8080).Register(a.ENI().SetSecurityGroups(servers).IP, b.ENI().SetSecurityGroups(servers).IP)
+	balancer := vpc.ApplicationLoadBalancer("payments", a, b).SetSecurityGroups(front)
+	e.store("payments", vpc.Record("aws_vpc.payments"), front.Record("aws_security_group.lb"), servers.Record("aws_security_group.tasks"),
+		servers.RecordRule("aws_vpc_security_group_ingress_rule.from_lb", rule), balancer.Listen(443, tasks).Record("aws_lb_listener.payments"),
+		balancer.Record("aws_lb.payments"), tasks.Record("aws_lb_target_group.payments"),
+		fakeaws.Generic("aws_ecs_service.payments", map[string]any{"load_balancer": []map[string]string{{"target_group_arn": tasks.ARN}}}))
 
-	subnet.Delete()
-	vpc.Subnet("10.30.1.0/24", "a")
+	servers.SetIngress()
 }
 
 // lostRoute is a transit gateway route whose attachment was deleted, in a table that is no longer the default which its lookup found.

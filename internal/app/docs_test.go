@@ -73,6 +73,13 @@ func TestDocsShowTheDemosRealOutput(t *testing.T) {
 	checkGenerated(t, "docs/report.md", "demo", "```text\n"+text[start:findings]+"  […]\n\n"+text[fix:second]+"```\n")
 }
 
+func TestDocsShowWhatReachPrints(t *testing.T) {
+	s := newSite(t)
+	s.revoke()
+	answer, _, _ := strings.Cut(s.reach(s.client.ID, "https://"+siteName).stdout, "  DNS name")
+	checkGenerated(t, "docs/views.md", "reach", "```text\n"+answer+"  […]\n```\n")
+}
+
 func TestDocsNameEachKeyAndGapReason(t *testing.T) {
 	page := readFile(t, root+"docs/configuration.md") + readFile(t, root+"docs/alerts.md")
 	var walk func(reflect.Type)

@@ -16,8 +16,7 @@ import (
 	"github.com/enidrift/enidrift/internal/results"
 )
 
-// faultEstate needs every call that an audit can make, or nearly so while it is healthy.
-func faultEstate(t *testing.T, broken bool) *world {
+func faultWorld(t *testing.T) *world {
 	t.Helper()
 	w := &world{Cloud: fakeaws.New(), t: t}
 	if err := w.Start(); err != nil {
@@ -28,7 +27,48 @@ func faultEstate(t *testing.T, broken bool) *world {
 	w.bucket, w.home = w.Bucket("states", "us-east-1"), w.Region(otherAccount, "eu-west-1")
 	w.AddRole(otherAccount, "audit", "")
 	w.Region(fakeaws.DefaultAccount, "us-east-1").LockTable("locks")
+	return w
+}
 
+// waysEstate needs the calls that faultEstate does not: those about gateways, ACLs, Resolver and settings.
+func waysEstate(t *testing.T, broken bool) *world {
+	t.Helper()
+	w := faultWorld(t)
+	vpc := w.home.VPC("10.1.0.0/16")
+	public, private := vpc.Subnet("10.1.0.0/24", "a"), vpc.Subnet("10.1.1.0/24", "b")
+	acl := vpc.NetworkACL(private).Put(fakeaws.ACLEntry{Number: 100, CIDR: "0.0.0.0/0"}, fakeaws.ACLEntry{Number: 100, Egress: true, CIDR: "0.0.0.0/0"})
+	internet, egress, nat, peering := vpc.NextHop("igw"), vpc.NextHop("eigw"), public.NATGateway(), vpc.Peer(w.home.VPC("10.2.0.0/16"))
+	resolver := vpc.ResolverEndpoint(public)
+	rule := resolver.Rule("corp.example", "192.0.2.53").Associate(vpc)
+
+	// The load balancer's attributes are read only since one of its zones has no target, and Auto Scaling only for an empty group.
+	server := public.ENI()
+	served, empty := vpc.TargetGroup("served", 80).Register(server.IP), vpc.TargetGroup("empty", 80).SetType("instance")
+	balancer, scaling := vpc.LoadBalancer("edge", public, private).SetCrossZone(true), w.home.ScalingGroup("servers", 0).Attach(empty)
+	w.bucket.Put("ways.tfstate", fakeaws.NewState(vpc.Record("aws_vpc.a"), acl.Record("aws_network_acl.a"), internet.Record("aws_internet_gateway.a"),
+		egress.Record("aws_egress_only_internet_gateway.a"), nat.Record("aws_nat_gateway.a"), peering.Record("aws_vpc_peering_connection.a"),
+		vpc.RouteTable(public).Route("0.0.0.0/0", internet.ID).Record("aws_route.public"), vpc.RouteTable(private).Route("0.0.0.0/0", nat.ID).Record("aws_route.private"),
+		resolver.Record("aws_route53_resolver_endpoint.a"), rule.Record("aws_route53_resolver_rule.a"), rule.RecordAssociation("aws_route53_resolver_rule_association.a", vpc),
+		balancer.Listen(80, served).Record("aws_lb_listener.a"), balancer.Record("aws_lb.a"), served.RecordTarget("aws_lb_target_group_attachment.a", server.IP),
+		empty.Record("aws_lb_target_group.empty"), scaling.RecordAttachment("aws_autoscaling_attachment.a", empty)).JSON())
+
+	if broken {
+		acl.Remove(100, true)
+		internet.Detach()
+		egress.Delete()
+		peering.Delete()
+		vpc.SetDNS(false, false)
+		rule.SetTargets("192.0.2.54").Disassociate(vpc)
+		balancer.SetCrossZone(false)
+		scaling.Detach(empty)
+	}
+	return w
+}
+
+// faultEstate needs most calls that an audit can make.
+func faultEstate(t *testing.T, broken bool) *world {
+	t.Helper()
+	w := faultWorld(t)
 	p := w.path(w.home)
 	// The load balancer does not serve the third zone, which an association in another state adds.
 	network := p.network()
@@ -115,21 +155,29 @@ func everyCheck(mode inventory.CheckMode) inventory.Checks {
 func TestFaultMatrix(t *testing.T) {
 	called := map[string]bool{}
 	for _, broken := range []bool{false, true} {
-		base := faultEstate(t, broken)
-		truth, err := base.collect(0)
-		if err != nil || len(truth.Gaps) > 0 || broken != (len(truth.Findings) > 0) {
-			t.Fatalf("without faults: %v, %+v", err, truth)
-		}
 		// The cases mostly wait, so they all run at once.
 		var cases []func()
-		for _, action := range slices.Sorted(maps.Keys(base.CallCounts())) {
-			called[action] = true
-			for _, kind := range fakeaws.FaultKinds() {
-				cases = append(cases, func() {
-					t.Run(fmt.Sprintf("broken=%v/%s/%s", broken, action, kind), func(t *testing.T) {
-						checkFault(t, faultEstate(t, broken), fakeaws.Fault{Kind: kind, Action: action}, truth)
+		tried := map[string]bool{}
+		for i, estate := range []func(*testing.T, bool) *world{waysEstate, faultEstate} {
+			base := estate(t, broken)
+			truth, err := base.collect(0)
+			if err != nil || len(truth.Gaps) > 0 || broken != (len(truth.Findings) > 0) {
+				t.Fatalf("estate %d without faults: %v, %+v", i, err, truth.Report)
+			}
+			for _, action := range slices.Sorted(maps.Keys(base.CallCounts())) {
+				kinds := fakeaws.FaultKinds()
+				if tried[action] {
+					// The other kinds differ from these only in how the reader learns that the call failed.
+					kinds = []fakeaws.FaultKind{fakeaws.Denied, fakeaws.LaterPagesLost}
+				}
+				called[action], tried[action] = true, true
+				for _, kind := range kinds {
+					cases = append(cases, func() {
+						t.Run(fmt.Sprintf("broken=%v/%d/%s/%s", broken, i, action, kind), func(t *testing.T) {
+							checkFault(t, estate(t, broken), fakeaws.Fault{Kind: kind, Action: action}, truth)
+						})
 					})
-				})
+				}
 			}
 		}
 		awsread.Parallel(24, cases, func(run func()) { run() })

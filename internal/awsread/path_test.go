@@ -39,21 +39,26 @@ func TestBalancersAndListeners(t *testing.T) {
 	blue, green := r.vpc.TargetGroup("blue", 80).SetHealthCheckPort(8080), r.vpc.TargetGroup("green", 80).PreserveClientIP(true)
 	other, lb := r.vpc.LoadBalancer("other", subnet), r.vpc.ApplicationLoadBalancer("Web", subnet).SetSecurityGroups(sg)
 	secure, plain := lb.Listen(443, blue), lb.Listen(80)
-	fixed := secure.Rule(20)
-	weighted := secure.Rule(10).Weigh(fakeaws.Weighted{Group: green}, fakeaws.Weighted{Group: blue, Weight: 100})
+	fixed := secure.Rule(20).SetHosts().SetPaths("/v1/*").SetHeader("X-Origin", "word")
+	weighted := secure.Rule(10).SetHosts("b.corp", "a.corp").SetPaths().Weigh(fakeaws.Weighted{Group: green}, fakeaws.Weighted{Group: blue, Weight: 100})
 
 	want := &inventory.LiveBalancer{ARN: lb.ARN, Name: "Web", DNSName: inventory.DNSName(lb.DNSName), VPC: r.vpc.ID, Type: "application", State: "active",
-		Zones: []inventory.BalancerZone{{Name: subnet.Zone, Subnet: subnet.ID}}, SecurityGroups: []string{sg.ID}}
+		Zones: []inventory.BalancerZone{{Name: subnet.Zone, Subnet: subnet.ID}}, Subnets: []string{subnet.ID}, SecurityGroups: []string{sg.ID}}
 	same(t, one(r, inventory.Balancers, "", lb.ARN), want)
 	same(t, one(r, inventory.BalancersByDNSName, "", inventory.DNSTarget("dualstack."+lb.DNSName+".")), want)
-	same(t, one(r, inventory.Listeners, "", lb.ARN), []inventory.LiveListener{{ARN: plain.ARN, Protocol: "http", Port: 80},
-		{ARN: secure.ARN, Protocol: "http", Port: 443, Forwards: []inventory.Forward{{TargetGroup: blue.ARN, Weight: 1}}}})
+	answers, forwards := []string{"fixed-response"}, []string{"forward"}
+	same(t, one(r, inventory.Listeners, "", lb.ARN), []inventory.LiveListener{{ARN: plain.ARN, Protocol: "http", Port: 80, Actions: answers},
+		{ARN: secure.ARN, Protocol: "http", Port: 443, Actions: forwards, Forwards: []inventory.Forward{{TargetGroup: blue.ARN, Weight: 1}}}})
+	byHost := []inventory.Condition{{Field: "host-header", Values: []string{"a.corp", "b.corp"}}}
+	byRest := []inventory.Condition{{Field: "path-pattern", Values: []string{"/v1/*"}}, {Field: "http-header:X-Origin", Values: []string{"word"}}}
 	same(t, one(r, inventory.ListenerRules, "", secure.ARN), []inventory.LiveListenerRule{
-		{ARN: weighted.ARN, Priority: 10, Forwards: []inventory.Forward{{TargetGroup: blue.ARN, Weight: 100}, {TargetGroup: green.ARN}}}, {ARN: fixed.ARN, Priority: 20}})
+		{ARN: weighted.ARN, Priority: 10, Actions: forwards, Forwards: []inventory.Forward{{TargetGroup: blue.ARN, Weight: 100}, {TargetGroup: green.ARN}},
+			Conditions: byHost, ConditionDigests: inventory.ConditionDigests(byHost)},
+		{ARN: fixed.ARN, Priority: 20, Actions: answers, Conditions: byRest, ConditionDigests: inventory.ConditionDigests(byRest)}})
 	same(t, one(r, inventory.Listeners, "", other.ARN), nil)
 	same(t, one(r, inventory.TargetGroupAttributes, "", blue.ARN).PreserveClientIP, false)
 	same(t, one(r, inventory.TargetGroupAttributes, "", green.ARN).PreserveClientIP, true)
-	same(t, one(r, inventory.TargetGroups, "", blue.ARN).HealthCheckPort, 8080)
+	same(t, one(r, inventory.TargetGroups, "", blue.ARN).HealthCheck.PortOf(80), 8080)
 	same(t, one(r, inventory.TargetGroups, "", green.ARN).Balancers, []string{lb.ARN})
 
 	weighted.Delete()
@@ -72,12 +77,12 @@ func TestFirewallRules(t *testing.T) {
 	sg := r.vpc.SecurityGroup("api").SetIngress(fakeaws.TCP(443, "10.0.0.0/24"), fakeaws.TCP(443, peer.ID), fakeaws.AllTraffic(list.ID),
 		fakeaws.FirewallRule{Protocol: "17", FromPort: 50, ToPort: 60, Peer: "::/0"})
 	same(t, one(r, inventory.SecurityGroups, "", sg.ID), &inventory.LiveSecurityGroup{ID: sg.ID, Name: "api", VPC: r.vpc.ID,
-		Ingress: []inventory.LiveFirewallRule{
-			{Protocol: "tcp", FromPort: 443, ToPort: 443, CIDR: netip.MustParsePrefix("10.0.0.0/24")},
-			{Protocol: "tcp", FromPort: 443, ToPort: 443, SecurityGroup: peer.ID},
-			{Protocol: "-1", PrefixList: list.ID},
-			{Protocol: "udp", FromPort: 50, ToPort: 60, CIDR: netip.MustParsePrefix("::/0")}},
-		Egress: []inventory.LiveFirewallRule{{Protocol: "-1", CIDR: netip.MustParsePrefix("0.0.0.0/0")}}})
+		Rules: []inventory.GroupRule{
+			{Service: inventory.Port("tcp", 443), CIDR: netip.MustParsePrefix("10.0.0.0/24")},
+			{Service: inventory.Port("tcp", 443), SecurityGroup: peer.ID},
+			{Service: anyTraffic, PrefixList: list.ID},
+			{Service: inventory.NewService("udp", 50, 60), CIDR: netip.MustParsePrefix("::/0")},
+			{Egress: true, Service: anyTraffic, CIDR: netip.MustParsePrefix("0.0.0.0/0")}}})
 	same(t, fmt.Sprint(one(r, inventory.PrefixLists, "", list.ID)), "[10.1.0.0/16 10.2.0.7/32]")
 	list.Delete()
 	sg.Delete()

@@ -23,7 +23,7 @@ func OptionsFrom(cfg config.Config) Options {
 	for _, n := range cfg.Networks {
 		// Validate has checked the CIDR.
 		cidr, _ := netip.ParsePrefix(n.CIDR)
-		opts.Networks = append(opts.Networks, Network{CIDR: cidr, VPC: n.VPC, Account: n.Account, Region: n.Region})
+		opts.Networks = append(opts.Networks, Network{CIDR: cidr, VPC: n.VPC, Account: n.Account, Region: n.Region, OnPremises: n.OnPremises})
 	}
 	return opts
 }

@@ -45,15 +45,17 @@ func (s *search) describeEC2(found *subject, scopes []inventory.Scope) {
 			found.Now = fmt.Sprintf("It exists, and account %s owns it.", owner)
 		}
 	case "sg":
-		if _, ok := lookFor(s, found, inventory.SecurityGroups, id, scopes); ok {
-			found.Now = "It exists."
-		}
+		s.describeSecurityGroup(found, scopes)
+	case "acl":
+		s.describeACL(found, scopes)
 	case "pl":
 		if entries, ok := lookFor(s, found, inventory.PrefixLists, id, scopes); ok {
 			found.Now = "Its entries: " + words.List(entries) + "."
 		}
 	default:
-		found.Existence, found.Now = present.Unknown, "enidrift does not read this kind of resource. The routes to it show whether it carries traffic."
+		if topic, isGateway := inventory.GatewayTopic(id); isGateway {
+			s.describeGateway(found, topic, scopes)
+		}
 	}
 }
 
@@ -151,8 +153,14 @@ func (s *search) describeSubnet(found *subject, scopes []inventory.Scope) {
 			found.was("%s records it with %s.", recordedAt(&r.Origin), r.CIDR)
 		}
 	}
+	s.addSubnet(found, found.ID)
+}
+
+// addSubnet makes the routes that a subnet of the subject's VPC uses paths through the subject.
+func (s *search) addSubnet(found *subject, id string) {
+	found.stages[id] = true
 	for _, r := range s.RouteTableAssociations {
-		if r.Subnet == found.ID {
+		if r.Subnet == id {
 			found.near[r.Table] = true
 		}
 	}

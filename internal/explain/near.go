@@ -97,20 +97,23 @@ func (s *search) enisOf(endpoint *inventory.LiveEndpoint, scope inventory.Scope)
 	return enis
 }
 
-// nearBalancer adds the groups behind a load balancer, as recorded and as they are now.
+// nearBalancer adds the listeners of a load balancer and the groups behind it, as recorded and as they are now.
 func (s *search) nearBalancer(found *subject, arn string) {
-	add := func(balancer string, forwards []inventory.Forward) {
+	add := func(id, balancer string, forwards []inventory.Forward) {
+		if balancer != arn {
+			return
+		}
+		// One that gives its own answer has a path of its own.
+		found.near[id] = true
 		for _, f := range forwards {
-			if balancer == arn {
-				found.near[f.TargetGroup] = true
-			}
+			found.near[f.TargetGroup] = true
 		}
 	}
 	for _, r := range s.Listeners {
-		add(r.Balancer, r.Forwards)
+		add(r.ARN, r.Balancer, r.Forwards)
 	}
 	for _, r := range s.ListenerRules {
-		add(r.Balancer, r.Forwards)
+		add(r.ARN, r.Balancer, r.Forwards)
 	}
 	scope := inventory.ScopeOfARN(arn)
 	live, _ := evidence.Ask(s.AWS, inventory.Balancers, scope, arn)

@@ -71,5 +71,6 @@ func idPrefix(id string) string { return id[:max(strings.LastIndexByte(id, '-'),
 var kindOfID = map[string]string{
 	"eni": "ENI", "vpce": "endpoint", "vpce-svc": "endpoint service", "subnet": "subnet", "vpc": "VPC", "i": "instance",
 	"rtb": "route table", "nat": "NAT gateway", "pcx": "peering connection", "sg": "security group", "pl": "prefix list",
+	"acl": "network ACL", "igw": "internet gateway", "eigw": "egress-only internet gateway",
 	"tgw": "transit gateway", "tgw-attach": "transit gateway attachment", "tgw-rtb": "transit gateway route table",
 }

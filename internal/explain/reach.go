@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/enidrift/enidrift/internal/reach"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // Probe is what `enidrift reach` is asked.
@@ -67,6 +69,8 @@ func (q Query) isOneOf(prefixes ...string) bool {
 	return isID(q.text) && slices.Contains(prefixes, idPrefix(q.text))
 }
 
+var portOfScheme = map[string]int{"http": 80, "https": 443, "ws": 80, "wss": 443}
+
 func parseDestination(text string, port int) (d Destination, err error) {
 	d.given, d.path = text, "/"
 	host := strings.TrimSpace(text)
@@ -76,9 +80,12 @@ func parseDestination(text string, port int) (d Destination, err error) {
 			return d, errNoDestination
 		}
 		host, d.path = u.Host, cmp.Or(u.Path, "/")
-		if port = cmp.Or(port, map[string]int{"http": 80}[u.Scheme]); u.User != nil || u.RawQuery != "" {
-			// Either can hold a secret.
-			d.given = u.Scheme + "://" + u.Host + u.Path
+		if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+			// Each can hold a secret.
+			d.given = u.Scheme + "://" + u.Host + u.EscapedPath()
+		}
+		if port = cmp.Or(port, portOfScheme[u.Scheme]); port == 0 && u.Port() == "" {
+			return d, errors.New("a URL needs a port unless it is http or https, so add one or give --port")
 		}
 	}
 	if d.port = port; withPort.MatchString(host) {
@@ -217,20 +224,55 @@ func (w walk) followed(f *network.Followed) leg {
 	}
 	l := leg{status: network.StatusOf(f.Verdict), end: f.End}
 	for _, s := range f.Steps {
-		origins, drifted := w.net.OriginsOf(s), s.Verdict >= reach.Some && len(f.Causes) > 0
-		detail := s.Outcome("")
+		closed := s.Verdict >= reach.Some
+		origins, drifted, detail := w.net.OriginsOf(s), closed && len(f.Causes) > 0, s.Outcome("")
+		if !closed && s.Verdict != reach.Unknown && w.isSensitive(s) {
+			detail = "by an entry that holds a sensitive value"
+		}
 		if drifted {
 			origins = nil
 			for _, d := range f.Causes {
-				origins = append(origins, d.At...)
-				if d.Change == network.Lost && !d.Secret {
-					detail += ", and has lost its " + d.What
-				}
+				origins, detail = append(origins, d.At...), words.Join("; ", detail, describeCause(d, s))
 			}
 		}
 		h := hop(results.StageKind(s.Kind), s.IDs[0], s.Name(), network.StatusOf(s.Verdict), detail, origins...).asRecorded(drifted).hops[0]
+		h.ClosedAsRecorded = closed && !drifted
 		h.Reply = s.Reply
 		l.hops = append(l.hops, h)
 	}
 	return l
+}
+
+// describeCause says how a difference closes a step. It is "" if the step's own outcome says all.
+func describeCause(d *network.Difference, s reach.Step) string {
+	subject := d.Noun + " " + inventory.BalancerName(d.Of.ID)
+	own := slices.Contains(s.IDs, d.Of.ID)
+	switch {
+	case d.What == "":
+		// A route or a gateway, which its own rule puts into words.
+		return ""
+	case d.Change == network.Changed:
+		return fmt.Sprintf("the %s of %s changed", d.What, subject)
+	case d.Secret || own && d.Change != network.Lost:
+		return ""
+	case d.Change == network.Gone:
+		return subject + " is gone"
+	case d.Change == network.Added:
+		return subject + " has gained the " + d.What
+	case own:
+		subject = "it"
+	}
+	return subject + " has lost its " + d.What
+}
+
+// isSensitive reports whether a state marks the entry that decides a step as sensitive.
+func (w walk) isSensitive(s reach.Step) bool {
+	return slices.ContainsFunc(s.IDs, func(id string) bool {
+		return holdsSensitive(w.RulesOfGroup[id], s.Entry) || holdsSensitive(w.EntriesOfACL[id], s.Entry)
+	})
+}
+
+func holdsSensitive[E comparable](records []*inventory.Entries[E], decides any) bool {
+	entry, isOfList := decides.(*E)
+	return isOfList && slices.ContainsFunc(records, func(r *inventory.Entries[E]) bool { return r.Sensitive && slices.Contains(r.Values, *entry) })
 }

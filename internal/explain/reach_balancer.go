@@ -142,6 +142,9 @@ func (w walk) throughGroup(balancer string, node *reach.Host, g *topology.Target
 		return !t.Registered() || t.State == "unused" || !crossZone && cmp.Or(w.net.ZoneOfTarget(g, t), zone) != zone
 	})
 	if len(targets) == 0 {
+		if lost := unregistered(g); len(lost) > 0 {
+			return either(lost)
+		}
 		return stage(results.StatusBroken, "has no target that the node in "+zone+" can use")
 	}
 	detail := "has no healthy target, so it sends traffic to all"
@@ -162,6 +165,16 @@ func (w walk) throughGroup(balancer string, node *reach.Host, g *topology.Target
 		}
 		return either(legs)
 	})
+}
+
+// unregistered returns a leg for each declared target that a group no longer has.
+func unregistered(g *topology.TargetGroup) (legs []leg) {
+	for _, t := range g.Targets {
+		if t.Expected() && !t.Registered() {
+			legs = append(legs, hop(results.StageTarget, t.String(), "target "+t.String(), results.StatusBroken, "is declared, but not registered", t.Origins()...).asRecorded(true))
+		}
+	}
+	return legs
 }
 
 func (w walk) toTarget(balancer string, g *topology.TargetGroup, t *topology.Target, by network.Sender) leg {

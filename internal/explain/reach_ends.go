@@ -164,6 +164,8 @@ func (w walk) toHost(to place) leg {
 	where := host.Range.String()
 	if host.Range.IsSingleIP() {
 		where = host.Range.Addr().String()
+	} else if inventory.IsBalancerARN(host.ID) {
+		where = "load balancer " + inventory.BalancerName(host.ID) + " in " + where
 	}
 	return w.connect(func(v *network.View) reach.Target { return reach.Target{Range: host.Range, Host: to(v)} }).toward(where)
 }
@@ -244,7 +246,9 @@ func (w walk) throughEndpoint(endpoint topology.Resource, port int) leg {
 func stagesOf(p *paths.Path) leg {
 	l := leg{status: p.Status, end: p.End}
 	for _, n := range p.Nodes {
-		l.hops = append(l.hops, hop(n.Kind, n.ID, n.Name, n.Status, n.Detail, n.Origins...).hops...)
+		h := hop(n.Kind, n.ID, n.Name, n.Status, n.Detail, n.Origins...).asRecorded(n.Faulty() && !n.AsRecorded && len(n.Also) > 0).hops[0]
+		h.ClosedAsRecorded = n.AsRecorded
+		l.hops = append(l.hops, h)
 	}
 	return l
 }

@@ -18,14 +18,20 @@ const maxAliases = 8
 
 // toName resolves a name as the source's VPC would, as far as the states show zones and endpoints.
 func (w walk) toName(name string, aliases int) leg {
+	// unsure is set if something that decides whether the name resolves there could not be read.
+	var unsure bool
 	stage := func(status results.Status, detail string, at ...*inventory.Origin) leg {
+		if status == results.StatusOK && unsure {
+			status, detail = results.StatusUnknown, detail+", if it resolves for the source, which was not checked"
+		}
 		return hop(results.StageDNSName, name, name, status, detail, at...)
 	}
 	var vpc string
 	if w.from.host != nil {
 		vpc = cmp.Or(w.from.host(w.net.Live()), &reach.Host{}).VPC.ID
 	}
-	if off := w.net.DNSOff(vpc); len(off) > 0 {
+	var off []*network.Difference
+	if unsure = w.AWS.Conclude(func() { off = w.net.DNSOff(vpc) }).Incomplete; len(off) > 0 {
 		return stage(results.StatusBroken, fmt.Sprintf("does not resolve, since %s has %s off", vpc, off[0].What), off[0].At...).asRecorded(true)
 	}
 	for _, e := range w.EndpointsOfVPC(vpc) {
@@ -33,7 +39,9 @@ func (w walk) toName(name string, aliases int) leg {
 			return stage(results.StatusOK, "is a private name of "+e.ID).then(func() leg { return w.toEndpoint(Query{text: e.ID, scope: e.Scope}) })
 		}
 	}
-	record, lost := w.recordFor(name, vpc)
+	var record *topology.DNSRecord
+	var lost *network.Difference
+	unsure = w.AWS.Conclude(func() { record, lost = w.recordFor(name, vpc) }).Incomplete || unsure
 	switch {
 	case lost != nil:
 		return stage(results.StatusBroken, fmt.Sprintf("does not resolve, since zone %s is no longer associated with %s", lost.Of.ID, vpc), lost.At...).asRecorded(true)

@@ -32,6 +32,7 @@ type Resource struct {
 	dependencies  []string
 	status        string
 	deposed       string
+	sensitive     []string
 }
 
 // Generic records a resource of any type. The attributes must encode as JSON.
@@ -52,6 +53,21 @@ func (r Resource) With(name string, value any) Resource {
 	attributes[name] = value
 	r.attributes = attributes
 	return r
+}
+
+// Sensitive marks whole attributes as sensitive.
+func (r Resource) Sensitive(names ...string) Resource {
+	r.sensitive = slices.Concat(r.sensitive, names)
+	return r
+}
+
+// sensitivePaths gives the marks as a state writes them.
+func (r Resource) sensitivePaths() []any {
+	paths := []any{}
+	for _, name := range r.sensitive {
+		paths = append(paths, []fields{{"type": "get_attr", "value": name}})
+	}
+	return paths
 }
 
 // Without drops attributes. The name "identity" drops the instance's identity.
@@ -166,7 +182,7 @@ type stateInstance struct {
 	Deposed               string   `json:"deposed,omitempty"`
 	SchemaVersion         int      `json:"schema_version"`
 	Attributes            fields   `json:"attributes"`
-	SensitiveAttributes   [0]any   `json:"sensitive_attributes"`
+	SensitiveAttributes   []any    `json:"sensitive_attributes"`
 	IdentitySchemaVersion int      `json:"identity_schema_version"`
 	Identity              fields   `json:"identity,omitempty"`
 	Dependencies          []string `json:"dependencies,omitempty"`
@@ -199,7 +215,7 @@ func (s *State) JSON() []byte {
 		last := &file.Resources[len(file.Resources)-1]
 		last.Instances = append(last.Instances, stateInstance{
 			IndexKey: e.key, Status: e.status, Deposed: e.deposed, SchemaVersion: e.schemaVersion,
-			Attributes: e.attributes, Identity: e.identity, Dependencies: e.dependencies,
+			Attributes: e.attributes, SensitiveAttributes: e.sensitivePaths(), Identity: e.identity, Dependencies: e.dependencies,
 		})
 		fmt.Fprintln(&seed, e.Address, e.attributes["id"])
 	}

@@ -103,4 +103,6 @@ type Unverified struct {
 type Network struct {
 	CIDR                 netip.Prefix
 	VPC, Account, Region string
+	// OnPremises is set, in place of VPC, if none does.
+	OnPremises bool
 }

@@ -35,4 +35,6 @@ type Hop struct {
 	Reply bool `json:"reply"`
 	// OpenAsRecorded is set for a closed stage that the states would have open.
 	OpenAsRecorded bool `json:"open_as_recorded"`
+	// ClosedAsRecorded is set for one that was compared, and that no difference from the states closes.
+	ClosedAsRecorded bool `json:"-"`
 }

@@ -72,6 +72,10 @@ func (r *Result) pass(rule *Rule) *Pass { return &Pass{View: r.View, Net: r.Net,
 
 // noteDrift tells the network where something differs from its record, or could not be compared.
 func (r *Result) noteDrift() {
+	if r.View.Facts.Focus != nil {
+		// The rules have not looked at everything, so anything may differ.
+		return
+	}
 	drift := map[inventory.Scope]bool{}
 	for _, f := range r.Findings {
 		drift[f.Scope] = true

@@ -113,7 +113,7 @@ func (p *Pass) listUnverified(g *topology.TargetGroup, t *topology.Target) {
 	}
 	u := inventory.Unverified{Resource: t.ID, Scope: g.Scope,
 		Message: fmt.Sprintf("Target %s of %s is outside the group's VPC, and nothing says which network it is in.", t.ID, g.Name),
-		Advice:  "If it is in a VPC, add " + entry + " under networks in the config."}
+		Advice:  "If it is in a VPC, add " + entry + " under networks in the config. If not, give its range there with on_premises: true."}
 	for _, o := range p.aboutTarget(g, t).At {
 		u.State, u.Address = o.State, o.Address
 		p.AWS.List(u)

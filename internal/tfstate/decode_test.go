@@ -134,7 +134,8 @@ func TestNoSecretIsKept(t *testing.T) {
 			t.Fatalf("too little was recorded to prove anything: %q", lines)
 		}
 		for _, line := range lines {
-			if strings.Contains(line, "hunter2") {
+			// An Auto Scaling group has no ID but its name, which can be any text.
+			if strings.Contains(line, "hunter2") && !strings.HasPrefix(line, "Fillers aws_autoscaling_group.x ") {
 				t.Errorf("kept: %s", line)
 			}
 		}

@@ -120,6 +120,8 @@ func printed(v reflect.Value) string {
 		return []string{"used", "owned", "listed", "imported", "unused"}[value]
 	case inventory.Owner:
 		return string(value.Kind) + "/" + value.ID
+	case inventory.SettingValue:
+		return inventory.Settings[value.Index].Attribute + "=" + strings.Join(value.Values, "+")
 	case netip.Addr, inventory.Name:
 		return fmt.Sprint(value)
 	case netip.Prefix:

@@ -16,11 +16,13 @@ var pathRecordCases = []recordCase{
 			{"type": "forward", "forward": [{"target_group": [{"arn": "$OTHER", "weight": 0}, {"arn": "$GROUP", "weight": 90}]}]}]`)),
 		resourceV4("aws_codedeploy_deployment_group.app", withAttributes(`"load_balancer_info": [{"target_group_info": [{"name": "one"}],
 			"target_group_pair_info": [{"target_group": [{"name": "blue"}, {"name": "green"}]}]}]`))), `
+		Configured aws_lb_listener.tls Provider=AWS Scope=111122223333/eu-west-1 ID=$LISTENER Values=[port=443, protocol=tls, default_action=forward]
+		Configured aws_lb_listener_rule.canary Provider=AWS Scope=111122223333/eu-west-1 ID=$RULE Values=[action=authenticate-oidc+forward, condition=25982ed1beee0be5ba841259 0345b4de70afd3beeba053ef+fields d215d2884b259b337bd22896, priority=5]
 		ListenerRules aws_lb_listener_rule.canary Provider=AWS Scope=111122223333/eu-west-1 ARN=$RULE Listener=$LISTENER Balancer=$BALANCER Priority=5 Hosts=[*.corp.internal] Forwards=[TargetGroup=$GROUP Weight=90, TargetGroup=$OTHER]
 		Listeners aws_lb_listener.tls Provider=AWS Scope=111122223333/eu-west-1 ARN=$LISTENER Balancer=$BALANCER Port=443 Protocol=TLS Forwards=[TargetGroup=$GROUP Weight=1]
 		LoadBalancers aws_lb.edge Provider=AWS Scope=111122223333/eu-west-1 ARN=$BALANCER Name=edge VPC=vpc-1 DNSName=edge-0123456789abcdef.elb.eu-west-1.amazonaws.com Type=network
-		NamedGroups aws_codedeploy_deployment_group.app Provider=AWS Name=blue
-		NamedGroups aws_codedeploy_deployment_group.app Provider=AWS Name=green
+		NamedGroups aws_codedeploy_deployment_group.app Provider=AWS Name=blue Twin=green
+		NamedGroups aws_codedeploy_deployment_group.app Provider=AWS Name=green Twin=blue
 		NamedGroups aws_codedeploy_deployment_group.app Provider=AWS Name=one
 		OwnedAddresses aws_lb.edge Provider=AWS Scope=111122223333/eu-west-1 Addr=10.0.0.9 Owner=load balancer/net/edge/0123456789abcdef Subnets=[subnet-0000000a] VPC=vpc-1
 		Provider AWS Acting=[111122223333/eu-west-1]
@@ -49,6 +51,7 @@ var pathRecordCases = []recordCase{
 		resourceV4("aws_route.list", withAttributes(`"route_table_id": "rtb-1", "destination_prefix_list_id": "pl-1", "vpc_peering_connection_id": "pcx-1"`)),
 		resourceV4("aws_route_table_association.a", withAttributes(`"route_table_id": "rtb-1", "subnet_id": "subnet-1", "gateway_id": ""`)),
 		resourceV4("aws_main_route_table_association.m", withAttributes(`"route_table_id": "rtb-1", "vpc_id": "vpc-1"`))), `
+		Gateways aws_nat_gateway.out Provider=AWS ID=nat-1 Subnet=subnet-0000000a
 		OwnedAddresses aws_nat_gateway.out Provider=AWS Addr=10.0.0.8 Owner=NAT gateway/nat-1 ENI=eni-0000000c Subnets=[subnet-0000000a]
 		Refs aws_nat_gateway.out Provider=AWS ID=eni-0000000c Attribute=network_interface_id Role=own
 		Refs aws_nat_gateway.out Provider=AWS ID=subnet-0000000a Attribute=subnet_id
@@ -60,6 +63,7 @@ var pathRecordCases = []recordCase{
 		Routes aws_route.list Provider=AWS Table=rtb-1 Destination=pl-1 NextHop=pcx-1
 		Routes aws_route.r Provider=AWS Table=rtb-1 Destination=10.1.0.0/16 NextHop=eni-0000000b
 		Routes aws_route_table.t Provider=AWS After=[aws_nat_gateway.out] Table=rtb-1 Destination=0.0.0.0/0 NextHop=nat-1
+		Routes aws_route_table.t Provider=AWS After=[aws_nat_gateway.out] Table=rtb-1 Destination=10.3.0.0/16 NextHop=igw-1 Role=inline
 		Routes aws_route_table.t Provider=AWS After=[aws_nat_gateway.out] Table=rtb-1 Destination=2001:db8::/32 NextHop=tgw-1 Role=inline`},
 
 	{"gateway associations and appliance mode", stateV4(
@@ -106,12 +110,15 @@ var pathRecordCases = []recordCase{
 				"sensitive_attributes": [[{"type": "get_attr", "value": "records"}]]}`),
 		resourceV4("aws_route53_resolver_rule.onward", withAttributes(`"id": "rslvr-rr-1", "domain_name": "corp.internal.", "resolver_endpoint_id": "rslvr-out-1",
 			"target_ip": [{"ip": "10.0.0.53", "port": 53}]`))), `
+		Configured aws_route53_resolver_rule.onward Provider=AWS ID=rslvr-rr-1 Values=[target_ip=10.0.0.53]
 		DNSRecords aws_route53_record.r[0] Provider=AWS HostedZone=Z1 Name=*.api.corp.internal Type=AAAA Values=[2001:db8::1]
 		DNSRecords aws_route53_record.r[1] Provider=AWS HostedZone=Z1 Name=b.corp.internal Type=A SetID=old Alias=internal-web-123.eu-west-1.elb.amazonaws.com Standby
+		DNSRecords aws_route53_record.r[2] Provider=AWS HostedZone=Z1 Name=c.corp.internal Type=CNAME Values=[example.com]
 		HostedZones data.aws_route53_zone.z Provider=AWS Data ID=Z1 Name=corp.internal Private VPCs=[vpc-1]
 		Refs aws_route53_record.r[0] Provider=AWS ID=2001:db8::1 Attribute=records
 		Refs aws_route53_record.r[1] Provider=AWS ID=internal-web-123.eu-west-1.elb.amazonaws.com Attribute=alias
 		Refs aws_route53_resolver_rule.onward Provider=AWS ID=10.0.0.53 Attribute=target_ip
+		ResolverParts aws_route53_resolver_rule.onward Provider=AWS ID=rslvr-rr-1 Domain=corp.internal
 		ResolverRules aws_route53_resolver_rule.onward Provider=AWS ID=rslvr-rr-1 Domain=corp.internal Endpoint=rslvr-out-1 Targets=[10.0.0.53]
 		ZoneAssociations aws_route53_zone_association.z Provider=AWS HostedZone=Z1 VPC=vpc-2 ZoneOwner=444455556666`},
 
@@ -123,10 +130,14 @@ var pathRecordCases = []recordCase{
 		resourceV4("aws_security_group_rule.r", withAttributes(`"security_group_id": "sg-1", "type": "ingress", "protocol": "icmp", "from_port": -1, "to_port": -1,
 			"ipv6_cidr_blocks": ["2001:db8::1/128", "2001:db8::/32"]`)),
 		resourceV4("aws_ec2_managed_prefix_list_entry.e", withAttributes(`"id": "pl-1,10.0.0.7/32", "prefix_list_id": "pl-1", "cidr": "10.0.0.7/32"`))), `
-		FirewallRules aws_security_group.g Provider=AWS SecurityGroup=sg-1 Egress Protocol=-1 FromPort=-1 ToPort=-1 Addr=10.0.0.6
+		FirewallRules aws_security_group.g Provider=AWS SecurityGroup=sg-1 Egress Protocol=-1 ToPort=65535 Addr=10.0.0.6
 		FirewallRules aws_security_group.g Provider=AWS SecurityGroup=sg-1 Egress Protocol=tcp FromPort=25 ToPort=25 Addr=10.0.0.5
-		FirewallRules aws_security_group_rule.r Provider=AWS SecurityGroup=sg-1 Protocol=icmp FromPort=-1 ToPort=-1 Addr=2001:db8::1
+		FirewallRules aws_security_group_rule.r Provider=AWS SecurityGroup=sg-1 Protocol=icmp ToPort=65535 Addr=2001:db8::1
 		FirewallRules aws_vpc_security_group_egress_rule.r Provider=AWS SecurityGroup=sg-1 Egress Protocol=tcp FromPort=25 ToPort=25 Addr=10.0.0.5
+		GroupRules aws_security_group.g Provider=AWS Parent=sg-1 Near=vpc-1 Values=[Egress Protocol=tcp FromPort=25 ToPort=25 CIDR=10.0.0.0/24, Egress Protocol=tcp FromPort=25 ToPort=25 CIDR=10.0.0.5/32, Egress Protocol=-1 ToPort=65535 CIDR=10.0.0.6/32] Inline
+		GroupRules aws_security_group_rule.r Provider=AWS Parent=sg-1 Values=[Protocol=icmp ToPort=65535 CIDR=2001:db8::/32, Protocol=icmp ToPort=65535 CIDR=2001:db8::1/128]
+		GroupRules aws_vpc_security_group_egress_rule.r Provider=AWS Parent=sg-1 Values=[Egress Protocol=tcp FromPort=25 ToPort=25 CIDR=10.0.0.5/32]
+		ListCIDRs aws_ec2_managed_prefix_list_entry.e Provider=AWS Parent=pl-1 Values=[10.0.0.7/32]
 		PrefixListEntries aws_ec2_managed_prefix_list_entry.e Provider=AWS List=pl-1 Addr=10.0.0.7
 		Refs aws_ec2_managed_prefix_list_entry.e Provider=AWS ID=10.0.0.7 Attribute=cidr
 		Refs aws_security_group.g Provider=AWS ID=10.0.0.5 Attribute=egress Role=mirror
@@ -153,6 +164,7 @@ var pathRecordCases = []recordCase{
 		Refs aws_mq_broker.b Provider=AWS ID=subnet-0000000a Attribute=subnet_ids
 		Refs data.aws_msk_broker_nodes.all Provider=AWS Data ID=eni-0000000a Attribute=node_info_list Role=lookup
 		Refs data.aws_msk_broker_nodes.all Provider=AWS Data ID=eni-0000000b Attribute=node_info_list Role=lookup
+		ResolverParts aws_route53_resolver_endpoint.in Provider=AWS ID=rslvr-in-1
 		Refs data.aws_msk_broker_nodes.all Provider=AWS Data ID=subnet-0000000a Attribute=node_info_list Role=lookup Copied
 		Refs data.aws_msk_broker_nodes.all Provider=AWS Data ID=subnet-0000000b Attribute=node_info_list Role=lookup`},
 

@@ -120,6 +120,7 @@ var recordCases = append([]recordCase{
 		resourceV4("aws_ecs_service.app", withAttributes(`"load_balancer": [{"target_group_arn": "$GROUP"}]`)),
 		resourceV4("aws_lb_listener.web", withAttributes(`"default_action": [{"target_group_arn": "$OTHER"}]`))), `
 		Filled $GROUP
+		Fillers aws_ecs_service.app Provider=AWS Groups=[$GROUP]
 		Refs aws_ecs_service.app Provider=AWS ID=$GROUP Attribute=load_balancer
 		Refs aws_lb_listener.web Provider=AWS ID=$OTHER Attribute=default_action`},
 
@@ -160,7 +161,7 @@ var recordCases = append([]recordCase{
 		Instances module.a[0].aws_instance.web["k"] Provider=aws ID=i-1
 		Refs module.a[0].module.b.random_shuffle.as_0_12_writes[2] ID=eni-0000000b Attribute=result
 		Refs output.eni ID=eni-0000000a`},
-}, pathRecordCases...)
+}, slices.Concat(pathRecordCases, listRecordCases)...)
 
 func TestRecords(t *testing.T) {
 	for _, c := range recordCases {
@@ -183,7 +184,8 @@ func TestEveryKindOfRecordIsDecoded(t *testing.T) {
 		lines = append(lines, decodeToLines(t, string(state))...)
 	}
 	for field := range reflect.TypeFor[inventory.Records]().Fields() {
-		if !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, field.Name+" ") }) {
+		// Tags are kept only on request, and have tests of their own.
+		if field.Name != "Tagged" && !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, field.Name+" ") }) {
 			t.Errorf("no case yields any %s", field.Name)
 		}
 	}

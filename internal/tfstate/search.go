@@ -49,8 +49,27 @@ func mayHoldReference(value []byte) bool {
 
 // mayEmbedReference reports whether text may hold an endpoint's ID, a generated name or an ARN of ELB anywhere in it.
 func mayEmbedReference(text []byte) bool {
-	return len(text) > longestID &&
-		(bytes.Contains(text, []byte("vpce-")) || bytes.Contains(text, []byte("balancing:")) || bytes.Contains(text, []byte(".elb.")))
+	return len(text) > longestID && (mayHoldName(text) || bytes.Contains(text, []byte("balancing:")))
+}
+
+// mayHoldName reports whether text may hold an endpoint's ID or a generated DNS name, which can be in any letter case.
+func mayHoldName(text []byte) bool { return containsFold(text, "vpce-") || containsFold(text, ".elb.") }
+
+// containsFold is bytes.Contains for any letter case. The word is in lower case, and ends with a letter and then a mark.
+func containsFold(text []byte, word string) bool {
+	const lowerCaseBit = 'a' - 'A'
+	last := len(word) - 1
+	for at := last; at < len(text); at++ {
+		next := bytes.IndexByte(text[at:], word[last])
+		if next < 0 {
+			return false
+		}
+		at += next
+		if text[at-1]|lowerCaseBit == word[last-1] && bytes.EqualFold(text[at-last:at], []byte(word[:last])) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayBeReference reports whether text may be, whole, an ID or an address.
@@ -96,7 +115,7 @@ func (in *instance) noteReferences(path, text []byte) {
 	case form == inventory.FormAddress && bytes.Contains(path, []byte("public_ip")):
 	case form != inventory.FormNone:
 		in.found = append(in.found, found{string(path), value, form})
-	case strings.Contains(whole, "vpce-") || strings.Contains(whole, ".elb."):
+	case mayHoldName(text):
 		in.noteEmbedded(string(path), whole)
 	}
 }
@@ -104,7 +123,7 @@ func (in *instance) noteReferences(path, text []byte) {
 func (in *instance) noteEmbedded(path, text string) {
 	isDocument := strings.HasPrefix(strings.TrimSpace(text), "{")
 	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return !isHostCharacter(c) }) {
-		if !strings.Contains(word, "vpce-") && !strings.Contains(word, ".elb.") {
+		if !mayHoldName([]byte(word)) {
 			continue
 		}
 		form, value := inventory.Classify(word)

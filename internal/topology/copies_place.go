@@ -29,10 +29,11 @@ func (v *Copies) placeCopy(c *AddressCopy) {
 		c.Scope = c.VPC.Scope
 		return
 	}
+	onPremises := c.Basis == OnPremises
 	c.Placement = Placement{}
 	// Any resource can hold a stray address, so one of no known kind is listed only if it may be an owner's.
 	worthListing := c.check != "" && isPrivate(c.Addr) || len(v.ownersByIP[c.Addr]) > 0
-	if worthListing && v.aws.Complete() && v.InScope(c.Scope) && v.Facts.Checks.Mode(c.check) != inventory.Off {
+	if worthListing && !onPremises && v.aws.Complete() && v.InScope(c.Scope) && v.Facts.Checks.Mode(c.check) != inventory.Off {
 		v.aws.List(evidence.UnplacedAddress(c.Ref, c.Name, c.Scope))
 	}
 }

@@ -42,6 +42,8 @@ const (
 	OwnVPC
 	// Mapped is the one that the config key "networks" names.
 	Mapped
+	// OnPremises means that the same key puts it in no VPC.
+	OnPremises
 	// Inferred is where memory, the address's owner or a recorded range puts it.
 	Inferred
 )
@@ -80,11 +82,13 @@ func (b *AddressBook) Place(c Copy, addr netip.Addr, witness Witness) Placement 
 	if len(own) == 1 {
 		return Placement{own[0], OwnVPC}
 	}
-	switch mapped := b.mappedVPC(c, addr); {
-	case mapped.ID != "":
-		return Placement{mapped, Mapped}
+	switch n := b.networkOf(addr); {
+	case n.VPC != "":
+		return Placement{Resource{n.VPC, inventory.Scope{Account: n.Account, Region: n.Region}.Or(c.Scope)}, Mapped}
 	case inSeveral:
 		return Placement{Basis: Ambiguous}
+	case n.OnPremises:
+		return Placement{Basis: OnPremises}
 	case !known:
 		// Ranges repeat, so an owner elsewhere counts only if the address cannot be the holder's neighbour.
 		return Placement{}
@@ -113,15 +117,14 @@ func (b *AddressBook) ownVPCs(c Copy, addr netip.Addr, witness Witness) (contain
 	return containing, known
 }
 
-// mappedVPC returns the VPC that the config key "networks" gives an address, or the zero Resource. The narrowest range wins.
-func (b *AddressBook) mappedVPC(c Copy, addr netip.Addr) (vpc Resource) {
-	bits := -1
+// networkOf returns the narrowest entry of the config key "networks" that contains an address, or the zero Network.
+func (b *AddressBook) networkOf(addr netip.Addr) (narrowest inventory.Network) {
 	for _, n := range b.networks {
-		if n.CIDR.Contains(addr) && n.CIDR.Bits() > bits {
-			vpc, bits = Resource{n.VPC, inventory.Scope{Account: n.Account, Region: n.Region}.Or(c.Scope)}, n.CIDR.Bits()
+		if n.CIDR.Contains(addr) && n.CIDR.Bits() > narrowest.CIDR.Bits() {
+			narrowest = n
 		}
 	}
-	return vpc
+	return narrowest
 }
 
 // infer places an address that lies outside its holder's own VPCs, by the best evidence that there is.

@@ -69,6 +69,9 @@ func (w witness) EndpointHas(e Endpoint, addr netip.Addr) bool {
 // TraceAddress finds the ENI behind a placed copy of an address, and compares its owner with what had the address before.
 func (v *Owners) TraceAddress(c Copy, addr netip.Addr, place Placement) Trace {
 	vpc, mapped := place.VPC, place.Basis == Mapped
+	if place.Basis == OnPremises {
+		return Trace{Addr: addr, Outside: true}
+	}
 	if vpc.ID == "" {
 		return Trace{Addr: addr, Verdict: Unverified, Outside: true}
 	}
