@@ -88,7 +88,7 @@ func TestBrokenDestinationLeavesTheOthersAlone(t *testing.T) {
 		t.Fatalf("got %v", checks)
 	}
 	for _, c := range checks {
-		if (c.Err != nil) != (c.Label == "Slack webhook in PAGER_HOOK") {
+		if (c.Err != nil) != (c.Label == "Slack webhook in PAGER_HOOK" || c.Label == "Slack reactions") {
 			t.Errorf("%s: %v", c.Label, c.Err)
 		}
 	}
