@@ -17,6 +17,9 @@ type Entries[E comparable] struct {
 	Sensitive bool
 }
 
+// Standalone reports whether the resource only adds to its parent, which another state may manage.
+func (e *Entries[E]) Standalone() bool { return !e.Inline }
+
 // Links implements Record.
 func (e *Entries[E]) Links() Links {
 	if e.Near != "" {

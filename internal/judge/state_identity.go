@@ -103,6 +103,10 @@ func markedBy(record inventory.Record) (class, id string) {
 		id = r.Table + " " + r.Destination.String()
 	case *inventory.PrefixListEntry:
 		class = markOfReference
+	case interface{ Standalone() bool }:
+		if r.Standalone() {
+			class = markOfReference
+		}
 	case *inventory.Target:
 		id = r.Group + " " + r.ID
 	case *inventory.Ref:
