@@ -71,7 +71,7 @@ func (c *collection) assemble() {
 
 func (c *candidate) describe() inventory.StateInfo {
 	info := inventory.StateInfo{Audited: c.state != nil && c.held == nil, Identity: c.entry.Place, Modified: c.written(),
-		Workspace: c.entry.Workspace, Dir: c.entry.Dir,
+		Workspace: c.entry.Workspace, Dir: c.entry.Dir, Runs: c.entry.Runs,
 		LockedSince: c.lockedSince, LockOverdue: !c.lockedSince.IsZero() && time.Since(c.lockedSince) >= lockOverdue}
 	if c.state != nil {
 		info.Lineage = c.state.Lineage

@@ -1,6 +1,7 @@
 package fakeaws
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -37,6 +38,8 @@ type Workspace struct {
 	lockReason     string
 	updated        time.Time
 	hidden, denied bool
+	execution      string
+	repository     any
 }
 
 // HCPDownloadSecret is part of the address of every download from an archivist.
@@ -99,6 +102,15 @@ func (w *Workspace) LockByUser() {
 func (w *Workspace) LockByCommand(product string, since time.Time) {
 	defer w.hcp.lock()()
 	w.lockedBy, w.lockReason, w.updated = "users", "Locked by "+product, since
+}
+
+// RunRemotely has the service run the workspace's plans. A repository, unless it is "", connects it to version control.
+func (w *Workspace) RunRemotely(repository string) {
+	defer w.hcp.lock()()
+	w.execution = "remote"
+	if repository != "" {
+		w.repository = fields{"identifier": repository}
+	}
 }
 
 // Hide takes away all access to the workspace, which then looks deleted.
@@ -220,7 +232,7 @@ func (w *Workspace) document() fields {
 		relationships["locked-by"] = fields{"data": fields{"id": w.lockID(), "type": w.lockedBy}}
 	}
 	return fields{"id": w.id, "type": "workspaces", "relationships": relationships, "attributes": fields{
-		"name": w.Name, "locked": w.lockedBy != "", "resource-count": resources, "execution-mode": "local", "terraform-version": "latest",
+		"name": w.Name, "locked": w.lockedBy != "", "resource-count": resources, "execution-mode": cmp.Or(w.execution, "local"), "vcs-repo": w.repository, "terraform-version": "latest",
 		"locked-reason": w.lockReason, "updated-at": w.updated.UTC().Format(time.RFC3339)}}
 }
 

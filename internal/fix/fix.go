@@ -7,6 +7,7 @@ import (
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/topology"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // Fault is what a fix needs to know of a finding.
@@ -23,6 +24,8 @@ type Fault struct {
 type Incident struct {
 	Faults []Fault
 	Groups []*topology.TargetGroup
+	// Blocked holds those of Groups whose load balancers cannot reach their targets.
+	Blocked []*topology.TargetGroup
 }
 
 func (in Incident) faultsByGroup() map[*topology.TargetGroup][]Fault {
@@ -39,15 +42,62 @@ type Planner struct {
 	Roots []results.Root
 }
 
-// Steps returns an incident's fix: look, restore traffic, and then bring the states up to date.
-func (p Planner) Steps(in Incident) []results.Step {
-	steps := append(undo(in.Faults), inspect(in.Faults)...)
+// OtherBreak is another incident that keeps the same path down.
+type OtherBreak struct {
+	ID string
+	Incident
+}
+
+// Steps returns an incident's fix: restore traffic, and then bring the states up to date.
+func (p Planner) Steps(in Incident, others ...OtherBreak) []results.Step {
+	steps, all := p.directSteps(in), []Incident{in}
+	var ids []string
+	for _, other := range others {
+		for _, step := range p.directSteps(other.Incident) {
+			if !slices.ContainsFunc(steps, func(s results.Step) bool { return s.String() == step.String() }) {
+				steps = append(steps, step)
+			}
+		}
+		all, ids = append(all, other.Incident), append(ids, other.ID)
+	}
+	steps = append(steps, p.Applies(all...)...)
+	if len(ids) > 0 && len(steps) > 0 {
+		steps[0].Notes = append(slices.Clip(steps[0].Notes), "The path is broken elsewhere too, so these steps also fix incident "+words.Series(ids)+".")
+	}
+	return steps
+}
+
+// directSteps returns the steps that need no Terraform. What brings traffic back leads, and what only removes comes after a look.
+func (p Planner) directSteps(in Incident) []results.Step {
+	restoring, in := p.prepare(in)
+	restoring = append(restoring, undo(in.Faults)...)
+	var tidying []results.Step
 	byGroup := in.faultsByGroup()
 	blocked := slices.ContainsFunc(in.Faults, func(f Fault) bool { return f.BlocksTargets })
 	for _, g := range in.Groups {
-		steps = append(steps, groupSteps(g, byGroup[g], blocked)...)
+		steps := groupSteps(g, byGroup[g], blocked || slices.Contains(in.Blocked, g))
+		if len(changesOf(byGroup[g]).register) > 0 {
+			restoring = append(restoring, steps...)
+		} else {
+			tidying = append(tidying, steps...)
+		}
 	}
-	return append(steps, p.Applies(in)...)
+	return slices.Concat(restoring, inspect(in.Faults), tidying)
+}
+
+// prepare returns the steps that restore an incident's cause, and its faults without the remedies that become needless once that is back.
+func (p Planner) prepare(in Incident) ([]results.Step, Incident) {
+	steps, in := p.restoreSubnets(in)
+	if slices.ContainsFunc(in.Faults, func(f Fault) bool {
+		return f.ID == f.Cause && f.Apply && !f.NextHop && p.Index.Manages(f.States[0], f.ID)
+	}) {
+		for i, f := range in.Faults {
+			if f.NextHop {
+				in.Faults[i].Remedy = Remedy{Apply: true}
+			}
+		}
+	}
+	return steps, in
 }
 
 // undo returns a step for each distinct command that takes back what was added.

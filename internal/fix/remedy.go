@@ -12,13 +12,21 @@ import (
 // Remedy is one finding's part in its incident's fix. Its sentences become
 // shell comments, so they hold no shell syntax, and take users' text through words.Quote.
 type Remedy struct {
-	// Advice is a first step, and Command the arguments of a read-only aws command that goes with it.
+	// Advice says what to look at, and Command the arguments of a read-only aws command that goes with it.
 	Advice  string
 	Command []string
 
 	// Undo is a step that no apply would take, and UndoCommand the arguments of the aws command that takes it.
 	Undo        string
 	UndoCommand []string
+
+	// LostSubnets are those that an endpoint can be put back in, and IfMeant says how to accept their loss instead.
+	LostSubnets []string
+	IfMeant     string
+	// AddressTaken says that something else now has the address that the finding is about.
+	AddressTaken bool
+	// NextHop marks a route's remedy, whose Advice and Edit are needless if an apply brings back the incident's cause.
+	NextHop bool
 
 	// Register, Remove and Stray change the targets of Group. Removing a stray is the reader's choice.
 	Group         *topology.TargetGroup
@@ -67,7 +75,7 @@ func Refresh() Remedy { return Remedy{Apply: true, Refresh: true} }
 
 // Replace is the remedy for a target that leads to nothing, or to the wrong thing.
 func Replace(g *topology.TargetGroup, t *topology.Target) Remedy {
-	r := Remedy{Group: g, Remove: t}
+	r := Remedy{Group: g, Remove: t, AddressTaken: t.Verdict == topology.Reassigned}
 	if len(t.Origins()) > 0 {
 		r.Apply, r.Outdated = true, t
 	}

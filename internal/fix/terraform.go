@@ -7,6 +7,7 @@ import (
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/words"
 )
 
 // stateWork is what one state needs.
@@ -52,6 +53,7 @@ func (p Planner) Applies(incidents ...Incident) []results.Step {
 	byState, after := map[string]*stateWork{}, map[string][]string{}
 	var wanted []string
 	for _, in := range incidents {
+		_, in = p.prepare(in)
 		p.addWork(byState, in)
 		states := p.statesInOrder(in)
 		for i := 1; i < len(states); i++ {
@@ -159,8 +161,12 @@ func distinct(values []string) []string {
 const planFile = "enidrift.tfplan"
 
 // terraformSteps saves a plan, and applies it in a second step so that it can be read between.
+// Where HCP Terraform makes the plan, it returns the one step that works there.
 func (p Planner) terraformSteps(work *stateWork) []results.Step {
 	info := p.Index.State(work.state)
+	if info.Runs == inventory.RunsFromVCS {
+		return []results.Step{startRun(work, info.Workspace)}
+	}
 	var root results.Root
 	if i := slices.IndexFunc(p.Roots, func(r results.Root) bool { return inventory.MatchState(r.State, work.state) }); i >= 0 {
 		root = p.Roots[i]
@@ -170,28 +176,64 @@ func (p Planner) terraformSteps(work *stateWork) []results.Step {
 	}
 
 	dir, workspace := cmp.Or(root.Dir, info.Dir), cmp.Or(root.Workspace, info.Workspace)
-	plan := newStep(results.StepPlan, "Save a plan", work.scope, work.state)
+	plan := work.step(results.StepPlan, "Save a plan")
 	plan.Notes = distinct(work.edits)
 	if dir == "" {
-		plan.Notes = append(plan.Notes, "Run it in the folder of that state.")
+		plan.Notes = append(plan.Notes, results.NoteFolder)
+	}
+	var guard []Command
+	if info.Lineage != "" {
+		guard = []Command{{Args: terraform("state", "pull"), Into: []string{"grep", "-F", info.Lineage}}}
+		plan.Notes = append(plan.Notes, results.NoteLineage)
+	}
+	var mode []string
+	if work.refreshOnly {
+		plan.Summary, mode = "Save a plan that records the change and alters nothing in AWS", []string{"-refresh-only"}
+	}
+	if info.Runs == inventory.RunsRemotely {
+		// Nothing tells a cloud block from the remote backend, which refuses saved plans and has its own names for workspaces.
+		apply := work.step(results.StepApply, "Apply, and read the plan before you approve it")
+		apply.Notes = append(plan.Notes, work.deadNote()...)
+		if root.Workspace == "" {
+			apply.Notes = append(apply.Notes, "If the folder has several workspaces, first select the one for "+words.Quote(info.Workspace)+".")
+		}
+		apply.Commands = inRoot(dir, root.Workspace, append(guard, Command{Args: append(terraform("apply"), mode...)})...)
+		return []results.Step{apply}
 	}
 	// A plan left by an earlier try must not be applied.
-	commands := []Command{{Args: []string{"rm", "-f", planFile}}}
-	if info.Lineage != "" {
-		commands = append(commands, Command{Args: terraform("state", "pull"), Into: []string{"grep", "-F", info.Lineage}})
-		plan.Notes = append(plan.Notes, "It stops unless this folder holds the state that was audited.")
-	}
-	save := terraform("plan", "-out="+planFile)
-	if work.refreshOnly {
-		plan.Summary, save = "Save a plan that records the change and alters nothing in AWS", append(save, "-refresh-only")
-	}
-	plan.Commands = inRoot(dir, workspace, append(commands, Command{Args: save})...)
+	plan.Commands = inRoot(dir, workspace, slices.Concat([]Command{{Args: []string{"rm", "-f", planFile}}}, guard,
+		[]Command{{Args: append(terraform("plan", "-out="+planFile), mode...)}})...)
 
 	check := []string{"enidrift", "plan", "-"}
 	for _, addr := range distinct(work.dead) {
 		check = append(check, "--dead-address", addr)
 	}
-	apply := newStep(results.StepApply, "Read that plan, then check and apply it", work.scope, work.state)
+	apply := work.step(results.StepApply, "Read that plan, then check and apply it")
 	apply.Commands = inRoot(dir, workspace, Command{Args: terraform("show", "-json", planFile), Into: check}, Command{Args: terraform("apply", planFile)})
 	return []results.Step{plan, apply}
+}
+
+// startRun is the step for a workspace with a VCS connection, which takes no apply from a shell.
+func startRun(work *stateWork, workspace string) results.Step {
+	kind := "run"
+	if work.refreshOnly {
+		kind = "refresh-only run"
+	}
+	step := work.step(results.StepApply, "Start a "+kind+" of workspace "+words.Quote(workspace)+" in HCP Terraform, and read its plan before you confirm it")
+	step.Notes = slices.Concat(distinct(work.edits), work.deadNote(), []string{"It takes its configuration from version control, so push any edit there."})
+	return step
+}
+
+func (w *stateWork) step(kind results.StepKind, summary string) results.Step {
+	step := newStep(kind, summary, w.scope, w.state)
+	step.RefreshOnly = w.refreshOnly
+	return step
+}
+
+// deadNote asks the reader for the check that `enidrift plan` makes of a saved plan.
+func (w *stateWork) deadNote() []string {
+	if len(w.dead) == 0 {
+		return nil
+	}
+	return []string{"Do not approve a plan that registers any of these dead addresses: " + words.List(distinct(w.dead)) + "."}
 }

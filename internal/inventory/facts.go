@@ -86,7 +86,18 @@ type StateInfo struct {
 	LockOverdue bool
 	// Workspace, Dir and Command are what the state and its location tell of how it is applied.
 	Workspace, Dir, Command string
+	Runs                    Runs
 }
+
+// Runs says where a state's plans and applies run.
+type Runs int
+
+// A workspace of HCP Terraform can run them itself, on a command from a shell or only on what is in version control.
+const (
+	RunsLocally Runs = iota
+	RunsRemotely
+	RunsFromVCS
+)
 
 // Unverified is something that the audit has no means to judge.
 type Unverified struct {

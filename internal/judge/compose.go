@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/results"
@@ -109,10 +110,18 @@ func withFindings(incidents []results.Incident, findings []results.Finding) []re
 		kept = append(kept, in)
 	}
 	slices.SortFunc(kept, func(a, b results.Incident) int {
-		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.Account, b.Account),
-			cmp.Compare(a.Region, b.Region), cmp.Compare(a.Title, b.Title), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(results.CompareUrgency(a, b), cmp.Compare(outages(b), outages(a)), cmp.Compare(a.Account, b.Account),
+			cmp.Compare(a.Region, b.Region), cmp.Compare(strings.ToLower(a.Title), strings.ToLower(b.Title)), cmp.Compare(a.ID, b.ID))
 	})
 	return kept
+}
+
+// outages counts the paths of an incident that does harm.
+func outages(in results.Incident) int {
+	if in.Harm == "" {
+		return 0
+	}
+	return in.PathCount
 }
 
 // completeSteps returns a copy in which no list is nil.

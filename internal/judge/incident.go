@@ -55,16 +55,19 @@ func tellIncidents(view *topology.View, set *pathSet, findings []finding, roots 
 	planner := fix.Planner{Index: view.Index, Roots: roots}
 	shown := pathShower{newStageLister(false), map[*auditedPath][]listedStage{}}
 	var needApply []fix.Incident
-	for _, in := range groupFindings(set, findings) {
-		told, toFix := in.tell(view), in.toFix()
+	incidents := groupFindings(set, findings)
+	breakers := breakersOf(incidents)
+	for _, in := range incidents {
+		lead := in.lead()
+		told := in.tell(view, lead)
 		shown.addPaths(&told, in)
-		told.Steps = planner.Steps(toFix)
+		told.Steps = breakers.steps(planner, in)
 		if slices.ContainsFunc(told.Steps, func(s results.Step) bool { return s.Kind == results.StepApply }) {
-			needApply = append(needApply, toFix)
+			needApply = append(needApply, in.toFix())
 		}
 		draft.Incidents = append(draft.Incidents, told)
 		for _, f := range in.findings {
-			f.Explains = f.Message == told.Cause
+			f.Explains = f.Message == cmp.Or(lead.Why, lead.Message)
 			draft.Findings = append(draft.Findings, f.Finding)
 		}
 	}
@@ -75,11 +78,10 @@ func tellIncidents(view *topology.View, set *pathSet, findings []finding, roots 
 	return draft
 }
 
-func (in *incident) tell(view *topology.View) results.Incident {
-	// What is only worth a mention does not give a graver incident its title.
-	lead := in.findings[max(0, slices.IndexFunc(in.findings, func(f finding) bool { return f.Severity != results.Info }))].verdict
-	told := results.Incident{ID: in.id, Title: lead.Title, Cause: cmp.Or(lead.Why, lead.Message), Impact: cmp.Or(impactOf(in.paths, in.faults), lead.Impact),
+func (in *incident) tell(view *topology.View, lead *rules.Finding) results.Incident {
+	told := results.Incident{ID: in.id, Cause: causeOf(lead), Impact: cmp.Or(impactOf(in.paths, in.faults, lead), lead.Impact),
 		Account: lead.Cause.Scope.Account, Region: lead.Cause.Scope.Region, Resource: lead.Cause.ID}
+	told.Title, told.Harm = in.title(view.Index, lead)
 	for _, record := range view.EndpointRecords(lead.Cause.ID) {
 		told.Locations = append(told.Locations, record.Location())
 	}
@@ -125,22 +127,4 @@ func (s pathShower) addPaths(told *results.Incident, in *incident) {
 	if len(in.paths) > 0 && len(in.faults[in.paths[0]]) > 0 {
 		told.Stage = in.faults[in.paths[0]][0].stages[0].ID
 	}
-}
-
-func (in *incident) toFix() fix.Incident {
-	var toFix fix.Incident
-	for _, f := range in.findings {
-		fault := fix.Fault{Remedy: f.verdict.Remedy, Resource: topology.Resource{ID: f.Resource, Scope: f.verdict.Scope}, Cause: f.verdict.Cause.ID}
-		for _, at := range f.Locations {
-			fault.States = append(fault.States, at.State)
-		}
-		fault.States = inventory.Sorted(fault.States)
-		toFix.Faults = append(toFix.Faults, fault)
-	}
-	for _, p := range in.paths {
-		if g := p.model.Group; g != nil && g.Live != nil {
-			toFix.Groups = append(toFix.Groups, g)
-		}
-	}
-	return toFix
 }

@@ -90,7 +90,7 @@ const maxImpacts = 3
 
 // impactOf says what an incident's own faults do to the traffic on its paths. Another incident's fault on the same path
 // is no part of that. It is "" if they cost no traffic, and what the incident's rule says then stands.
-func impactOf(through []*auditedPath, faults map[*auditedPath][]fault) string {
+func impactOf(through []*auditedPath, faults map[*auditedPath][]fault, lead *rules.Finding) string {
 	var sentences []string
 	described, others := 0, 0
 	for _, p := range through {
@@ -106,6 +106,10 @@ func impactOf(through []*auditedPath, faults map[*auditedPath][]fault) string {
 			}
 		}
 		if outage := p.model.Outage(); outage != "" && own[0].node.Breaks {
+			if first := own[0].node; lead.Actual == "gone" && first.Detail == "gone" && first.Kind != results.StageDNSName {
+				// The title has said that it is gone.
+				said = nil
+			}
 			said = append(said, outage)
 		}
 		switch said = inventory.Without(said, sentences); {

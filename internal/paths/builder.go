@@ -87,6 +87,7 @@ func (b *Builder) includes(p *Path, check inventory.Check) bool {
 }
 
 func (b *Builder) finish(p *Path) *Path {
+	p.index = b.Index
 	p.settle()
 	if p.Status == results.StatusBroken && p.InUse && p.Kind != results.PathRoute {
 		p.outage = b.outageOf(p)

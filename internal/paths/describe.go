@@ -59,13 +59,21 @@ func (p *Path) Name() string {
 		if kind == results.StageLoadBalancer && i+1 < len(columns) && columns[i+1][0].Kind == results.StageListener {
 			continue
 		}
-		name := column[0].Name
-		if column[0].Members == nil && slices.ContainsFunc(column, func(n *Node) bool { return n.Name != name }) {
+		name := p.nameOf(column[0].Stage)
+		if column[0].Members == nil && slices.ContainsFunc(column, func(n *Node) bool { return n.Name != column[0].Name }) {
 			name += " and others"
 		}
 		parts = append(parts, name)
 	}
 	return strings.Join(parts, " > ")
+}
+
+// nameOf puts a resource's name in the place of its ID.
+func (p *Path) nameOf(s *Stage) string {
+	if p.index == nil || s.ID == "" {
+		return s.Name
+	}
+	return strings.Replace(s.Name, s.ID, p.index.NameOf(s.ID), 1)
 }
 
 // maxNamedServices keeps a group of many instances from filling a sentence.

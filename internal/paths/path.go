@@ -38,6 +38,8 @@ type Path struct {
 	Obstacles []*Node
 	// outage says who cannot reach what. It is set only for a broken path in use.
 	outage string
+	// index gives its stages their names.
+	index *topology.Index
 }
 
 // Key names a stage, so that a finding can say which one it is about.

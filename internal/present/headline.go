@@ -2,6 +2,7 @@ package present
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/enidrift/enidrift/internal/results"
@@ -40,16 +41,54 @@ func ReportHeadline(r *results.Report, plan bool) Headline {
 	return Headline{Verdict: words.Join(", but ", "No drift found", caveats), AllClear: caveats == ""}
 }
 
+// WorstOutage names the worst thing that is down or degraded. It is "" if no incident does harm and no path in use is down.
+func WorstOutage(r *results.Report) string {
+	var first results.Incident
+	if len(r.Incidents) > 0 {
+		first = slices.MinFunc(r.Incidents, results.CompareUrgency)
+	}
+	if down := slices.IndexFunc(r.Paths, isDown); down >= 0 && first.Harm != results.HarmTotal {
+		return "Down: " + r.Paths[down].Name
+	}
+	if first.Harm == "" {
+		return ""
+	}
+	return first.Title
+}
+
+func isDown(p results.Path) bool { return p.InUse && p.Status == results.StatusBroken }
+
+// pathsDown counts every path in use that is down, and then those of them that no incident accounts for.
+func pathsDown(r *results.Report) []string {
+	all := 0
+	for _, p := range r.Paths {
+		if isDown(p) {
+			all++
+		}
+	}
+	noDrift := r.Summary.PathsDown
+	// The rest are down through drift that an ignore rule accepts, or could not all be compared.
+	noIncident := max(0, len(downWithoutIncident(r))-noDrift)
+	var parts, notes []string
+	for i, why := range []string{"for a reason other than drift", "without an incident"} {
+		if n := []int{noDrift, noIncident}[i]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%s %s down %s", words.Count(n, "path"), isOrAre(n), why))
+			notes = append(notes, fmt.Sprint(n, " ", why))
+		}
+	}
+	if all <= noDrift+noIncident {
+		return parts
+	}
+	total := fmt.Sprintf("%s %s down", words.Count(all, "path"), isOrAre(all))
+	if len(notes) > 0 {
+		total += " (" + strings.Join(notes, ", ") + ")"
+	}
+	return []string{total}
+}
+
 // caveats says what a reader must know before trusting a run, apart from its incidents and gaps.
 func caveats(r *results.Report) string {
-	var parts []string
-	if n := r.Summary.PathsDown; n > 0 {
-		parts = append(parts, fmt.Sprintf("%s %s down for a reason other than drift", words.Count(n, "path"), isOrAre(n)))
-	}
-	// The rest are down through drift that an ignore rule accepts.
-	if n := len(downWithoutIncident(r)) - r.Summary.PathsDown; n > 0 {
-		parts = append(parts, fmt.Sprintf("%s %s down without an incident", words.Count(n, "path"), isOrAre(n)))
-	}
+	parts := pathsDown(r)
 	if plan := r.Summary.Plan; plan.Shareable > 0 && plan.OtherStates == 0 {
 		parts = append(parts, "other states were not checked")
 	}

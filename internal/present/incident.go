@@ -1,7 +1,6 @@
 package present
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,7 +21,7 @@ func Of(a results.Alert) Incident {
 	return Incident{Incident: a.Incident, Findings: a.Findings}
 }
 
-// Incidents returns a report's incidents, most severe first.
+// Incidents returns a report's incidents, the most urgent first.
 func Incidents(r *results.Report) []Incident {
 	findings := map[string][]results.Finding{}
 	for _, f := range r.Findings {
@@ -32,8 +31,18 @@ func Incidents(r *results.Report) []Incident {
 	for i, in := range r.Incidents {
 		all[i] = Incident{in, findings[in.ID], len(r.Applies) > 0}
 	}
-	slices.SortStableFunc(all, func(a, b Incident) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+	slices.SortStableFunc(all, func(a, b Incident) int { return results.CompareUrgency(a.Incident, b.Incident) })
 	return all
+}
+
+// Gravest returns the highest severity among some incidents, which the most urgent one need not have.
+func Gravest(incidents []results.Incident) (gravest results.Severity) {
+	for _, in := range incidents {
+		if in.Severity.Rank() > gravest.Rank() {
+			gravest = in.Severity
+		}
+	}
+	return gravest
 }
 
 // Tally counts incidents by severity, as in "2 critical, 1 warning".
@@ -97,8 +106,8 @@ func (in Incident) Briefs() []Brief {
 		if b.Message == "" && f.Resource != "" {
 			b.Resources = []string{f.Resource}
 		}
-		// The table already sets what is recorded against what is live.
-		if len(in.Path) == 0 {
+		// The table already sets what is recorded against what is live, and so does the word "gone".
+		if len(in.Path) == 0 && (f.Expected != "present" || f.Actual != "gone") {
 			b.Expected, b.Actual = f.Expected, f.Actual
 		}
 		all = append(all, b)

@@ -36,6 +36,14 @@ func PathStatus(p results.Path) string {
 	return string(p.Status)
 }
 
+// EndsAt says how far a path's status holds, or "" if it was followed to its end.
+func EndsAt(p results.Path) string {
+	if p.EndsAt == "" {
+		return ""
+	}
+	return "checked as far as " + p.EndsAt
+}
+
 // PathsHeadline returns the headline of the list of paths.
 func PathsHeadline(r *results.Report) Headline {
 	counts := CountPaths(r.Paths)

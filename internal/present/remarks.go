@@ -85,7 +85,7 @@ func skippedCheck(c results.SkippedCheck) Remark {
 func downWithoutIncident(r *results.Report) []results.Path {
 	var down []results.Path
 	for _, p := range r.Paths {
-		if p.Status == results.StatusBroken && p.InUse && len(p.Incidents) == 0 {
+		if isDown(p) && len(p.Incidents) == 0 {
 			down = append(down, p)
 		}
 	}

@@ -41,22 +41,69 @@ func (in Incident) FixSteps() []Step {
 			own[pointer].Notes = append(own[pointer].Notes, note)
 		}
 	}
-	return Steps(own)
+	// The incident has said where it is.
+	return stepsAfter(results.Step{Account: in.Account, Region: in.Region}, own)
+}
+
+// FirstAction returns the first step of the fix that changes something in AWS or, failing that, in a state.
+// If it is Terraform's, state names the state to apply. found is false if every step only looks.
+func (in Incident) FirstAction() (step Step, state string, found bool) {
+	acts := func(s results.Step) bool { return s.Kind != results.StepInspect && s.Kind != results.StepPlan }
+	i := slices.IndexFunc(in.Steps, func(s results.Step) bool { return acts(s) && !s.RefreshOnly })
+	if i < 0 {
+		i = slices.IndexFunc(in.Steps, acts)
+	}
+	if i < 0 {
+		return Step{}, "", false
+	}
+	first := in.Steps[i]
+	switch {
+	case first.Kind != results.StepApply:
+		return stepsAfter(results.Step{Account: in.Account, Region: in.Region}, in.Steps[i:i+1])[0], "", true
+	case first.RefreshOnly:
+		return Step{Summary: "Refresh"}, StateName(first.State), true
+	}
+	return Step{Summary: "Apply"}, StateName(first.State), true
 }
 
 // Steps numbers steps, and separates their sentences from their scripts.
-func Steps(steps []results.Step) []Step {
+func Steps(steps []results.Step) []Step { return stepsAfter(results.Step{}, steps) }
+
+// stepsAfter is Steps for a reader who has seen where an earlier step runs. A step says only what differs from the one before it.
+func stepsAfter(previous results.Step, steps []results.Step) []Step {
 	all := make([]Step, len(steps))
+	said := map[string]bool{}
 	for i, s := range steps {
-		all[i] = Step{Summary: s.Summary + ".", Notes: s.Notes, Script: strings.TrimRight(s.Script(), "\n"), IsCode: len(s.Commands) == 0 && s.Code != ""}
-		if where := s.Where(); where != "" {
-			all[i].Notes = append([]string{where}, s.Notes...)
+		all[i] = Step{Summary: s.Summary + ".", Script: strings.TrimRight(s.Script(), "\n"), IsCode: len(s.Commands) == 0 && s.Code != ""}
+		if s.State != "" {
+			if where := whereAfter(previous, s); where != "" {
+				all[i].Notes = []string{where}
+			}
+			previous = s
+		}
+		for _, note := range s.Notes {
+			if !said[note] {
+				all[i].Notes = append(all[i].Notes, note)
+			}
+			said[note] = note == results.NoteLineage || note == results.NoteFolder
 		}
 		if len(steps) > 1 {
 			all[i].Number = i + 1
 		}
 	}
 	return all
+}
+
+// whereAfter says where a step runs, as far as the previous one does not. Only Terraform's steps have to do with a state.
+func whereAfter(previous, s results.Step) string {
+	var parts []string
+	if s.Account != previous.Account || s.Region != previous.Region {
+		parts = append(parts, "account "+s.Account, "region "+s.Region)
+	}
+	if s.Kind == results.StepPlan || s.Kind == results.StepApply && (previous.Kind != results.StepPlan || previous.State != s.State) {
+		parts = append(parts, "state "+words.Quote(s.State))
+	}
+	return words.Capitalised(strings.Join(parts, ", "))
 }
 
 // Pasteable reports whether the script can be shown. A command is never altered, so one with

@@ -42,10 +42,16 @@ func markdown(r *results.Report, o Options) string {
 	var p page
 	p.block("## " + reportTitle(o.Plan))
 	p.block("**" + prose(present.ReportHeadline(r, o.Plan).String()) + "**")
+	if worst := present.WorstOutage(r); worst != "" && (len(r.Incidents) == 0 || worst != present.Incidents(r)[0].Title) {
+		p.block("**" + prose(worst) + "**")
+	}
 
 	all := present.Incidents(r)
 	for shown := 0; len(all) > 0 && shown < maxIncidents; shown++ {
 		section := markdownIncident(all[0], o.Plan)
+		if p.Len()+len(section) > incidentBudget {
+			section = markdownSummary(all[0])
+		}
 		if p.Len()+len(section) > incidentBudget {
 			break
 		}
@@ -54,7 +60,7 @@ func markdown(r *results.Report, o Options) string {
 	}
 	var headlines []string
 	for _, in := range all {
-		headlines = append(headlines, "- "+markdownHeadline(in))
+		headlines = append(headlines, "- "+words.Join(" ", markdownHeadline(in), code(in.ID)))
 	}
 	p.list("Incidents with no room for details", headlines, headlineBudget, "incident")
 	if steps := present.Steps(r.Applies); len(steps) > 0 {
@@ -98,20 +104,32 @@ func (p *page) sections(all []present.Section) {
 }
 
 func markdownHeadline(in present.Incident) string {
-	return prose(strings.ToUpper(string(in.Severity))) + ": " + prose(in.Title)
+	return prose(strings.ToUpper(string(in.Severity))) + ": " + prose(clipped(in.Title))
+}
+
+// markdownSummary is what is left of an incident whose tables and fix do not fit.
+func markdownSummary(in present.Incident) string {
+	var p page
+	p.summary(in)
+	p.block("Its findings and its fix are left out. The JSON report has everything.")
+	return p.String()
+}
+
+func (p *page) summary(in present.Incident) {
+	p.block("### " + markdownHeadline(in))
+	facts := []string{labelled("- **ID:**", code(in.ID)), labelled("- **Where:**", fields(present.Place("", in.Account, in.Region), code))}
+	paths, rest := capped(in.Paths, maxPaths, "path")
+	for _, path := range paths {
+		facts = append(facts, "- **Path:** "+prose(present.PathStatus(path))+": "+code(clipped(path.Name)))
+	}
+	changed, lookup := in.Changed()
+	p.block(append(facts, labelled("-", rest), labelled("- **Impact:**", prose(clipped(in.Impact))), labelled("- **Cause:**", prose(clipped(in.Cause))),
+		labelled("- **Change:**", words.Join(" ", prose(changed), code(lookup))))...)
 }
 
 func markdownIncident(in present.Incident, plan bool) string {
 	var p page
-	p.block("### " + markdownHeadline(in))
-	facts := []string{labelled("- **Where:**", fields(present.Place("", in.Account, in.Region), code))}
-	paths, rest := capped(in.Paths, maxPaths, "path")
-	for _, path := range paths {
-		facts = append(facts, "- **Path:** "+prose(present.PathStatus(path))+": "+code(path.Name))
-	}
-	changed, lookup := in.Changed()
-	p.block(append(facts, labelled("-", rest), labelled("- **Impact:**", prose(in.Impact)), labelled("- **Cause:**", prose(in.Cause)),
-		labelled("- **Change:**", words.Join(" ", prose(changed), code(lookup))))...)
+	p.summary(in)
 	p.block(fence("mermaid", picture(in)))
 	p.targets(in)
 	p.findings(in)
@@ -169,7 +187,7 @@ func (p *page) findings(in present.Incident) {
 	}
 	rows := [][]string{{"Severity", "Rule", "Finding"}}
 	for _, b := range briefs {
-		finding := words.Join("<br>", prose(b.Message), few(b.Resources, code), labelled("Expected:", prose(b.Expected)), labelled("Actual:", prose(b.Actual)))
+		finding := words.Join("<br>", prose(clipped(b.Message)), few(b.Resources, code), labelled("Expected:", prose(clipped(b.Expected))), labelled("Actual:", prose(clipped(b.Actual))))
 		rows = append(rows, []string{prose(string(b.Severity)), code(b.Rule), finding})
 	}
 	p.table(rows)

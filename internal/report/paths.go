@@ -145,8 +145,11 @@ func (t *terminal) healthyPaths(paths []results.Path) {
 		}
 		t.line(bold, capitalised(fields(present.Place("", together[0].Account, together[0].Region), Printable)))
 		rows := [][]string{{"Status", "Path", "Recorded in"}}
+		if slices.ContainsFunc(together, func(p results.Path) bool { return p.EndsAt != "" }) {
+			rows[0] = append(rows[0], "Checked as far as")
+		}
 		for _, p := range together {
-			rows = append(rows, []string{present.PathStatus(p), p.Name, few(stateNames(p), Printable)})
+			rows = append(rows, []string{present.PathStatus(p), p.Name, few(stateNames(p), Printable), p.EndsAt})
 		}
 		t.table("  ", rows)
 	}
@@ -156,8 +159,9 @@ func (t *terminal) faultyPath(p results.Path, titles map[string]string) {
 	t.line(bold, present.PathStatus(p)+": "+p.Name)
 	t.hang("  Where        ", bold, fields(present.Place("", p.Account, p.Region), Printable))
 	t.hang("  Impact       ", bold, p.Impact)
+	t.hang("  Ends at      ", bold, p.EndsAt)
 	for _, id := range p.Incidents {
-		t.hang("  Incident     ", bold, titles[id])
+		t.hang("  Incident     ", bold, words.Join(" ", titles[id], "("+id+")"))
 	}
 	t.hang("  Recorded in  ", bold, few(stateNames(p), Printable))
 	faults, rest := capped(present.Faults(p), maxFaults, "stage")
@@ -191,7 +195,7 @@ func pathsMarkdown(r *results.Report) string {
 func (p *page) paths(paths []results.Path) {
 	rows := [][]string{{"Path", "Status", "Account", "Region", "Recorded in"}}
 	for _, path := range paths {
-		status := []string{prose(present.PathStatus(path)), prose(path.Impact)}
+		status := []string{prose(present.PathStatus(path)), prose(present.EndsAt(path)), prose(path.Impact)}
 		faults, rest := capped(present.Faults(path), maxFaults, "stage")
 		for _, stage := range faults {
 			status = append(status, prose(present.StageLabel(stage.Kind))+" "+code(present.StageName(stage))+": "+prose(cmp.Or(stage.Detail, string(stage.Status))))

@@ -52,6 +52,17 @@ func few(names []string, show func(string) string) string {
 	return strings.Join(shown, ", ")
 }
 
+// maxSentence is the most characters of one text that Markdown shows.
+const maxSentence = 1000
+
+// clipped cuts a text that a long list has swollen.
+func clipped(text string) string {
+	if runes := []rune(text); len(runes) > maxSentence {
+		return string(runes[:maxSentence]) + "…"
+	}
+	return text
+}
+
 // pasteable returns the steps that can be shown, and a sentence about any that cannot.
 func pasteable(steps []present.Step, limit int) (shown []present.Step, rest string) {
 	shown, rest = capped(steps, limit, "step")

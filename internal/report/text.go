@@ -17,12 +17,15 @@ func text(r *results.Report, o Options) string {
 	tone := yellow
 	switch {
 	case len(all) > 0:
-		tone = severityStyles[all[0].Severity]
+		tone = severityStyles[present.Gravest(r.Incidents)]
 	case headline.AllClear:
 		tone = green
 	}
 	t.line(bold+";"+tone, headline.String())
 
+	if worst := present.WorstOutage(r); len(all) < 2 || worst != all[0].Title {
+		t.hang("  ", plain, worst)
+	}
 	if len(all) > 1 {
 		// The first incident's fix can fill a screen, so all are named before it.
 		headlines, rest := capped(all, maxHeadlines, "incident")
@@ -58,6 +61,7 @@ func (t *terminal) incident(in present.Incident, position string) {
 	for _, line := range wrap(in.Title, width) {
 		t.line(bold, line)
 	}
+	t.hang("  ID      ", bold, in.ID)
 	t.hang("  Where   ", bold, fields(present.Place("", in.Account, in.Region), Printable))
 	paths, rest := capped(in.Paths, maxPaths, "path")
 	for _, p := range paths {

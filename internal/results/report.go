@@ -87,7 +87,9 @@ type Incident struct {
 	// ID depends on the cause alone, so it lasts while findings come and go.
 	ID       string   `json:"id"`
 	Severity Severity `json:"severity"`
-	Title    string   `json:"title"`
+	Harm     Harm     `json:"harm,omitempty"`
+	// Title gives the effect by name, if there is Harm, and then the cause.
+	Title string `json:"title"`
 	// Cause says what happened, and Impact what it does to traffic or to the next apply.
 	Cause  string `json:"cause"`
 	Impact string `json:"impact"`

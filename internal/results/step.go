@@ -38,7 +38,15 @@ type Step struct {
 	Commands []string `json:"commands"`
 	// Code is HCL to merge into the configuration. Only plan checks set it.
 	Code string `json:"code"`
+	// RefreshOnly marks a plan or an apply that changes the state, and nothing in AWS.
+	RefreshOnly bool `json:"refresh_only,omitempty"`
 }
+
+// These notes hold for the Terraform steps of any state, so a reader needs each only once.
+const (
+	NoteFolder  = "Run it in the folder of that state."
+	NoteLineage = "It stops unless this folder holds the state that was audited."
+)
 
 // Where says in which account, region and state the step runs. It is "" for a step of a plan check.
 func (s Step) Where() string {

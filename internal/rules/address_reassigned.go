@@ -21,6 +21,7 @@ var addressReassigned = Rule{
 func checkAddressReassigned(p *Pass) {
 	p.eachStaleCopy(topology.Reassigned, func(v *Verdict, c *topology.AddressCopy, t topology.Trace) {
 		v.Title = "Addresses in " + c.Name + " have another owner"
+		v.AddressTaken = true
 		v.Message = fmt.Sprintf("The address %s in %s belonged to %s, but %s has it now.", c.Addr, c.Name, t.Was, t.Now)
 		v.Expected, v.Actual, v.Related = t.Was.String(), t.ENI.ID, append(v.Related, t.ENI.ID)
 		// An address that was given up cleanly may be reused on purpose, by the state that could not be read.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,7 +17,7 @@ var endpointSubnetsMismatch = Rule{
 	Severity: results.Warning,
 	Fires:    "An endpoint's live subnets differ from the recorded ones plus the associations in any state. If it only has more and some state was unreadable, this is info. So is a list that lags behind a destroyed association.",
 	Quiet:    "Gateway endpoints.",
-	Fix:      "Set `subnet_ids` to the live subnets if the change was meant, and apply. Otherwise the apply moves the endpoint back, unless `ignore_changes` covers its subnets.",
+	Fix:      "Add a lost subnet again, at its old address. Set `subnet_ids` to the live subnets if the change was meant, and apply. Otherwise the apply moves the endpoint back, unless `ignore_changes` covers its subnets.",
 	Impact:   "Anything that holds its old addresses or ENI IDs is out of date, and the next apply may move it back.",
 	check:    checkEndpointSubnetsMismatch,
 }
@@ -55,6 +56,29 @@ func checkEndpointSubnetsMismatch(p *Pass) {
 			v.Edit = fix.IfManaged(claim.Origin, "If the change was meant, first set the subnets of %s to "+words.List(live.Subnets)+". If not, the apply"+harm)
 			v.KeepMove = fix.IfManaged(claim.Origin, "Also edit the subnets of %s to be "+words.List(live.Subnets)+". If you do not, the next ordinary apply"+harm)
 		}
+		if len(inventory.Without(live.Subnets, expected)) == 0 && v.Severity != results.Info {
+			p.describeLostSubnets(&v, claim, live, inventory.Without(expected, live.Subnets))
+		}
 		p.Report(v)
 	})
+}
+
+// describeLostSubnets words the verdict on an endpoint that has lost subnets and gained none. An endpoint has one subnet in each zone.
+func (p *Pass) describeLostSubnets(v *Verdict, claim endpointClaim, live *inventory.LiveEndpoint, lost []string) {
+	var zones []string
+	for _, subnet := range lost {
+		zone := p.ZoneOf(subnet)
+		for _, record := range p.EndpointRecords(live.ID) {
+			for _, eni := range record.ENIs {
+				if was := p.RecordedInterface(eni); was.Subnet == subnet {
+					zone = cmp.Or(zone, was.Zone)
+				}
+			}
+		}
+		zones = append(zones, cmp.Or(zone, "subnet "+subnet))
+	}
+	v.Title = fmt.Sprintf("Endpoint %s lost %s", paths.DescribeEndpoint(live), words.Series(inventory.Sorted(zones)))
+	v.Why = fmt.Sprintf("Endpoint %s was taken out of %s, and its ENI and address there went too.", live.ID, words.Series(lost))
+	v.LostSubnets = lost
+	v.IfMeant = fix.IfManaged(claim.Origin, "If the loss was meant, instead take "+words.Series(lost)+" out of %s, and its address out of whatever holds it.")
 }

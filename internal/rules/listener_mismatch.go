@@ -103,8 +103,13 @@ func (p *Pass) checkForwarder(f *topology.Forwarder, g *topology.TargetGroup) {
 		v.Title, v.Expected, v.Actual = fmt.Sprintf("Listener %s is gone", f), "present", "gone"
 		v.Message = fmt.Sprintf("Listener %s is recorded, but AWS no longer has it.", f)
 		v.Remedy = fix.CreateAgain(f.Origin)
+		if f.IsRule() && live.Gone == f.Listener {
+			listener := topology.Forwarder{Balancer: f.Balancer, Port: f.Port}
+			v.Title = fmt.Sprintf("Listener %s is gone", &listener)
+		}
 		if forwarding != topology.Dropped {
 			v.Message += " Another has taken its place, and forwards to " + paths.DescribeForwards(live.Forwards) + "."
+			v.Why = v.Message
 			v.Edit = "Another listener or rule has taken the place of " + words.Quote(f.Address) + ". First import that one, or delete it just before the apply."
 		}
 	} else if g.Presence == inventory.Absent {

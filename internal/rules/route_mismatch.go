@@ -73,13 +73,16 @@ func (p *Pass) routeVerdict(r topology.Route) Verdict {
 		if r.Live.NextHop == record.NextHop || record.Role != inventory.Declared {
 			v.Remedy = blackholeRemedy(record, r.Live.NextHop)
 		}
+		if topic, isGateway := inventory.GatewayTopic(v.Cause.ID); isGateway {
+			v.Title = fmt.Sprintf("%s %s is gone or unavailable", words.Capitalised(string(topic.Kind)), v.Cause.ID)
+		}
 	}
 	return v
 }
 
 // blackholeRemedy is for a route that is itself as recorded, so that applying it again does not help.
 func blackholeRemedy(record *inventory.Route, hop string) fix.Remedy {
-	return fix.Remedy{Apply: true,
+	return fix.Remedy{Apply: true, NextHop: true,
 		Advice:  "See whether " + words.Quote(hop) + " is gone, or only detached, stopped or not accepted",
 		Command: []string{"ec2", "describe-route-tables", "--route-table-ids", record.Table},
 		Edit:    "Unless " + words.Quote(hop) + " works again or an apply replaces it, first give " + words.Quote(record.Address) + " a next hop that works."}

@@ -1,8 +1,6 @@
 package slack
 
 import (
-	"fmt"
-
 	"github.com/enidrift/enidrift/internal/present"
 	"github.com/enidrift/enidrift/internal/results"
 	"github.com/enidrift/enidrift/internal/words"
@@ -113,7 +111,7 @@ func (l layout) card(a results.Alert, mentions text, brief bool) []block {
 	if !brief {
 		rest = l.rest(in.ID)
 	}
-	return withFootnote(blocks, place(in.Account, in.Region), join(" · ", consoleLinks(a)...), since(a), rest)
+	return withFootnote(blocks, place(in.Account, in.Region), incidentID(in.ID), join(" · ", consoleLinks(a)...), since(a), rest)
 }
 
 func (l layout) cardMessage(a results.Alert, mentions text) message {
@@ -150,7 +148,12 @@ func firstPath(in present.Incident) text {
 	}
 	var where []text
 	for _, s := range in.Obstacles() {
-		where = append(where, join(" ", own("at"), code(present.StageName(s), 80), parenthesised(prose(s.Detail, 60))))
+		detail := parenthesised(prose(s.Detail, 60))
+		if s.ID == in.Resource {
+			// The title has said what happened to it.
+			detail = text{}
+		}
+		where = append(where, join(" ", own("at"), code(present.StageName(s), 80), detail))
 	}
 	return join(", ", join(" ", pathStatus(in.Paths[0]), join(" and ", where...)), otherPaths(in.PathCount))
 }
@@ -162,25 +165,43 @@ func otherPaths(count int) text {
 	return own("and %s", words.Count(count-1, "other path"))
 }
 
+// firstStep shows the first step that changes something. Steps that only look are left to the thread.
 func firstStep(in present.Incident, brief bool) text {
-	steps := in.FixSteps()
-	if len(steps) == 0 {
+	step, state, found := in.FirstAction()
+	switch {
+	case !found:
 		return text{}
+	case state != "":
+		return labelled("Fix", join(" ", own("%s", step.Summary), code(state, maxName), otherStates(in)))
 	}
-	label, step := "Fix", steps[0]
-	if len(steps) > 1 {
-		label = fmt.Sprintf("First of %d steps", len(steps))
+	label := "Fix"
+	if len(in.Steps) > 1 {
+		label = "Fix, to start with"
 	}
-	step.Number = 0
-	script, exact := stepBlock(step)
-	if exact && step.Script != "" && len(script.mrkdwn) <= maxFirstStep && !brief {
+	if script, exact := stepBlock(step); exact && step.Script != "" && len(script.mrkdwn) <= maxFirstStep && !brief {
 		return join("\n", bold(own("%s:", label)), script)
 	}
-	summary := prose(step.Summary, maxTitle)
-	if len(in.Steps) > 0 && in.Steps[0].Kind == results.StepPlan && in.Steps[0].State != "" {
-		summary = join(" ", summary, own("Its state is"), code(present.StateName(in.Steps[0].State), maxName))
+	return labelled(label, prose(step.Summary, maxTitle))
+}
+
+func otherStates(in present.Incident) text {
+	applies := 0
+	for _, step := range in.Steps {
+		if step.Kind == results.StepApply {
+			applies++
+		}
 	}
-	return labelled(label, summary)
+	if applies < 2 {
+		return text{}
+	}
+	return own("and %s", words.Count(applies-1, "other state"))
+}
+
+func incidentID(id string) text {
+	if shown := code(id, 40); shown != (text{}) {
+		return join(" ", own("ID"), shown)
+	}
+	return text{}
 }
 
 func formerly(a results.Alert) text {

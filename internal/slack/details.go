@@ -22,7 +22,8 @@ const (
 func details(a results.Alert) message {
 	in := present.Of(a)
 	changed, _ := in.Changed()
-	blocks := []block{section(join(" ", bold(own("Details and fix:")), prose(in.Title, maxTitle)), labelled("Cause", prose(in.Cause, 2*maxSentence)),
+	blocks := []block{section(join(" ", bold(own("Details and fix:")), prose(in.Title, maxTitle)), labelled("Where", place(in.Account, in.Region)),
+		labelled("Cause", prose(in.Cause, 2*maxSentence)),
 		labelled("Impact", prose(in.Impact, 2*maxSentence)), labelled("Change", prose(changed, maxSentence)))}
 	blocks = append(blocks, lookupCommand(in)...)
 

@@ -129,7 +129,7 @@ func tally(open []results.Alert) text {
 	for i, a := range open {
 		incidents[i] = a.Incident
 	}
-	icon, _ := badge(open[0].Incident.Severity)
+	icon, _ := badge(present.Gravest(incidents))
 	return join(" ", own("%s", icon), bold(own("%s: %s", words.Count(len(open), "incident"), present.Tally(incidents))))
 }
 

@@ -2,7 +2,6 @@ package slack
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -107,16 +106,10 @@ func (m message) blockKit() []slack.Block {
 	return blocks
 }
 
-// hostLike finds what Slack makes a link of in a message's text, which has no verbatim setting.
-var hostLike = regexp.MustCompile(`([\pL\pN])(\.)(\pL{2})|(:)(//)`)
-
+// fallback is a message's text, which has no verbatim setting, and is what a notification shows.
 func (m message) fallback() string {
-	summary := strings.ReplaceAll(defuse(clip(clean(m.summary), 600)), "@", "＠")
-	// A word joiner has no width. Twice, because matches can overlap.
-	for range 2 {
-		summary = hostLike.ReplaceAllString(summary, "$1$2$4\u2060$3$5")
-	}
-	return strings.TrimSpace(escaper.Replace(strings.ReplaceAll(summary, "`", "")) + " " + m.mentions.mrkdwn)
+	summary := strings.ReplaceAll(defuse(clip(clean(strings.ReplaceAll(m.summary, "`", "")), 600)), "@", "＠")
+	return strings.TrimSpace(escaper.Replace(withCodeSpans(summary)) + " " + m.mentions.mrkdwn)
 }
 
 // bare is the message without blocks.

@@ -206,11 +206,13 @@ func isOpen(a results.Alert) bool {
 }
 
 func urgency(a results.Alert) int {
+	// Harm counts before severity, and that before being news.
+	weight := 4*a.Incident.Harm.Rank() + a.Incident.Severity.Rank()
 	switch {
 	case isAlarm(a):
-		return 2*a.Incident.Severity.Rank() + 1
+		return 2*weight + 1
 	case isOpen(a):
-		return 2 * a.Incident.Severity.Rank()
+		return 2 * weight
 	}
 	return 0
 }

@@ -19,7 +19,7 @@ type text struct{ mrkdwn, plain string }
 
 var (
 	escaper   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	linkLike  = regexp.MustCompile(`(?i)(https?|ftp|slack|mailto)(:)|(www)(\.)`)
+	linkLike  = regexp.MustCompile(`(?i)(https?|ftp|slack|mailto):`)
 	pingLike  = regexp.MustCompile(`(?i)@(here|channel|everyone)`)
 	backticks = regexp.MustCompile("``+")
 	userID    = regexp.MustCompile(`^[UW][A-Z0-9]+$`)
@@ -34,14 +34,25 @@ func own(format string, args ...any) text {
 
 // prose shows untrusted words on one line, in at most limit bytes.
 func prose(s string, limit int) text {
-	s = clip(defuse(clean(s)), limit)
-	return text{escaper.Replace(s), s}
+	s = defuse(clean(s))
+	for room := limit; ; {
+		// The backticks of code spans take room too.
+		shown := clip(s, room)
+		marked := escaper.Replace(withCodeSpans(shown))
+		if len(marked) <= limit || room <= 0 {
+			return text{marked, shown}
+		}
+		room -= max(1, (len(marked)-limit)/2)
+	}
 }
 
 // code shows an untrusted name in a code span, where Slack leaves _, * and :words: alone.
 func code(s string, limit int) text {
-	t := prose(strings.ReplaceAll(s, "`", "ˋ"), limit)
-	return text{"`" + t.mrkdwn + "`", t.plain}
+	s = clip(defuse(clean(strings.ReplaceAll(s, "`", "ˋ"))), limit)
+	if s == "" {
+		return text{}
+	}
+	return text{"`" + escaper.Replace(s) + "`", s}
 }
 
 // codeBlock shows lines exactly. They must satisfy showable.
@@ -118,7 +129,7 @@ func clean(s string) string {
 
 // defuse visibly breaks what a Slack client might act on even without markup.
 func defuse(s string) string {
-	s = linkLike.ReplaceAllString(s, "$1$3[$2$4]")
+	s = linkLike.ReplaceAllString(s, "$1[:]")
 	s = pingLike.ReplaceAllString(s, "＠$1")
 	return backticks.ReplaceAllStringFunc(s, func(run string) string { return strings.Repeat("ˋ", len(run)) })
 }

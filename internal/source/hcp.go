@@ -54,7 +54,7 @@ func (h *hcpSource) List(ctx context.Context, s *Session) (found Listing) {
 			continue
 		}
 		e := &Entry{Name: name, Place: name, key: w.ID, Version: w.stateVersion(), Size: UnknownSize, Named: true, Reopens: true,
-			Unwritten: w.neverApplied(), Workspace: w.Attributes.Name}
+			Unwritten: w.neverApplied(), Workspace: w.Attributes.Name, Runs: w.runs()}
 		if id := w.lockingRun(); id != "" {
 			e.MayBeLocked, e.lock.key = true, id
 			if i := slices.IndexFunc(page.Included, func(r run) bool { return r.ID == id && r.Attributes.Status != "" }); i >= 0 {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/enidrift/enidrift/internal/inventory"
 )
 
 // These types hold what is needed of HCP Terraform's JSON:API documents.
@@ -21,6 +23,8 @@ type workspace struct {
 		LockedReason string    `json:"locked-reason"`
 		Updated      time.Time `json:"updated-at"`
 		Resources    *int      `json:"resource-count"`
+		Execution    string    `json:"execution-mode"`
+		Repository   *struct{} `json:"vcs-repo"`
 	}
 	Relationships struct {
 		State    *relationship `json:"current-state-version"`
@@ -30,6 +34,17 @@ type workspace struct {
 
 func (w *workspace) recognised() bool {
 	return hcpName.MatchString(w.ID) && w.Attributes.Name != ""
+}
+
+// runs says where the workspace's plans run. Older servers give no execution mode, and run them remotely.
+func (w *workspace) runs() inventory.Runs {
+	switch {
+	case w.Attributes.Execution == "local":
+		return inventory.RunsLocally
+	case w.Attributes.Repository != nil:
+		return inventory.RunsFromVCS
+	}
+	return inventory.RunsRemotely
 }
 
 // stateVersion returns the ID of the current state version, or "" if the workspace does not give it.

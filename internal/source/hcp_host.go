@@ -157,16 +157,25 @@ func (h *hcpHost) token() (string, error) {
 	return token, nil
 }
 
-// storedToken returns the token that `terraform login` saved, or "".
+// storedToken returns the token that `terraform login` or else `tofu login` saved, or "".
 func (h *hcpHost) storedToken() (string, error) {
 	parent, folder := h.getenv("HOME"), ".terraform.d"
 	if runtime.GOOS == "windows" {
 		parent, folder = h.getenv("APPDATA"), "terraform.d"
 	}
-	if parent == "" {
-		return "", nil
+	for _, place := range [][2]string{{parent, folder}, {h.getenv("XDG_CONFIG_HOME"), "opentofu"}} {
+		if place[0] == "" {
+			continue
+		}
+		if token, err := h.tokenIn(filepath.Join(place[0], place[1], "credentials.tfrc.json")); token != "" || err != nil {
+			return token, err
+		}
 	}
-	name := filepath.Join(parent, folder, "credentials.tfrc.json")
+	return "", nil
+}
+
+// tokenIn returns the host's token from a credentials file, or "" if there is no such file or entry.
+func (h *hcpHost) tokenIn(name string) (string, error) {
 	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/enidrift/enidrift/internal/awsread"
+	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/results"
 )
 
@@ -77,6 +78,7 @@ type Entry struct {
 	Modified time.Time
 	// Workspace and Dir are what the location tells of how the state is applied.
 	Workspace, Dir string
+	Runs           inventory.Runs
 
 	// key and lock are what the source needs to open the state and its lock.
 	key  string

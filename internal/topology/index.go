@@ -58,6 +58,7 @@ type Index struct {
 	overdue map[string]string
 	// These are built on first use, since a healthy estate seldom needs them.
 	managed     func() map[stateResource]bool
+	names       func() resourceNames
 	targetsByID func() map[string][]*inventory.Target
 	subnetsHeld func() map[stateAddress][]string
 	// attachedENIs holds the ENIs that a state manages an attachment of.
@@ -108,6 +109,7 @@ func NewIndex(f *inventory.Facts) *Index {
 		overdue:     map[string]string{},
 		endpointIPs: map[netip.Addr]bool{}, describedEndpoints: map[string]inventory.Scope{}, serviceOfENI: map[string]*Owner{},
 		managed: sync.OnceValue(func() map[stateResource]bool { return managedResources(&f.Records) }),
+		names:   sync.OnceValue(func() resourceNames { return namesOfResources(&f.Records) }),
 		targetsByID: sync.OnceValue(func() map[string][]*inventory.Target {
 			return GroupBy(f.Targets, func(t *inventory.Target) string { return t.ID })
 		}),
