@@ -63,9 +63,10 @@ func TestFixTargets(t *testing.T) {
 			w.Equal("calls", newTerminal(w).awsCalls(), []string(nil))
 		},
 		"the good targets are checked before a bad one goes": func(w *World) {
-			l := w.StoreLink(w.Link())
-			l.Endpoint.Move(w.A)
-			w.Equal("calls", newTerminal(w).awsCalls(), []string{elb(wait, l.Group, l.IPs[0]), elb("deregister-targets", l.Group, l.IPs[1])})
+			good := w.A.ENI().IP
+			group := w.Web(good, "10.0.1.99")
+			w.Store("app", Declare(group, good, "10.0.1.99")...)
+			w.Equal("calls", newTerminal(w).awsCalls(), []string{elb(wait, group, good), elb("deregister-targets", group, "10.0.1.99")})
 		},
 		"the last healthy target stays, though it is the wrong ENI": func(w *World) {
 			l := w.StoreLink(w.Link())

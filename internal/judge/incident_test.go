@@ -20,7 +20,7 @@ func TestIncidents(t *testing.T) {
 			in := w.Incident(w.Expect(l.Stale(), l.Dead()))
 			w.Equal("severity", in.Severity, results.Critical)
 			w.Equal("resource", in.Resource, l.Endpoint.ID)
-			w.Equal("title", in.Title, "Endpoint "+l.Endpoint.ID+" (execute-api) moved to other subnets")
+			w.Equal("title", in.Title, "api is down: endpoint execute-api moved to other subnets")
 			w.Equal("impact", in.Impact, "0 of 2 targets of `api` can carry traffic. Requests through load balancer `edge` cannot reach execute-api in "+w.VPC.ID+".")
 			at := func(eni string, subnet *fakeaws.Subnet) results.Interface {
 				return results.Interface{ENI: eni, Subnet: subnet.ID, Zone: subnet.Zone}
@@ -65,7 +65,7 @@ func TestIncidents(t *testing.T) {
 			l.Balancer.Delete()
 			w.VPC.Delete()
 			in := w.Incident(w.Audit())
-			w.Equal("title and resource", []string{in.Title, in.Resource}, []string{"VPC " + w.VPC.ID + " (aws_vpc.main) is gone", w.VPC.ID})
+			w.Equal("title and resource", []string{in.Title, in.Resource}, []string{"api is down: VPC aws_vpc.main is gone", w.VPC.ID})
 		},
 		"two causes are two incidents": func(w *World) {
 			l := w.StoreLink(w.Link())
@@ -124,7 +124,7 @@ func TestIncidents(t *testing.T) {
 
 			in := w.Incident(w.Expect(Warning("endpoint-enis-mismatch", l.Endpoint.ID), Warning("eni-dangling", l.ENIs...),
 				Critical("target-group-empty", l.Group.ID)))
-			w.Equal("title", in.Title, "Endpoint "+l.Endpoint.ID+" (execute-api) has new ENIs")
+			w.Equal("title", in.Title, "api is down: endpoint execute-api has new ENIs")
 			w.Equal("impact", in.Impact, "`api` has no targets, so it carries no traffic. Requests through load balancer `edge` cannot reach their targets in "+w.VPC.ID+".")
 			var statuses []string
 			for _, hop := range in.Path {
@@ -159,7 +159,7 @@ func TestIncidents(t *testing.T) {
 			tr.Attachment.Delete()
 			in := w.Incident(w.Expect(Warning("tgw-attachment-mismatch", tr.Attachment.ID), Warning("tgw-lookup-stale", tr.Attachment.ID),
 				Critical("tgw-route-mismatch", tr.Table.ID)))
-			w.Equal("title", in.Title, "Transit gateway attachment "+tr.Attachment.ID+" is gone")
+			w.Equal("title", in.Title, "Transit gateway attachment "+AttachmentAddress+" is gone")
 			w.Equal("severity", in.Severity, results.Critical)
 		},
 		"a deleted attachment that is only looked up, with its route": func(w *World) {

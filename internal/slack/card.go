@@ -111,7 +111,7 @@ func (l layout) card(a results.Alert, mentions text, brief bool) []block {
 	if !brief {
 		rest = l.rest(in.ID)
 	}
-	return withFootnote(blocks, place(in.Account, in.Region), incidentID(in.ID), join(" · ", consoleLinks(a)...), since(a), rest)
+	return withFootnote(blocks, place(in.Account, in.Region), idNote(in.ID), join(" · ", consoleLinks(a)...), since(a), rest)
 }
 
 func (l layout) cardMessage(a results.Alert, mentions text) message {
@@ -197,7 +197,7 @@ func otherStates(in present.Incident) text {
 	return own("and %s", words.Count(applies-1, "other state"))
 }
 
-func incidentID(id string) text {
+func idNote(id string) text {
 	if shown := code(id, 40); shown != (text{}) {
 		return join(" ", own("ID"), shown)
 	}

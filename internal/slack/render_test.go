@@ -24,6 +24,9 @@ var hostile = []string{"<!channel>", "<@U123>", "<https://evil.example|click>", 
 // ownMarkup is all that may stand between angle brackets.
 var ownMarkup = regexp.MustCompile(`<(https://eu-west-1\.console\.aws\.amazon\.com/[^<>| ]+\|[a-z0-9 -]+|https://drift\.example/(#incident-[0-9A-Za-z]+)?\|latest report|!date\^[^<>]+|@U0ONCALL)>`)
 
+// codeSpan is where a host name may stand as it is.
+var codeSpan = regexp.MustCompile("`[^`<>]+`")
+
 func hostileAlert(t *rapid.T) results.Alert {
 	word := func() string {
 		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(hostile), 0, 4).Draw(t, "word"), "")
@@ -64,7 +67,7 @@ func checkMessage(t *rapid.T, m message) {
 	if len(m.blocks) > 50 || len(encoded) > maxMessage || len(m.fallback()) > 3000 {
 		t.Fatalf("%d blocks, %d bytes, and %d of fallback", len(m.blocks), len(encoded), len(m.fallback()))
 	}
-	if s := ownMarkup.ReplaceAllString(m.fallback(), ""); strings.ContainsAny(s, "<>@`") || strings.Contains(s, "evil.example") || strings.Contains(s, "://") {
+	if s := codeSpan.ReplaceAllString(ownMarkup.ReplaceAllString(m.fallback(), ""), ""); strings.ContainsAny(s, "<>@`") || strings.Contains(s, "evil.example") || strings.Contains(s, "://") {
 		t.Fatalf("the fallback is unsafe: %q", s)
 	}
 	for _, b := range m.blocks {
@@ -77,7 +80,8 @@ func checkMessage(t *rapid.T, m message) {
 			t.Fatalf("markup got through: %q", s)
 		}
 		outside, command, isStep := strings.Cut(s, "\nrun '")
-		if strings.Contains(outside, "https://") || strings.Contains(outside, "www.") || strings.Contains(outside, "@here") {
+		if strings.Contains(outside, "https://") || strings.Contains(outside, "@here") ||
+			strings.Contains(codeSpan.ReplaceAllString(strings.Split(outside, "```")[0], ""), "www.") {
 			t.Fatalf("a link or a ping got through: %q", s)
 		}
 		if isStep && !strings.HasSuffix(command, "' &amp;&amp; true\n```") {

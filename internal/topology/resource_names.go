@@ -49,12 +49,7 @@ func namesOfResources(r *inventory.Records) resourceNames {
 	}
 	for kind := range r.Kinds() {
 		for record := range kind {
-			links, o := record.Links(), record.Where()
-			id := links.ID
-			if id == "" && len(links.SameScope) > 0 {
-				// A list of entries names its group or ACL first.
-				id = links.SameScope[0]
-			}
+			id, o := record.Links().ID, record.Where()
 			if end := strings.LastIndex(id, "-"); end > 0 && slices.Contains(typesOfID[id[:end]], tfaddr.TypeOf(o.Address)) {
 				offerName(names.addresses, id, resourceName{o.Address, o})
 			}
