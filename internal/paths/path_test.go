@@ -29,7 +29,7 @@ func TestPathsThroughGroupsAndEndpoints(t *testing.T) {
 			l := w.StoreLink(w.Link())
 			w.Store("front", l.Front()...)
 			path, stages := onlyPath(w, w.Quiet())
-			w.Equal("name", path.Name, "edge:443 > api > "+l.Endpoint.ID+" (execute-api)")
+			w.Equal("name", path.Name, "edge:443 > api > aws_vpc_endpoint.api (execute-api)")
 			w.Equal("stages", stages, []string{"load-balancer ok", "listener ok", "target-group ok", "target ok", "eni ok", "endpoint ok"})
 			w.Equal("in use", path.InUse, true)
 		},
