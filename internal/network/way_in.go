@@ -76,19 +76,24 @@ func (n *Network) wayIn(ask func(*View) doors) *Way {
 	}
 	way, lost := &Way{Causes: c.causes}, reach.Nobody
 	closed, partly, counted := 0, 0, 0
-	neighbours, anyWorked := c.live.neighbours(), slices.ContainsFunc(c.recorded, func(d door) bool { return !d.Empty() })
+	anyWorked := slices.ContainsFunc(c.recorded, func(d door) bool { return !d.Empty() })
 	for i, live := range c.live {
 		recorded := c.recorded[i]
 		if live.Unknown() || recorded.Unknown() {
 			return &Way{Status: results.StatusUnknown, Obstacle: firstGate(slices.Concat(live.Gates, recorded.Gates), func(g reach.Gate) bool { return g.Verdict == reach.Unknown })}
 		}
-		missing := recorded.Without(live.Clients)
+		missing := reach.Nobody
+		if len(c.causes) > 0 {
+			missing = recorded.Without(live.Clients)
+		}
 		switch drifted := !missing.Empty(); {
 		case recorded.Empty() && anyWorked && live.service != c.live[0].service:
 			continue
 		case live.lacksInternet() && (live.wantsInternet() || !recorded.OnInternet().Empty()):
-			closed, missing = closed+1, cmp.Or(nonEmpty(missing.OnInternet()), &reach.Internet).And(reach.Nobody)
-		case live.Empty(), drifted && live.Without(neighbours).Empty():
+			if closed, missing = closed+1, missing.OnInternet(); missing.Empty() {
+				missing = reach.Internet
+			}
+		case live.Empty(), drifted && live.Without(c.live.neighbours()).Empty():
 			closed++
 		case drifted:
 			partly++
@@ -109,13 +114,6 @@ func (n *Network) wayIn(ask func(*View) doors) *Way {
 	}
 	way.CutsOff = len(c.causes) > 0 && n.HoldsNetwork(lost.Addresses.ContainsPrefix)
 	return way
-}
-
-func nonEmpty(c reach.Clients) *reach.Clients {
-	if c.Empty() {
-		return nil
-	}
-	return &c
 }
 
 // firstGate returns the first gate that passes a test, or else the last.

@@ -2,6 +2,7 @@ package reach
 
 import (
 	"cmp"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -180,36 +181,22 @@ func (e Evaluator) replyRoutes(in Entrance) Gate {
 	if table == nil {
 		return Gate{Step{Kind: Route, IDs: []string{in.Subnet}, Verdict: Unknown}, Nobody}
 	}
-	type routed struct {
-		route *inventory.LiveRoute
-		cidr  netip.Prefix
-	}
-	var routes []routed
+	// carried holds, by prefix length, the ranges to which replies get through, and routed all that have a route.
+	routed, carried := map[int][]netip.Prefix{}, map[int][]netip.Prefix{}
 	known := true
 	for route, cidr := range e.ranges(in.VPC.Scope, table, everyone[0], &known) {
-		routes = append(routes, routed{route, cidr})
+		carries, sure := e.carriesReplies(in, route, cidr)
+		routed[cidr.Bits()], carried[cidr.Bits()], known = append(routed[cidr.Bits()], cidr), append(carried[cidr.Bits()], carries...), known && sure
 	}
-	slices.SortStableFunc(routes, func(a, b routed) int { return cmp.Compare(a.cidr.Bits(), b.cidr.Bits()) })
 	gate := Gate{Step: Step{Kind: Route, IDs: []string{table.ID, in.Subnet}, Reply: true, Fault: "has no route that carries replies to them"}}
 	gate.Admits.Addresses = build(func(b *netipx.IPSetBuilder) {
-		for _, r := range routes {
-			b.RemovePrefix(r.cidr)
-			hop, within := r.route.NextHop, Clients{Addresses: SetOf(r.cidr)}
-			switch {
-			case r.route.Blackhole, strings.HasPrefix(hop, "nat-"), strings.HasPrefix(hop, "eigw-"):
-			case strings.HasPrefix(hop, "igw-"):
-				if !in.InternetFacing {
-					continue
-				}
-				gateway, presence := e.Gateway(in.VPC.Scope, hop)
-				if known = known && presence.Known(); gateway != nil && gateway.Down == "" {
-					b.AddSet(within.OnInternet().Addresses)
-				}
-			case in.InternetFacing && strings.HasPrefix(hop, "tgw-"):
-				// A reply from a public address must leave by the way that the request came.
-				b.AddSet(within.Without(within.OnInternet()).Addresses)
-			default:
-				b.AddPrefix(r.cidr)
+		// A narrower route overrides a wider one.
+		for _, bits := range slices.Sorted(maps.Keys(routed)) {
+			for _, cidr := range routed[bits] {
+				b.RemovePrefix(cidr)
+			}
+			for _, cidr := range carried[bits] {
+				b.AddPrefix(cidr)
 			}
 		}
 	})
@@ -247,4 +234,24 @@ func (g Gate) order() int {
 		return 1
 	}
 	return 0
+}
+
+// carriesReplies returns the parts of a route's range to which it takes an entrance's replies.
+func (e Evaluator) carriesReplies(in Entrance, route *inventory.LiveRoute, cidr netip.Prefix) (_ []netip.Prefix, known bool) {
+	hop := route.NextHop
+	switch {
+	case route.Blackhole, strings.HasPrefix(hop, "nat-"), strings.HasPrefix(hop, "eigw-"), strings.HasPrefix(hop, "igw-") && !in.InternetFacing:
+		return nil, true
+	case strings.HasPrefix(hop, "igw-"):
+		gateway, presence := e.Gateway(in.VPC.Scope, hop)
+		if gateway == nil || gateway.Down != "" {
+			return nil, presence.Known()
+		}
+		return Clients{Addresses: SetOf(cidr)}.OnInternet().Addresses.Prefixes(), true
+	case in.InternetFacing && strings.HasPrefix(hop, "tgw-"):
+		// A reply from a public address must leave by the way that the request came.
+		within := Clients{Addresses: SetOf(cidr)}
+		return within.Without(within.OnInternet()).Addresses.Prefixes(), true
+	}
+	return []netip.Prefix{cidr}, true
 }

@@ -93,7 +93,11 @@ func (a *account) network() []fakeaws.Resource {
 	}
 	gateway := a.gateway
 	attachment := gateway.AttachVPC(a.subnets...)
-	return append(resources, a.table.Record("aws_route_table.private"), a.zone.Record("aws_route53_zone.private"),
+	// Each service's route to an office ends at this VPN.
+	gateway.DefaultTable().Route("10.96.0.0/11", gateway.AttachVPN())
+	acl := a.vpc.NetworkACL(a.subnets...).Put(fakeaws.ACLEntry{Number: 90, Deny: true, Protocol: "tcp", FromPort: 22, ToPort: 22, CIDR: "0.0.0.0/0"},
+		fakeaws.ACLEntry{Number: 100, CIDR: "0.0.0.0/0"}, fakeaws.ACLEntry{Number: 100, Egress: true, CIDR: "0.0.0.0/0"})
+	return append(resources, acl.Record("aws_network_acl.private"), a.table.Record("aws_route_table.private"), a.zone.Record("aws_route53_zone.private"),
 		attachment.RecordAssociation("aws_ec2_transit_gateway_route_table_association.main", gateway.DefaultTable()),
 		gateway.Record("aws_ec2_transit_gateway.hub"),
 		attachment.Record("aws_ec2_transit_gateway_vpc_attachment.main"),
@@ -110,13 +114,16 @@ func (a *account) subnetIDs() []string {
 }
 
 // service is a load balancer in front of an interface endpoint, and of either instances or ECS tasks.
-// It has a DNS name, a listener for each group, and two routes to networks of its own.
+// It has a DNS name, a listener for each group, three security groups, and two routes to networks of its own.
 func (a *account) service(n int) []fakeaws.Resource {
 	name := fmt.Sprint("svc", n)
-	endpoint := a.vpc.Endpoint("execute-api", a.subnets...)
+	outer := a.vpc.SecurityGroup(name+"-lb").SetIngress(fakeaws.TCP(443, a.vpc.CIDR), fakeaws.TCP(8080, a.vpc.CIDR))
+	toEndpoint, toApp := fakeaws.TCP(443, outer.ID), fakeaws.TCP(8080, outer.ID)
+	guard, inner := a.vpc.SecurityGroup(name+"-vpce").SetIngress(toEndpoint), a.vpc.SecurityGroup(name+"-app").SetIngress(toApp)
+	endpoint := a.vpc.Endpoint("execute-api", a.subnets...).SetSecurityGroups(guard)
 	front := a.vpc.TargetGroup(name+"-api", 443).Register(endpoint.IPs()...)
 	back := a.vpc.TargetGroup(name+"-app", 8080)
-	balancer := a.vpc.LoadBalancer(name, a.subnets...).Forward(front, back)
+	balancer := a.vpc.LoadBalancer(name, a.subnets...).SetSecurityGroups(outer).Forward(front, back)
 	a.endpoints = append(a.endpoints, endpoint)
 	a.enis += 2 * len(a.subnets)
 
@@ -126,6 +133,8 @@ func (a *account) service(n int) []fakeaws.Resource {
 			"type":  []any{"object", object{"vpc_id": "string", "subnet_ids": []string{"list", "string"}}}}}),
 		a.RecordSubnets("data.aws_subnets.private",
 			fakeaws.Filter{Name: "vpc-id", Values: []string{a.vpc.ID}}, fakeaws.Filter{Name: "tag:Tier", Values: []string{"private"}}),
+		outer.Record("aws_security_group.lb"), guard.Record("aws_security_group.vpce"), inner.Record("aws_security_group.app"),
+		guard.RecordRule("aws_vpc_security_group_ingress_rule.vpce", toEndpoint), inner.RecordRule("aws_vpc_security_group_ingress_rule.app", toApp),
 		endpoint.Record("aws_vpc_endpoint.api"), front.Record("aws_lb_target_group.api"), balancer.Record("aws_lb.main"),
 		a.zone.Alias(name+"."+a.zone.Name, balancer.DNSName).Record("aws_route53_record.main"),
 		a.table.Route(fmt.Sprintf("10.%d.%d.0/24", 100+n/256, n%256), a.gateway.ID).Record("aws_route.office"),
@@ -141,7 +150,7 @@ func (a *account) service(n int) []fakeaws.Resource {
 
 	if n%2 == 0 {
 		for _, subnet := range a.subnets {
-			back.Register(subnet.ENI().IP)
+			back.Register(subnet.ENI().SetSecurityGroups(inner).IP)
 		}
 		return append(resources, back.Record("aws_lb_target_group.app"), fakeaws.Generic("aws_ecs_service.app", object{
 			"load_balancer":         []object{{"target_group_arn": back.ARN, "container_port": 8080}},
@@ -150,6 +159,7 @@ func (a *account) service(n int) []fakeaws.Resource {
 	back.SetType("instance")
 	for i, subnet := range a.subnets {
 		instance := subnet.Instance()
+		instance.ENI.SetSecurityGroups(inner)
 		back.Register(instance.ID)
 		resources = append(resources, instance.Record(fmt.Sprintf("aws_instance.app[%d]", i)),
 			back.RecordTarget(fmt.Sprintf("aws_lb_target_group_attachment.app[%d]", i), instance.ID).DependsOn("aws_instance.app"))

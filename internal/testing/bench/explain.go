@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // explain asks about an address and a name in the standard estate, whose VPCs all have the same range.
@@ -17,6 +18,7 @@ func (b *bench) explain(ctx context.Context) error {
 	defer e.cloud.Close()
 
 	first := e.accounts[0]
+	var slowest time.Duration
 	for _, question := range []struct {
 		measure, query string
 		answers        int
@@ -41,6 +43,13 @@ func (b *bench) explain(ctx context.Context) error {
 		}
 		b.note(question.measure, "%s, with %s calls besides the downloads of states", seconds(used.Wall), count(result.APICalls-result.States))
 		detail("CPU and peak memory", "%s, %s", seconds(used.CPU), mebibytes(used.PeakMiB))
+		slowest = max(slowest, used.Wall)
 	}
+	// It exits 0 only if the destination is ok.
+	used, _, err := b.measure(ctx, slices.Concat(e.env(), b.env), append([]string{b.binary, "reach", first.subnets[0].ID, "svc0." + first.zone.Name}, bucketArgs...)...)
+	if err != nil {
+		return err
+	}
+	b.check("`reach` from a subnet to that name", seconds(used.Wall), "1.5 times "+seconds(slowest), used.Wall <= slowest*3/2)
 	return nil
 }

@@ -51,9 +51,9 @@ func (a *account) unaudited() []fakeaws.Resource {
 			object{"Effect": "Allow", "Action": []string{"sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"}, "Resource": arn("sqs", "")},
 			object{"Effect": "Allow", "Action": []string{"logs:CreateLogStream", "logs:PutLogEvents"}, "Resource": arn("logs", "log-group:/aws/lambda/")},
 			object{"Effect": "Allow", "Action": []string{"kms:Decrypt", "kms:GenerateDataKey"}, "Resource": arn("kms", "alias/")})})
-		add("aws_security_group", arn("ec2", "security-group/"), object{"id": group, "name": name, "name_prefix": "", "owner_id": a.Account,
-			"description": "Managed by Terraform", "vpc_id": a.vpc.ID, "revoke_rules_on_delete": false, "timeouts": nil,
-			"ingress": []object{rule(443), rule(8080)}, "egress": []object{rule(0)}})
+		add("aws_sns_topic", arn("sns", ""), object{"name": name, "name_prefix": "", "owner": a.Account, "display_name": "", "fifo_topic": false,
+			"policy":          policy(object{"Effect": "Allow", "Action": []string{"sns:Publish", "sns:Subscribe"}, "Resource": arn("sns", ""), "Principal": object{"AWS": role}}),
+			"delivery_policy": "", "kms_master_key_id": "", "signature_version": 0, "tracing_config": "", "content_based_deduplication": false})
 		add("aws_cloudwatch_log_group", arn("logs", "log-group:/aws/lambda/"), object{"name": "/aws/lambda/" + name, "name_prefix": "",
 			"kms_key_id": "", "log_group_class": "STANDARD", "retention_in_days": 30, "skip_destroy": false})
 		add("aws_sqs_queue", arn("sqs", ""), object{"name": name, "name_prefix": "", "content_based_deduplication": false, "delay_seconds": 0,
@@ -76,11 +76,6 @@ func (a *account) unaudited() []fakeaws.Resource {
 			"records": []string{"lb.internal.example.com"}, "ttl": 300, "type": "CNAME", "zone_id": "Z0123456789ABCDEFGHIJ"})
 	}
 	return resources
-}
-
-func rule(port int) object {
-	return object{"cidr_blocks": []string{"10.0.0.0/14"}, "description": "", "from_port": port, "to_port": port, "protocol": "tcp",
-		"ipv6_cidr_blocks": []string{}, "prefix_list_ids": []string{}, "security_groups": []string{}, "self": false}
 }
 
 func policy(statements ...object) string {

@@ -7,18 +7,18 @@ import (
 	"path/filepath"
 )
 
-// The memory limits that docs/performance.md advises, in MiB.
-const defaultLimit, largeLimit = 512, 768
+// The memory request and limits that docs/performance.md advises, in MiB.
+const defaultRequest, defaultLimit, largeLimit = 192, 512, 768
 
 // pod audits as the chart's CronJob does, with Slack and alert memory. The second audit counts, since it loads what the first one stored.
 func (b *bench) pod(ctx context.Context) error {
-	if err := b.auditTwice(ctx, standard, defaultLimit); err != nil {
+	if err := b.auditTwice(ctx, standard, defaultLimit, defaultRequest); err != nil {
 		return err
 	}
-	return b.auditTwice(ctx, tenfoldAccounts, largeLimit)
+	return b.auditTwice(ctx, tenfoldAccounts, largeLimit, largeLimit)
 }
 
-func (b *bench) auditTwice(ctx context.Context, s size, limit float64) error {
+func (b *bench) auditTwice(ctx context.Context, s size, limit, target float64) error {
 	e, err := serveNew(s)
 	if err != nil {
 		return err
@@ -34,6 +34,6 @@ func (b *bench) auditTwice(ctx context.Context, s size, limit float64) error {
 			return err
 		}
 	}
-	b.checkMemory("Peak memory for "+count(s.states())+" states", a, limit)
+	b.checkMemory("Peak memory for "+count(s.states())+" states", a, target)
 	return nil
 }

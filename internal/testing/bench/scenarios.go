@@ -23,7 +23,7 @@ const (
 
 // elbActions share one bucket in each account and region.
 var elbActions = []string{healthCall, "DescribeTargetGroups", "DescribeTargetGroupAttributes", "DescribeTags",
-	"DescribeLoadBalancers", "DescribeListeners", "DescribeRules"}
+	"DescribeLoadBalancers", "DescribeLoadBalancerAttributes", "DescribeListeners", "DescribeRules"}
 
 // elbCalls returns how many ELB calls the busiest account has made.
 func (e *estate) elbCalls() (most int) {
@@ -142,7 +142,7 @@ func (b *bench) estate(ctx context.Context) error {
 	b.baseline = a
 
 	b.note("Size", "%s states of %d KB, %s resources checked, %s paths", count(e.states()), stored/e.states()/1000, count(a.Resources), count(a.Paths))
-	b.checkPace(a, 1.25)
+	b.checkPace(a, 1.15)
 	b.note("CPU", "%s", seconds(a.CPU))
 	b.note("Peak memory", "%s", mebibytes(a.PeakMiB))
 	b.note("Calls", "%s, of which %s to ELB", count(e.cloud.Calls("")), count(a.elbCalls*len(e.accounts)))
