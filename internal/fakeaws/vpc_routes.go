@@ -15,7 +15,7 @@ type VPCRouteTable struct {
 	routes  []*VPCRoute
 }
 
-// VPCRoute is a route in a VPC's route table. As on AWS, it is a blackhole while its next hop is gone.
+// VPCRoute is a route in a VPC's route table. As on AWS, it is a blackhole while its next hop is gone or stopped.
 type VPCRoute struct {
 	Table       *VPCRouteTable
 	Destination string // a CIDR or a prefix list's ID
@@ -138,7 +138,8 @@ func (r *VPCRoute) active() bool {
 	case "local":
 		return true
 	case "eni":
-		return g.enis.byID[r.nextHop] != nil
+		eni := g.enis.byID[r.nextHop]
+		return eni != nil && (eni.instance == nil || eni.instance.state != "stopped")
 	case "vpce":
 		return g.endpoints.byID[r.nextHop] != nil
 	case "tgw":

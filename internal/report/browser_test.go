@@ -36,7 +36,8 @@ type screen struct {
 
 var (
 	desktop = screen{"light", "light", 1360, 1400}
-	screens = []screen{desktop, {"dark", "dark", 1360, 1400}, {"tablet", "light", 800, 1400}, {"phone", "light", 360, 1800}}
+	screens = []screen{desktop, {"dark", "dark", 1360, 1400}, {"tablet", "light", 800, 1400}, {"narrow", "light", 360, 1800}, {"phone", "light", 390, 1800}}
+	phone   = screen{"phone", "light", 390, 700}
 )
 
 // tab is a browser tab with a loopback server for its pages.
@@ -169,7 +170,7 @@ const shownPaths = `[...document.querySelectorAll(".path")].filter(e => e.checkV
 
 func TestInBrowser(t *testing.T) {
 	b := newTab(t)
-	demo, thousand := demoPage(t), renderPaths(t, withPaths(1000), "html")
+	thousand := renderPaths(t, withPaths(1000), "html")
 	audit := render(t, withPaths(4), Options{Format: "html", Served: &Served{AuditedAt: time.Unix(1.8e9, 0), AgeSeconds: 900, LatestAuditFailed: true}})
 	step := func(name string, test func()) {
 		t.Run(name, func(t *testing.T) {
@@ -179,7 +180,7 @@ func TestInBrowser(t *testing.T) {
 	}
 
 	step("every page fits every screen and can be read", func() {
-		for name, page := range map[string]string{"demo": demo, "thousand": thousand, "served": audit,
+		for name, page := range map[string]string{"demo": demoPage(t), "thousand": thousand, "served": audit,
 			"plan": render(t, planSample(), Options{Format: "html", Plan: true}), "long-names": render(t, filledWith(strings.Repeat("long", 40)), Options{Format: "html"})} {
 			b.open(page, desktop)
 			b.run(evaluate(`[...document.querySelectorAll("details:not(.accounts)")].slice(0, 20).forEach(e => e.open = true)`))
@@ -217,6 +218,10 @@ func TestInBrowser(t *testing.T) {
 		b.expect("and a name", `document.querySelector("output").value`, "Showing 1 of 1000")
 	})
 
+	for name, test := range onCall {
+		step("on call: "+name, func() { test(b) })
+	}
+
 	step("a copy button copies the commands exactly", func() {
 		for i, prepare := range []string{`0`, `Object.defineProperty(navigator, "clipboard", {value: undefined}) && 0`} {
 			b.open(audit, desktop)
@@ -236,8 +241,8 @@ func TestInBrowser(t *testing.T) {
 	})
 
 	step("the picture for the README", func() {
-		b.open(demo, screen{"", "light", 1280, 850})
-		b.expect("the first incident", `document.querySelector("h3").textContent.includes("moved to other subnets")`, "true")
+		b.open(demoPage(t), screen{"", "light", 1280, 850})
+		b.expect("the first incident", `document.querySelector("h3").textContent.includes("is down")`, "true")
 		if *readmePicture != "" {
 			b.screenshot(*readmePicture)
 		}

@@ -38,10 +38,12 @@ type webPage struct {
 	Tone string
 	// PathsFirst puts the list of paths before the incidents.
 	PathsFirst bool
+	// Unexplained counts the paths that are down without an incident.
+	Unexplained int
 
 	Tiles     []tile
 	Incidents []present.Incident
-	Applies   []present.Step
+	Applies   sharedApplies
 	Sections  []present.Section
 	Paths     []listedPath
 	Accounts  []present.Account
@@ -51,18 +53,25 @@ type webPage struct {
 type tile struct {
 	Count             int
 	Label, Tone, Link string
+	// Filter is the choice in the filter of paths that shows what it counts, if it counts paths.
+	Filter string
 }
+
+// unexplained is the choice of the paths that are down without an incident.
+const unexplained = "unexplained"
 
 type listedPath struct {
 	results.Path
 	Open bool
+	// Unexplained is set if it is in use and broken, and has no incident.
+	Unexplained bool
 	// Causes holds the incidents on the path.
 	Causes []results.Incident
 }
 
 func newWebPage(r *results.Report, o Options) *webPage {
 	p := &webPage{Options: o, Title: reportTitle(o.Plan), Coverage: present.Coverage(r, o.Plan), Incidents: present.Incidents(r),
-		Applies: present.Steps(r.Applies), Sections: present.Sections(r), Accounts: present.Accounts(r.Paths)}
+		Applies: newSharedApplies(r.Applies), Sections: present.Sections(r), Accounts: present.Accounts(r.Paths)}
 	if o.Served != nil {
 		p.Time = o.Served.AuditedAt
 	}
@@ -76,19 +85,26 @@ func newWebPage(r *results.Report, o Options) *webPage {
 		byID[in.ID] = in
 	}
 	for _, path := range present.Paths(r) {
-		listed := listedPath{Path: path}
+		listed := listedPath{Path: path, Unexplained: path.Status == results.StatusBroken && path.InUse && len(path.Incidents) == 0}
+		if listed.Unexplained {
+			p.Unexplained++
+		}
 		for _, id := range path.Incidents {
 			listed.Causes = append(listed.Causes, byID[id])
 		}
 		p.Paths = append(p.Paths, listed)
 	}
 
-	for _, same := range runs(p.Incidents, func(in present.Incident) results.Severity { return in.Severity }) {
-		p.addTile(len(same), string(same[0].Severity)+" incident", "", string(same[0].Severity), "incidents")
+	for _, severity := range []results.Severity{results.Critical, results.Warning, results.Info} {
+		if same := slices.DeleteFunc(slices.Clone(p.Incidents), func(in present.Incident) bool { return in.Severity != severity }); len(same) > 0 {
+			p.addTile(len(same), string(severity)+" incident", "", string(severity), "incident-"+same[0].ID)
+		}
 	}
 	for i, n := range present.CountPaths(r.Paths) {
-		p.addTile(n, "path", " "+string(present.Statuses[i]), string(present.Statuses[i]), "paths")
+		status := string(present.Statuses[i])
+		p.addPathTile(n, " "+status, status, status)
 	}
+	p.addPathTile(p.Unexplained, " down without an incident", string(results.StatusBroken), unexplained)
 	p.addTile(len(r.Gaps), "gap", "", "unknown", sectionID(present.Gaps))
 	p.addTile(len(r.NotVerified), "resource", " not verified", "unknown", sectionID(present.NotVerified))
 	p.addTile(len(r.SkippedChecks), "check", " not run", "unknown", sectionID(present.SkippedChecks))
@@ -118,8 +134,47 @@ func (p *webPage) setHeadline(headline present.Headline) {
 func (p *webPage) addTile(n int, noun, rest, tone, link string) {
 	if n > 0 {
 		_, label, _ := strings.Cut(words.Count(n, noun), " ")
-		p.Tiles = append(p.Tiles, tile{n, label + rest, tone, link})
+		p.Tiles = append(p.Tiles, tile{Count: n, Label: label + rest, Tone: tone, Link: link})
 	}
+}
+
+func (p *webPage) addPathTile(n int, rest, tone, filter string) {
+	if n > 0 {
+		p.addTile(n, "path", rest, tone, "paths")
+		p.Tiles[len(p.Tiles)-1].Filter = filter
+	}
+}
+
+// UnlistedIDs returns the IDs of the open incidents that the page has no room for.
+func (p *webPage) UnlistedIDs() string {
+	shown, _ := capped(p.Incidents, maxHeadlines, "incident")
+	var ids []string
+	for _, in := range p.Incidents[len(shown):] {
+		ids = append(ids, in.ID)
+	}
+	return strings.Join(ids, " ")
+}
+
+// idsIn returns the IDs that an incident shows, by which its paths can be found.
+func idsIn(in present.Incident) string {
+	ids := []string{in.ID, in.Resource}
+	for _, f := range in.Findings {
+		ids = append(append(ids, f.Resource), f.Related...)
+	}
+	for _, hop := range in.Path {
+		ids = append(ids, hop.Recorded.ENI, hop.Recorded.Subnet, hop.Live.ENI, hop.Live.Subnet)
+	}
+	slices.Sort(ids)
+	return strings.Join(slices.Compact(ids), " ")
+}
+
+// statesOf names the first few states that record a path.
+func statesOf(p results.Path) string {
+	var names []string
+	for _, state := range present.RecordedIn(p) {
+		names = append(names, state.Name)
+	}
+	return words.Few(names)
 }
 
 func sectionID(kind present.SectionKind) string { return fmt.Sprintf("section-%d", kind) }
@@ -162,6 +217,9 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"place":       present.Place,
 		"states":      present.States,
 		"recordedIn":  present.RecordedIn,
+		"idsIn":       idsIn,
+		"statesOf":    statesOf,
+		"unexplained": func() string { return unexplained },
 		"diagram":     diagram,
 		"fixHeading":  fixHeading,
 		"few":         func(names []string) string { return few(names, Printable) },
@@ -177,7 +235,6 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"someBriefs":    shortener[present.Brief](maxBriefs, "finding"),
 		"someStates":    shortener[present.State](maxStates, "state"),
 		"someAddresses": shortener[string](maxAddresses, "address"),
-		"someSteps":     func(steps []present.Step) shortList[present.Step] { return short(pasteable(steps, maxApplies)) },
 		"someRemarks": func(s present.Section) shortList[present.Remark] {
 			return short(capped(s.Remarks, maxRemarks[s.Kind], s.Noun))
 		},

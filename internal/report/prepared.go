@@ -29,7 +29,7 @@ func Prepare(r *results.Report, format string, served Served) (*Prepared, error)
 	// Both formats escape quotes, so no text from a state can pass for these labels.
 	label, formatAge := `"age_seconds": `, strconv.Itoa
 	if format == "html" {
-		label, formatAge = `<span id="age">This audit was `, age
+		label, formatAge = `<span id="age" data-seconds="`, func(seconds int) string { return fmt.Sprintf(`%d">This audit was %s`, seconds, age(seconds)) }
 	}
 	at := bytes.Index(text.Bytes(), []byte(label+formatAge(0)))
 	if at < 0 {

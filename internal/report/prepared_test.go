@@ -8,7 +8,7 @@ import (
 
 func TestPreparedReportIsTheRenderedOneAtEveryAge(t *testing.T) {
 	r := withPaths(4)
-	r.Paths[0].ID = `"age_seconds": 0 <span id="age">This audit was 0 seconds`
+	r.Paths[0].ID = `"age_seconds": 0 <span id="age" data-seconds="0">This audit was 0 seconds`
 	for _, format := range []string{"html", "json"} {
 		served := Served{AuditedAt: time.Unix(1.8e9, 0), LatestAuditFailed: true}
 		prepared, err := Prepare(r, format, served)
