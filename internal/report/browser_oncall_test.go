@@ -13,9 +13,6 @@ import (
 	"github.com/enidrift/enidrift/internal/results"
 )
 
-// shift is the DevTools protocol's bit for that key.
-const shift = 8
-
 // until waits for a JavaScript expression to give want, and then requires it.
 func (b *tab) until(what, expression, want string) {
 	b.t.Helper()
@@ -111,7 +108,7 @@ var onCall = map[string]func(*tab){
 		onCallPage(b)
 		b.run(evaluate(`[...document.querySelectorAll(".path summary")].at(-1).focus()`))
 		for range 14 {
-			b.run(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(shift)))
+			b.run(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(chromedp.ModifierShift)))
 			b.expect("in view", `document.activeElement.matches("summary") && `+inView+`(document.activeElement)`, "true")
 		}
 		b.expect("without a name", `document.querySelectorAll(":is(button, [tabindex]):not([aria-label])").length`, "0")
