@@ -69,7 +69,9 @@ func TestHealthyEstateTakesFewCalls(t *testing.T) {
 	}
 	o := w.audit("--api-budget", "1").want(exitClean, nil)
 	want := map[string]int{"ListObjectsV2": 2, "GetObject": states, "GetCallerIdentity": 1, "DescribeVpcEndpoints": 1,
-		"DescribeNetworkInterfaces": 1, "DescribeSubnets": 1, "DescribeTargetGroups": 1, "DescribeTargetHealth": states}
+		"DescribeNetworkInterfaces": 1, "DescribeSubnets": 1, "DescribeTargetGroups": 1, "DescribeTargetHealth": states,
+		// Each group fronts an endpoint, so whether it preserves client addresses matters.
+		"DescribeTargetGroupAttributes": states}
 	if got := w.CallCounts(); fmt.Sprint(got) != fmt.Sprint(want) || o.report.Summary.APICalls != w.Calls("") {
 		t.Errorf("calls were %v, reported as %d; want %v", got, o.report.Summary.APICalls, want)
 	}

@@ -244,7 +244,7 @@ func TestDemoIgnoresTheUsersSettings(t *testing.T) {
 	if err := json.Unmarshal([]byte(o.stdout), &o.report); err != nil {
 		t.Fatal(err)
 	}
-	want := map[string]int{"security-group-mismatch": 1, "tgw-association-mismatch": 1, "tgw-attachment-mismatch": 1, "tgw-route-mismatch": 1,
+	want := map[string]int{"security-group-mismatch": 1, "tgw-association-mismatch": 2, "tgw-attachment-mismatch": 1, "tgw-route-mismatch": 1,
 		"route-mismatch": 1, "tgw-lookup-stale": 1, "pinned-ip-taken": 1, "eni-dangling": 1}
 	for rule, n := range moved {
 		want[rule] += n

@@ -274,9 +274,9 @@ func TestExplainEachKind(t *testing.T) {
 	check(service.Name, "present", 1, "aws_vpc_endpoint.own", "provider")
 	check(table.ID, "present", 1, "aws_route.out", p.subnets[0].ID)
 	check(p.subnets[0].ID, "present", 1, "aws_instance.web", "10.1.0.0/24")
-	check(nat.ID, "unknown", 1, "aws_route.out", "does not read")
+	check(nat.ID, "present", 1, "aws_route.out", p.vpc.ID)
 	check(p.vpc.ID, "present", 0, "aws_vpc.main", "10.1.0.0/16")
-	check(firewall.ID, "present", 0, "aws_vpc_security_group_ingress_rule.web", "exists")
+	check(firewall.ID, "present", 0, "aws_vpc_security_group_ingress_rule.web", "2 rules")
 	w.wantExplainToAgree()
 
 	service.Delete()

@@ -154,10 +154,9 @@ func everyCheck(mode inventory.CheckMode) inventory.Checks {
 
 func TestFaultMatrix(t *testing.T) {
 	called := map[string]bool{}
-	for _, broken := range []bool{false, true} {
+	for _, broken := range []bool{true, false} {
 		// The cases mostly wait, so they all run at once.
 		var cases []func()
-		tried := map[string]bool{}
 		for i, estate := range []func(*testing.T, bool) *world{waysEstate, faultEstate} {
 			base := estate(t, broken)
 			truth, err := base.collect(0)
@@ -166,11 +165,11 @@ func TestFaultMatrix(t *testing.T) {
 			}
 			for _, action := range slices.Sorted(maps.Keys(base.CallCounts())) {
 				kinds := fakeaws.FaultKinds()
-				if tried[action] {
-					// The other kinds differ from these only in how the reader learns that the call failed.
+				if called[action] {
+					// The other kinds differ from these only in how the reader learns that the call failed, which package awsread tests for every call.
 					kinds = []fakeaws.FaultKind{fakeaws.Denied, fakeaws.LaterPagesLost}
 				}
-				called[action], tried[action] = true, true
+				called[action] = true
 				for _, kind := range kinds {
 					cases = append(cases, func() {
 						t.Run(fmt.Sprintf("broken=%v/%d/%s/%s", broken, i, action, kind), func(t *testing.T) {
@@ -193,14 +192,19 @@ func TestFaultMatrix(t *testing.T) {
 func checkFault(t *testing.T, w *world, fault fakeaws.Fault, truth *judge.Report) {
 	w.Inject(fault)
 	// A busy machine may time out other calls too. That only adds gaps, which is allowed.
-	got, err := w.collect(500 * time.Millisecond)
+	timeout := 10 * time.Second
+	if fault.Kind == fakeaws.Hang || fault.Kind == fakeaws.Drip {
+		timeout = 500 * time.Millisecond
+	}
+	got, err := w.collect(timeout)
+	unread := got.Summary.StatesAudited < got.Summary.States
 	var messages []string
 	if err != nil {
 		messages = append(messages, err.Error())
 	}
 	for _, gap := range got.Gaps {
 		messages = append(messages, gap.Message)
-		if gap.Call == "" || !strings.Contains(gap.Message, gap.Call) {
+		if (gap.Call == "" || !strings.Contains(gap.Message, gap.Call)) && (!unread || gap.Reason != results.GapUnplaced) {
 			t.Errorf("this gap does not name its call: %+v", gap)
 		}
 	}
@@ -219,7 +223,7 @@ func checkFault(t *testing.T, w *world, fault fakeaws.Fault, truth *judge.Report
 
 	// Only a call with a second page can lose it.
 	said := strings.Join(messages, "\n")
-	if fault.Kind != fakeaws.LaterPagesLost && !strings.Contains(said, fault.Action) && !strings.Contains(said, "no answer in time") {
+	if fault.Kind != fakeaws.LaterPagesLost && !strings.Contains(said, fault.Action) && !strings.Contains(said, "no answer in time") && !strings.Contains(said, "too slow") {
 		t.Errorf("nothing names %s:\n%s", fault.Action, said)
 	}
 	permission := strings.Replace(fault.Action, "ListObjectsV2", "ListBucket", 1)

@@ -202,6 +202,9 @@ func (s *search) addressIn(vpc topology.Resource, addr netip.Addr) *subject {
 			s.addInstance(found, held.ENI.Instance)
 		}
 		s.nearEndpoint(found, held.Endpoint.Resource)
+		if held.Endpoint.ID == "" {
+			s.nearControlled(found, vpc.ID)
+		}
 	case presence == inventory.Absent:
 		found.Existence, found.Now = present.Absent, "No ENI has it."
 	default:

@@ -87,6 +87,15 @@ func (s *search) nearUndeclared(found *subject, vpc string) {
 	}
 }
 
+// nearControlled adds the groups of a VPC that a controller fills, since only AWS knows which of them has a task or a pod.
+func (s *search) nearControlled(found *subject, vpc string) {
+	for i := range s.TargetGroups {
+		if g := &s.TargetGroups[i]; g.VPC == vpc && g.Type == "ip" && !s.HasDeclaredTargets(g.ARN) && len(s.ForwardersOf(g.ARN)) > 0 {
+			found.near[g.ARN] = true
+		}
+	}
+}
+
 func (s *search) enisOf(endpoint *inventory.LiveEndpoint, scope inventory.Scope) []*inventory.LiveENI {
 	var enis []*inventory.LiveENI
 	for _, id := range endpoint.ENIs {
