@@ -51,7 +51,7 @@ var pathRecordCases = []recordCase{
 		resourceV4("aws_route.list", withAttributes(`"route_table_id": "rtb-1", "destination_prefix_list_id": "pl-1", "vpc_peering_connection_id": "pcx-1"`)),
 		resourceV4("aws_route_table_association.a", withAttributes(`"route_table_id": "rtb-1", "subnet_id": "subnet-1", "gateway_id": ""`)),
 		resourceV4("aws_main_route_table_association.m", withAttributes(`"route_table_id": "rtb-1", "vpc_id": "vpc-1"`))), `
-		Gateways aws_nat_gateway.out Provider=AWS ID=nat-1 Subnet=subnet-0000000a
+		Gateways aws_nat_gateway.out Provider=AWS ID=nat-1 Subnet=subnet-0000000a ENI=eni-0000000c
 		OwnedAddresses aws_nat_gateway.out Provider=AWS Addr=10.0.0.8 Owner=NAT gateway/nat-1 ENI=eni-0000000c Subnets=[subnet-0000000a]
 		Refs aws_nat_gateway.out Provider=AWS ID=eni-0000000c Attribute=network_interface_id Role=own
 		Refs aws_nat_gateway.out Provider=AWS ID=subnet-0000000a Attribute=subnet_id
