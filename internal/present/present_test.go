@@ -91,3 +91,36 @@ func TestChanged(t *testing.T) {
 		expect(t, words.Join(" ", sentence, lookup), want)
 	}
 }
+
+func TestTheHeadlineCountsEveryPathThatIsDown(t *testing.T) {
+	down := results.Path{Name: "shop", Status: results.StatusBroken, InUse: true}
+	drifted := down
+	drifted.Incidents = []string{"a"}
+	r := &results.Report{Incidents: []results.Incident{{Severity: results.Warning, Title: "A lookup is stale"}},
+		Paths: []results.Path{down, drifted, drifted, {Status: results.StatusBroken}}, Summary: results.Summary{PathsDown: 1}}
+	expect(t, ReportHeadline(r, false).String(), "1 incident (1 warning); 3 paths are down (1 for a reason other than drift).")
+	expect(t, WorstOutage(r), "Down: shop")
+	r.Paths = nil
+	expect(t, WorstOutage(r), "")
+}
+
+func TestStepsSayWhereOnce(t *testing.T) {
+	step := func(kind results.StepKind, account, state string, notes ...string) results.Step {
+		return results.Step{Kind: kind, Account: account, Region: "r", State: state, Notes: notes}
+	}
+	in := Incident{Incident: results.Incident{Account: "1", Region: "r", Steps: []results.Step{step(results.StepAWS, "1", "a"),
+		step(results.StepPlan, "1", "a", "Edit.", results.NoteLineage), step(results.StepApply, "1", "a"),
+		step(results.StepPlan, "2", "b", "Edit.", results.NoteLineage), step(results.StepApply, "2", "b"), step(results.StepApply, "2", "c")}}}
+	expect(t, each(in.FixSteps(), func(s Step) []string { return s.Notes }),
+		[][]string{nil, {"State a", "Edit.", results.NoteLineage}, nil, {"Account 2, region r, state b", "Edit."}, nil, {"State c"}})
+}
+
+func TestTheFirstActionIsNoLookAndNoRefresh(t *testing.T) {
+	steps := []results.Step{{Kind: results.StepInspect}, {Kind: results.StepApply, State: "a", RefreshOnly: true},
+		{Kind: results.StepPlan, State: "b"}, {Kind: results.StepApply, State: "b"}}
+	for n, want := range map[int]string{1: "", 2: "Refresh a", 4: "Apply b"} {
+		step, state, found := Incident{Incident: results.Incident{Steps: steps[:n]}}.FirstAction()
+		expect(t, words.Join(" ", step.Summary, state), want)
+		expect(t, found, want != "")
+	}
+}

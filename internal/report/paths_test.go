@@ -135,3 +135,15 @@ func TestAnEndpointAndAnotherOwnerShareAColumn(t *testing.T) {
 		t.Errorf("%+v", columns)
 	}
 }
+
+func TestListsSayWhereAPathEnds(t *testing.T) {
+	for _, status := range []results.Status{results.StatusOK, results.StatusDegraded} {
+		for _, format := range []string{"text", "markdown"} {
+			var out strings.Builder
+			r := &results.Report{Paths: []results.Path{{Name: "out", Status: status, EndsAt: "a firewall appliance"}}}
+			if err := WritePaths(&out, r, Options{Format: format}); err != nil || !strings.Contains(out.String(), "a firewall appliance") {
+				t.Errorf("%s, %s: %v\n%s", status, format, err, &out)
+			}
+		}
+	}
+}

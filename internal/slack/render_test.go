@@ -187,3 +187,14 @@ func TestSpan(t *testing.T) {
 		}
 	}
 }
+
+func TestHostNamesCanBePasted(t *testing.T) {
+	a := results.Alert{Kind: results.AlertNew, Incident: results.Incident{Severity: results.Critical,
+		Title: "www.shop.com is down: listener edge:443 is gone", Impact: "Requests through `edge` (api.corp.internal) fail."}}
+	m := layout{}.cardMessage(a, text{})
+	for _, shown := range []string{m.fallback(), m.blocks[0].text.mrkdwn} {
+		if !strings.Contains(shown, "`www.shop.com` is down: listener edge:443 is gone") || !strings.Contains(shown, "(`api.corp.internal`) fail.") {
+			t.Errorf("got %q", shown)
+		}
+	}
+}
