@@ -148,7 +148,7 @@ func withNames(ix *topology.Index, title string) string {
 
 // causeOf explains an incident. Where the title has said all that the finding does, it adds which ID and which record that is about.
 func causeOf(lead *rules.Finding) string {
-	if lead.Why != "" || lead.Expected != "present" || lead.Actual != "gone" {
+	if lead.Why != "" || !strings.HasPrefix(lead.Expected, "present") || lead.Actual != "gone" {
 		return cmp.Or(lead.Why, lead.Message)
 	}
 	what := lead.Resource

@@ -52,6 +52,9 @@ func TestTitles(t *testing.T) {
 			w.Store("network", w.Anchor(), tagged, route)
 			w.Equal("titles if no state has the gateway", titles(w),
 				[]string{"Traffic from shop-private to 0.0.0.0/0 is down: NAT gateway " + nat.ID + " is gone or unavailable"})
+			twin := w.VPC.RouteTable(w.C).Record("aws_route_table.other").With("tags", map[string]any{"Name": "shop-private"})
+			w.Store("network", w.Anchor(), tagged, route, twin)
+			w.Mentions(titles(w)[0], "Traffic from aws_route_table.private to")
 		},
 		"a lost zone is named, and its title outlasts the dead target": func(w *World) {
 			l := w.StoreLink(w.Link())

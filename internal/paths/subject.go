@@ -77,7 +77,8 @@ func (p *Path) ownSubject(ix *topology.Index) Subject {
 	}
 	switch p.Kind {
 	case results.PathTargetGroup:
-		return Subject{"target group", p.Group.Name, p.Group.Name, namelessService}
+		// Modules often let Terraform generate a group's own name.
+		return Subject{"target group", p.Group.Name, cmp.Or(ix.NameTag(p.ID), p.Group.Name), namelessService}
 	case results.PathListener:
 		name := named(results.StageListener).Name
 		return Subject{"listener", name, name, namelessService}

@@ -56,7 +56,7 @@ func (ix *Index) ManagedAnywhere(endpoint string) bool {
 	return slices.ContainsFunc(ix.endpoints[endpoint], func(e *inventory.Endpoint) bool { return !e.Data && !e.Deposed })
 }
 
-// Manages reports whether a state manages a subnet, endpoint, ENI, instance, target group or transit gateway attachment.
+// Manages reports whether a state manages a subnet, endpoint, ENI, instance, target group, gateway or transit gateway attachment.
 func (ix *Index) Manages(state, id string) bool { return ix.managed()[stateResource{state, id}] }
 
 type stateResource struct{ state, id string }
@@ -67,7 +67,7 @@ func managedResources(r *inventory.Records) map[stateResource]bool {
 		for record := range kind {
 			id := record.Links().ID
 			switch record := record.(type) {
-			case *inventory.Subnet, *inventory.Endpoint, *inventory.ENI, *inventory.Instance, *inventory.TGWAttachment:
+			case *inventory.Subnet, *inventory.Endpoint, *inventory.ENI, *inventory.Instance, *inventory.TGWAttachment, *inventory.Gateway:
 			case *inventory.TargetGroup:
 				id = record.ARN
 			default:

@@ -47,6 +47,7 @@ func namesOfResources(r *inventory.Records) resourceNames {
 			offerName(names.tags, t.ID, resourceName{t.Tags[inventory.NameTag], &t.Origin})
 		}
 	}
+	dropShared(names.tags)
 	for kind := range r.Kinds() {
 		for record := range kind {
 			id, o := record.Links().ID, record.Where()
@@ -56,6 +57,22 @@ func namesOfResources(r *inventory.Records) resourceNames {
 		}
 	}
 	return names
+}
+
+// dropShared removes a tag that several resources of one type and state have, as when a module gives one Name to all that it makes.
+func dropShared(tags map[string]resourceName) {
+	bearers := map[[3]string][]string{}
+	for id, name := range tags {
+		key := [3]string{name.from.State, tfaddr.TypeOf(name.from.Address), name.text}
+		bearers[key] = append(bearers[key], id)
+	}
+	for _, ids := range bearers {
+		if len(ids) > 1 {
+			for _, id := range ids {
+				delete(tags, id)
+			}
+		}
+	}
 }
 
 // offerName keeps the name that the resource's own state gives it, whatever the order of the records.
