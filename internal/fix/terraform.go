@@ -193,7 +193,7 @@ func (p Planner) terraformSteps(work *stateWork) []results.Step {
 	if info.Runs == inventory.RunsRemotely {
 		// Nothing tells a cloud block from the remote backend, which refuses saved plans and has its own names for workspaces.
 		apply := work.step(results.StepApply, "Apply, and read the plan before you approve it")
-		apply.Notes = append(plan.Notes, work.deadNote()...)
+		apply.Notes = slices.Concat(plan.Notes, work.deadNote())
 		if root.Workspace == "" {
 			apply.Notes = append(apply.Notes, "If the folder has several workspaces, first select the one for "+words.Quote(info.Workspace)+".")
 		}
