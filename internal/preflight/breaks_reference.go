@@ -13,7 +13,8 @@ import (
 var breaksReference = rule{results.Rule{
 	ID: "plan-breaks-reference", Severity: results.Critical,
 	Fires: "The plan destroys or replaces something whose ID, ARN, private address or DNS name is still declared elsewhere: in a given state, or in " +
-		"this plan by a resource that keeps the value. Also when Terraform would delete a subnet or a target group before it updates what uses it.",
+		"this plan by a resource that keeps the value. Also when Terraform would delete a subnet, a target group or an " +
+		"endpoint service's load balancer before it updates what uses it.",
 	Quiet: "The holders are destroyed or updated too; a replacement keeps the address; the resource is only moved, imported or forgotten; " +
 		"or the value is a lookup's, or one that the provider only mirrors. An endpoint's ENIs and addresses are left to plan-stale-eni.",
 	Fix: "Create the successor first, move every holder over to it, and only then remove the old resource.",
@@ -98,11 +99,29 @@ func (m *model) brokenReference(holders []held, change string) problem {
 	p.cause = fmt.Sprintf("%s, but after the apply %s still %s %s.", change, listOf(names), hold, listOf(p.related))
 	p.impact = "Either AWS refuses to delete it while it is in use, or " + listOf(names) + " " + plural(len(names), "is", "are") + " left pointing at what is gone."
 	p.fix = []step{edit(nil, "Remove "+listOf(names)+" in the same change, or point "+them+" elsewhere first")}
-	if owner.remains() {
+	switch {
+	case !owner.remains():
+	case all(holders, func(h held) bool { return m.refersTo(h.in, owner) }):
+		p.cause += " The reference is there, so probably the whole list is unknown, as the result of distinct or compact is, and the provider plans the old values in its place."
+		p.order = edit(nil, "Create the successor of "+owner.String()+" in an apply of its own, move "+listOf(names)+" in the next, and only then remove the old one")
+		p.fix = []step{edit(holders[0].in.block.Parent, "Build the list without distinct, compact or a filter, so that its length is known while planning",
+			"If it is built that way already, look for an ignore_changes.")}
+	default:
 		p.fix = []step{edit(nil, "Have "+listOf(names)+" take the value from "+owner.String()+" by a reference, so that Terraform updates "+them+" too",
 			"Look for a literal, a variable, a lookup that is read while planning, or an ignore_changes.")}
 	}
 	return p
+}
+
+// refersTo reports whether an argument that holds one of a resource's old values is taken from that resource.
+func (m *model) refersTo(user, used *instance) bool {
+	return slices.ContainsFunc(user.after.Refs, func(ref tfstate.PlannedRef) bool {
+		if !slices.ContainsFunc(used.before.Refs, func(own tfstate.PlannedRef) bool { return own.Role == inventory.Own && own.Value == ref.Value }) {
+			return false
+		}
+		t := m.arguments(user.block, ref.Attribute)
+		return slices.Contains(t.takes(used.kind()), used.block) || len(t.locals) > 0 && slices.Contains(user.dependencies, used.block.Address)
+	})
 }
 
 // lostZonalNames finds holders of an endpoint's DNS name for a zone that it leaves. Its other names outlast a move.

@@ -11,7 +11,7 @@ import (
 func (m *model) blockedDeletions() []problem {
 	type use struct{ user, used *instance }
 	var uses []use
-	for _, kind := range []string{endpointType, balancerType, gatewayAttachmentType, listenerType, listenerRuleType} {
+	for _, kind := range []string{endpointType, balancerType, gatewayAttachmentType, listenerType, listenerRuleType, serviceType} {
 		for _, user := range m.byKind[kind] {
 			for _, ref := range user.before.Refs {
 				used := m.byID[ref.Value]
@@ -33,9 +33,9 @@ func (m *model) blockedDeletions() []problem {
 	})
 }
 
-// deletedFirst reports whether Terraform deletes a subnet or a target group before it updates a user of it.
+// deletedFirst reports whether Terraform deletes a subnet, a target group or a load balancer before it updates a user of it.
 func (m *model) deletedFirst(used, user *instance) bool {
-	if used.Type != subnetType && used.kind() != groupType {
+	if used.Type != subnetType && used.kind() != groupType && (used.kind() != balancerType || user.Type != serviceType) {
 		return false
 	}
 	// A plain destroy does not show its create_before_destroy. Target groups often have one, and subnets hardly ever.
@@ -56,6 +56,12 @@ func (m *model) blockedDeletion(used *instance, users []*instance) problem {
 		p.impact = "AWS does not delete a subnet that has an ENI in it, so the apply hangs until that deletion times out."
 		p.fix = []step{edit(nil, "Take "+listOf(names)+" out of "+used.name()+" in an apply of its own, and change the subnet in the next one",
 			"Leave each at least one other subnet meanwhile.")}
+		return p
+	}
+	if used.kind() == balancerType {
+		p.impact = "AWS does not delete a load balancer that an endpoint service holds, so the apply fails, and its listeners may be gone by then."
+		p.order = edit(nil, "Add the new load balancer beside "+used.name()+" and give it to "+listOf(names)+" in one apply, and remove the old one in a later one",
+			"Two load balancers cannot share a name. Endpoints that exist stay on the old one, so have its consumers create theirs again before it goes.")
 		return p
 	}
 	p.impact = "AWS does not delete a target group that a listener uses, so the apply fails, and the group's attachments may be gone by then."

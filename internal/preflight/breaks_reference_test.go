@@ -161,7 +161,7 @@ func TestWhatANeedlessReplacementBreaksJoinsItsIncident(t *testing.T) {
 	s.giveSpoke()
 	report := s.check()
 	want := []string{"breaks-reference aws_iam_policy.via_endpoint in spoke", "forced-replacement " + hubKMS}
-	if got := verdicts(report); !slices.Equal(got, want) || len(report.Incidents) != 1 || len(report.Incidents[0].Steps) != 1 {
+	if got := verdicts(report); !slices.Equal(got, want) || len(report.Incidents) != 1 || len(report.Incidents[0].Steps) != 2 {
 		t.Errorf("verdicts %v in %+v", got, report.Incidents)
 	}
 }
@@ -179,5 +179,19 @@ func TestAnEndpointsZonalNameGoesWithItsZone(t *testing.T) {
 			want: []string{"breaks-reference aws_route53_record.x in dns"}, says: []string{hubSMTP + " leaves us-east-1b"}},
 		{name: "a zone that stays", plan: "hub/move-smtp", edit: cname("-us-east-1a")},
 		{name: "the regional name", plan: "hub/move-smtp", edit: cname("")},
+	})
+}
+
+func TestAReferenceThatIsThereIsNotAskedFor(t *testing.T) {
+	const subnet = "subnet-0123456789abcdef0"
+	holder := func(from ...tfstate.Reference) func(*sample) {
+		lb := stays("aws_lb.web", `"subnets": ["`+subnet+`"]`)
+		lb.refers = references{"subnets": from}
+		return writing(lb, written{address: "aws_subnet.a", actions: `"delete", "create"`, before: `"id": "` + subnet + `"`, after: `"tags": {}`, unknown: `"id": true`})
+	}
+	want := []string{"breaks-reference aws_lb.web"}
+	runWritten(t, []testCase{
+		{name: "a reference", edit: holder(ref("aws_subnet.a", "id")), want: want, says: []string{"the whole list is unknown"}, never: []string{"by a reference"}},
+		{name: "a literal", edit: holder(), want: want, says: []string{"by a reference"}},
 	})
 }

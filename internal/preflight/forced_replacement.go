@@ -1,6 +1,8 @@
 package preflight
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,14 +12,15 @@ import (
 
 var forcedReplacement = rule{results.Rule{
 	ID: "plan-forced-replacement", Severity: results.Critical,
-	Fires: "An endpoint, ENI, subnet, target group, load balancer or gateway attachment is replaced only because a deferred lookup " +
-		"makes an argument unknown. The finding names the pending change and the depends_on that deferred the read.",
+	Fires: "A route, an attachment or anything else on a path is replaced only because a deferred lookup makes an argument unknown. The finding " +
+		"names the pending change and the depends_on that deferred the read. Also when something that AWS knows by a natural key, such as a " +
+		"route, a rule or a record, is destroyed and created again under another Terraform address.",
 	Quiet: "An argument really changes, or comes from a resource that is created; the lookup asks for something new; " +
 		"or the replacement was asked for, as with -replace or a taint.",
-	Fix: "Remove the depends_on, or pass the value in, so that it is known while planning.",
+	Fix: "Remove the depends_on, or pass the value in, so that it is known while planning. For a new address, add a moved block.",
 }, checkForcedReplacement}
 
-// replacementImpacts says what is lost when a resource of each checked type is replaced.
+// replacementImpacts says what is lost when a resource is replaced, for the types that lose more than traffic.
 var replacementImpacts = map[string]string{
 	endpointType: "The new endpoint has another ID, other ENIs and other DNS names, and open connections are dropped.",
 	eniType:      "The new ENI has another ID, and traffic through the old one stops.",
@@ -30,6 +33,14 @@ var replacementImpacts = map[string]string{
 }
 
 const gatewayAttachmentImpact = "The new attachment has another ID, and traffic through the gateway stops until its routes are back."
+
+// networkType matches the routes and attachments that no record is made of, such as Cloud WAN's.
+var networkType = regexp.MustCompile(`^aws_(networkmanager_.*(attachment|peering|accepter)|ec2_(transit_gateway|local_gateway|client_vpn)_.*|vpn_.*(route|attachment).*|dx_gateway_association)$`)
+
+// onPath reports whether traffic depends on an instance. Targets are left to plan-target-outage.
+func onPath(in *instance) bool {
+	return in.kind() != attachmentType && (in.before.Object.Exists() || networkType.MatchString(in.Type))
+}
 
 // forcing is why a replacement is needless.
 type forcing struct {
@@ -51,14 +62,14 @@ func checkForcedReplacement(m *model) []problem {
 	verdicts := &forcings{m: m, byInstance: map[*instance]*forcing{}}
 	var problems []problem
 	for _, in := range m.instances {
-		if replacementImpacts[in.kind()] == "" || !in.action.Replaces() {
+		if !in.action.Replaces() || !onPath(in) {
 			continue
 		}
 		if f := verdicts.of(in); f != nil {
 			problems = append(problems, m.needlesslyReplaced(in, f))
 		}
 	}
-	return problems
+	return append(problems, m.readdressed()...)
 }
 
 // of returns why an instance's values are unknown, if only a deferred read makes them so.
@@ -159,11 +170,14 @@ func (m *model) needlesslyReplaced(in *instance, f *forcing) problem {
 		title: in.String() + " is replaced only because a lookup is deferred",
 		cause: clause + ". That leaves the " + listOf(arguments) + " of " + in.String() + " unknown" + probablyThrough(f.through) +
 			", and Terraform replaces it even if the value turns out the same.",
-		impact:   replacementImpacts[in.kind()],
+		impact:   cmp.Or(replacementImpacts[in.kind()], "Traffic that depends on it stops until the new one is in place."),
 		expected: listOf(arguments) + " known while planning", actual: "unknown until the apply",
 		chain: nonEmpty(slices.Concat(chain, f.between, []string{f.through, in.String()})...)}
 	m.causes[p.root] = m.rootOfDeferral(f.deferral)
 
+	if f.pending != nil {
+		p.order = edit(nil, "Apply the change to "+f.pending.block.Address+" on its own with -target, and plan the rest afterwards")
+	}
 	lookup := f.lookup.block
 	switch {
 	case f.waiter != nil:

@@ -3,6 +3,7 @@ package preflight
 import (
 	"testing"
 
+	"github.com/enidrift/enidrift/internal/tfaddr"
 	"github.com/enidrift/enidrift/internal/tfstate"
 )
 
@@ -56,4 +57,32 @@ func TestForcedReplacement(t *testing.T) {
 		cases[i].plan = "hub/retag"
 	}
 	run(t, cases)
+}
+
+func TestANewAddressNeedsAMove(t *testing.T) {
+	const record = `"zone_id": "Z1", "name": "api.corp", "type": "A", "records": ["10.0.0.5"]`
+	old := goes("aws_route53_record.old", record+`, "set_identifier": ""`)
+	runWritten(t, []testCase{
+		{name: "a record", edit: writing(old, comes("aws_route53_record.new", record, nil)), want: []string{"forced-replacement aws_route53_record.old"},
+			says: []string{"moved {\n  from = aws_route53_record.old\n  to   = aws_route53_record.new\n}"}},
+		{name: "another set", edit: writing(old, comes("aws_route53_record.new", record+`, "set_identifier": "blue"`, nil))},
+		{name: "in a zone that is new", edit: writing(old, comes("aws_route53_record.new", record, references{"zone_id": {ref("local.zone")}}))},
+	})
+}
+
+func TestAnyAttachmentCanBeReplacedNeedlessly(t *testing.T) {
+	replaced := func(address string) func(*sample) {
+		return func(s *sample) {
+			writing(written{address: address, actions: `"delete", "create"`, before: `"id": "attachment-1"`, after: `"tags": {}`, unknown: `"vpc_arn": true`,
+				refers: references{"vpc_arn": {ref("data.aws_vpc.this", "arn")}}})(s)
+			s.Changes[0].ForcedBy = []string{"vpc_arn"}
+			s.Blocks = append(s.Blocks, &block{Address: "data.aws_vpc.this", Local: "data.aws_vpc.this", Type: vpcType, Name: "this", Data: true})
+			s.Changes = append(s.Changes, tfstate.Change{Address: tfaddr.Address{Data: true, Type: vpcType, Name: "this"}, Action: tfstate.Read,
+				After: tfstate.Values{Unknown: []string{"arn"}}})
+		}
+	}
+	runWritten(t, []testCase{
+		{name: "Cloud WAN's", edit: replaced("aws_networkmanager_vpc_attachment.this"), want: []string{"forced-replacement aws_networkmanager_vpc_attachment.this"}},
+		{name: "one that carries no traffic", edit: replaced("aws_iam_role_policy_attachment.this")},
+	})
 }

@@ -3,7 +3,6 @@ package preflight
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/enidrift/enidrift/internal/inventory"
 	"github.com/enidrift/enidrift/internal/results"
@@ -85,7 +84,7 @@ func (m *model) declares(in *instance, ref tfstate.PlannedRef) bool {
 		return true
 	}
 	// Plan JSON does not show dynamic blocks.
-	return ref.InBlock && len(in.after.Unknown) == 0 && (ref.Role == inventory.Declared || !m.mirrored(in.Type, ref.Value))
+	return ref.InBlock && len(in.after.Unknown) == 0 && (ref.Role == inventory.Declared || !m.mirrored(in.Type, ref.Value) && !m.mirrors().parents[in.before.ID])
 }
 
 func (m *model) declaredInState(ref *inventory.Ref) bool {
@@ -94,32 +93,12 @@ func (m *model) declaredInState(ref *inventory.Ref) bool {
 		return true
 	case inventory.Inline:
 		// An Elastic IP shows the ENI of whatever it is associated with, and follows that to its next one.
-		return ref.ResourceType() != "aws_eip" && !m.mirrored(ref.ResourceType(), ref.ID)
+		return ref.ResourceType() != "aws_eip" && !m.mirrored(ref.ResourceType(), ref.ID) && !m.mirrors().lags(ref)
 	case inventory.Lookup:
 		return ref.Form == inventory.FormENI && ref.Binding() && ref.ResourceType() == eniType
 	case inventory.Own, inventory.Mirror:
 	}
 	return false
-}
-
-// mirrored reports whether a resource of its own, such as an aws_route, explains a value in a type's inline argument.
-func (m *model) mirrored(resourceType, value string) bool {
-	if m.standalone == nil {
-		m.standalone = map[[2]string]bool{}
-		for _, in := range m.instances {
-			if parent := tfstate.InlineParent(in.Type); parent != "" {
-				for _, ref := range in.before.Refs {
-					m.standalone[[2]string{parent, ref.Value}] = true
-				}
-			}
-		}
-		for i := range m.given.Refs {
-			if ref := &m.given.Refs[i]; ref.Role == inventory.Declared && !m.given.own[ref.State] {
-				m.standalone[[2]string{tfstate.InlineParent(ref.ResourceType()), ref.ID}] = true
-			}
-		}
-	}
-	return m.standalone[[2]string{strings.Replace(resourceType, "_default_", "_", 1), value}]
 }
 
 func (m *model) holderInPlan(in *instance, value string) holder {

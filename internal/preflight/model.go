@@ -82,6 +82,9 @@ func (in *instance) kind() string { return kindOf(in.Type) }
 
 func (in *instance) pending() bool { return in.action != tfstate.NoOp && in.action != tfstate.Forget }
 
+// marked reports whether the plan marks any of its values as sensitive. A nil instance has none.
+func (in *instance) marked() bool { return in != nil && in.planned && in.change.Marked }
+
 // remains reports whether Terraform still has the instance after the apply.
 func (in *instance) remains() bool { return in.action != tfstate.Delete && in.action != tfstate.Forget }
 
@@ -117,8 +120,8 @@ type model struct {
 	addresses *addressBook
 	claimed   [][]claim
 	placed    *containers
-	// standalone holds the values that resources such as aws_route declare, each with the type that mirrors them.
-	standalone map[[2]string]bool
+	viewed    *views
+	mirroring *mirrors
 	// deleting lists the instances that take with them something that other states can refer to.
 	deleting   []*instance
 	hosts      suggestedHosts
@@ -229,7 +232,7 @@ func (m *model) noteVPCOf(vpc string, subnets ...string) {
 
 // identifies reports whether a type's id is its own, and not borrowed as that of a policy or tag is.
 func identifies(resourceType string) bool {
-	return slices.Contains([]string{endpointType, eniType, subnetType, "aws_default_subnet", groupType, vpcType, "aws_security_group"}, kindOf(resourceType))
+	return slices.Contains([]string{endpointType, eniType, subnetType, "aws_default_subnet", groupType, balancerType, vpcType, securityGroupType}, kindOf(resourceType))
 }
 
 // visible returns the instances of b that something in the given module instance can refer to.

@@ -1,5 +1,5 @@
 // Package preflight checks a Terraform plan for what would fail, or break a
-// PrivateLink path, once it is applied. It does no I/O.
+// network path, once it is applied. It does no I/O.
 package preflight
 
 import (
@@ -34,7 +34,7 @@ type rule struct {
 }
 
 // rules is in the order of cause to effect: of the problems that share a root, the first names the incident.
-var rules = []rule{forcedReplacement, addressConflict, staleENI, breaksReference, targetOutage, deadTarget,
+var rules = []rule{forcedReplacement, addressConflict, staleENI, breaksReference, targetOutage, undoesResource, breaksPath, deadTarget,
 	unknownKeys, invalidTarget, unorderedLookup, nullLookup, deferredRead}
 
 // Rules documents the plan rules.
@@ -59,7 +59,11 @@ type problem struct {
 	title, cause, impact string
 	expected, actual     string
 	related, chain       []string
-	fix                  []step
+	// order says which order of applies avoids the harm. It leads the fix.
+	order step
+	fix   []step
+	// paths holds the closed paths, as they are after the apply.
+	paths []results.Path
 	// failsPlan is set if the problem is a reason why planning failed.
 	failsPlan bool
 }
@@ -83,7 +87,7 @@ func Check(in Input, opts results.Options) *results.Report {
 			if !follows {
 				root = p.root
 			} else if r.ID != forcedReplacement.ID {
-				p.fix = nil
+				p.order, p.fix = step{}, nil
 			}
 			p.cause = sentence(p.cause)
 			finding := m.finding(r.Rule, p, root)

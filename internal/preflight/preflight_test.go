@@ -57,6 +57,15 @@ func TestRecordedPlans(t *testing.T) {
 		"variations/keyed-steady":      {"unknown-keys " + apiENIs + " (info)"},
 		"variations/keyed-add":         {"unknown-keys " + apiENIs, "unordered-lookup data.aws_subnet.by_cidr"},
 		"variations/keyed-destroy":     nil,
+		"variations/paths-first":       nil,
+		"variations/paths-ordinary":    nil,
+		"variations/paths-destroy":     nil,
+		"variations/paths-closed": {"breaks-path aws_lb.web", `breaks-path aws_lb_listener.provider["443"]`, `breaks-path aws_route.internet["old"]`,
+			"breaks-path " + ingress + `consumer["a"]`},
+		"variations/paths-inline": {"breaks-path aws_route_table.app", "breaks-path aws_security_group.endpoint",
+			"undoes-resource aws_route_table.app", "undoes-resource aws_security_group.endpoint"},
+		"variations/paths-replaced": {`forced-replacement aws_route.internet["old"]`, "target-outage aws_lb_target_group_attachment.provider"},
+		"variations/paths-reverted": {"breaks-path aws_network_acl_rule.deny[0]", "breaks-reference aws_vpc_endpoint_service.provider", "undoes-resource aws_lb_listener.web"},
 		"variations/unknown-keys": {
 			"deferred-read aws_lb_target_group_attachment.by_address", "deferred-read aws_network_interface.member",
 			"deferred-read module.per_subnet", "unknown-keys data.aws_network_interface.counted",
@@ -110,7 +119,7 @@ func TestOneCauseIsOneIncident(t *testing.T) {
 	if diff := cmp.Diff([]string{api, apiENIs, targets, "aws_lb_target_group.api"}, in.Chain); diff != "" {
 		t.Errorf("chain (-want +got):\n%s", diff)
 	}
-	if len(in.Fix) != 3 || in.Account != "123456789012" || in.Region != "us-east-1" || !strings.HasPrefix(in.Resource, "vpce-") {
+	if len(in.Fix) != 4 || in.Account != "123456789012" || in.Region != "us-east-1" || !strings.HasPrefix(in.Resource, "vpce-") {
 		t.Errorf("incident = %+v", in)
 	}
 }

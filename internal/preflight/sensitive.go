@@ -34,6 +34,25 @@ func (m *model) showScope(scope inventory.Scope) (account, region string) {
 	return account, region
 }
 
+var (
+	longWord  = regexp.MustCompile(`[\w*][\w.:/*-]*\w`)
+	shortWord = regexp.MustCompile(`[\w-]+`)
+)
+
+// hide returns text about a view as it may be printed: without sensitive values, and with Terraform addresses in place of stand-in IDs.
+func (v *views) hide(text string) string {
+	plan := v.values.m.plan
+	return longWord.ReplaceAllStringFunc(text, func(word string) string {
+		if in := v.values.standIns[word]; in != nil {
+			return in.name()
+		}
+		if plan.Sensitive(word) || slices.ContainsFunc(shortWord.FindAllString(word, -1), plan.Sensitive) {
+			return hidden
+		}
+		return word
+	})
+}
+
 var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
 
 // hideKeys blanks the instance keys that were made from a sensitive value, as
@@ -66,6 +85,15 @@ func (m *model) hideKeys(r *results.Report) {
 		in := &r.Incidents[i]
 		hide(&in.Resource, &in.Title, &in.Cause, &in.Impact)
 		hideIn(in.Locations)
+		hide(&in.Stage)
+		for j := range in.Paths {
+			p := &in.Paths[j]
+			hide(&p.Name, &p.Impact, &p.Obstacle)
+			for k := range p.Stages {
+				hide(&p.Stages[k].ID, &p.Stages[k].Name, &p.Stages[k].Detail, &p.Stages[k].After)
+				hideIn(p.Stages[k].Locations)
+			}
+		}
 		for j := range in.Steps {
 			hide(&in.Steps[j].Summary, &in.Steps[j].Code)
 			for k := range in.Steps[j].Notes {

@@ -16,9 +16,9 @@ var targetOutage = rule{results.Rule{
 	ID: "plan-target-outage", Severity: results.Critical,
 	Fires: "Every target of a group that stays is deregistered before its replacement is registered, or with no replacement while a listener " +
 		"still forwards to the group. Also when create_before_destroy replaces a target with itself, which leaves it deregistered: " +
-		"a warning if other targets remain.",
+		"a warning if other targets remain. Also when a group with create_before_destroy is replaced, and its attachments lack that.",
 	Quiet: "A target stays, in the plan or in another state; a service or controller fills the group; create_before_destroy registers other " +
-		"targets first; the group is emptied and no listener sends it requests; the group is replaced; its one function or load balancer " +
+		"targets first; the group is emptied and no listener sends it requests; the group is replaced together with its listener; its one function or load balancer " +
 		"is swapped; or the plan catches up with a move made outside Terraform.",
 	Fix: "Make the targets known in the plan, under keys that do not change, and set create_before_destroy. " +
 		"Point a listener elsewhere before you empty its group.",
@@ -41,10 +41,13 @@ func checkTargetOutage(m *model) []problem {
 	for _, c := range m.plan.Drift {
 		drifted[c.Before.Group] = drifted[c.Before.Group] || c.Action == tfstate.Delete
 	}
-	listeners := m.listenersByGroup()
+	listeners, switching := m.listenersByGroup(), m.switchingListeners()
 
 	var problems []problem
 	for _, old := range groupBy(attachments.all, func(in *instance) string { return in.before.Group }) {
+		if p, found := m.emptiedBeforeSwitch(old, switching[old[0].before.Group]); found {
+			problems = append(problems, p)
+		}
 		t, ok := m.targetChangeOf(old, created)
 		if !ok {
 			continue
@@ -186,6 +189,7 @@ func (m *model) outage(t targetChange) problem {
 		sentence(t.name), plural(len(t.old), "its only target", fmt.Sprintf("%d of its %[1]d targets", len(t.old))))
 	p.actual = fmt.Sprintf("%d of %[1]d deregistered first", len(t.old))
 	if p.fix != nil {
+		p.order = edit(nil, "Make the changes below before this apply, so that the new targets are registered before the old ones go")
 		return p
 	}
 	for _, same := range byResource(t.old) {

@@ -49,6 +49,8 @@ type Change struct {
 	WaitsForChange bool
 	// Imported is set if the plan imports the object.
 	Imported bool
+	// Marked is set if the plan marks any of its values as sensitive.
+	Marked bool
 	// MovedFrom is the address that the state has for it, if a moved block changes that.
 	MovedFrom string
 }
@@ -114,6 +116,7 @@ func (r *objectReader) change(dec *jsontext.Decoder, e *plannedEntry) error {
 	}
 	e.change = &Change{Address: entry.in(entry.Module), Action: actionOf(c.Actions), Deposed: entry.Deposed != "",
 		Before: before, After: after, Imported: bool(c.Importing), MovedFrom: entry.Previous,
+		Marked:         hasMark(c.BeforeSensitive) || hasMark(c.AfterSensitive),
 		WaitsForChange: entry.Reason == "read_because_dependency_pending"}
 	r.seen[hashOf(entry.entryName, c.Before)] = &e.change.Before
 	if entry.Reason == "" || entry.Reason == "replace_because_cannot_update" {

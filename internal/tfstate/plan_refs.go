@@ -52,6 +52,12 @@ func (r *objectReader) read(name entryName, text jsontext.Value, unknown any) (V
 		return Values{}, nil, err
 	}
 	v := valuesOf(object, unknown)
+	if isRecorded(name.Type) {
+		v.Object.text = text
+		if len(v.Unknown) > 0 {
+			v.Object.unknown = unknown
+		}
+	}
 
 	d := &r.states
 	r.source.Reset(text)
@@ -66,6 +72,7 @@ func (r *objectReader) read(name entryName, text jsontext.Value, unknown any) (V
 	v.Refs = plannedRefs(name.Type, d.build.state.Refs, in.found, attrs)
 	v.Fills = d.build.state.Filled
 	v.addOwnAddresses(name.Type, &recording{builder: &d.build, in: &in})
+	d.flat.release()
 	return v, object, nil
 }
 

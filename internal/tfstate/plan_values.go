@@ -45,6 +45,8 @@ type Values struct {
 	Fills []string
 	// Unknown lists the attributes that are unknown until the apply, in whole or in part.
 	Unknown []string
+	// Object holds all the attributes, for making records of.
+	Object Object
 }
 
 // IsUnknown reports whether an attribute is unknown until the apply, in whole or in part.
