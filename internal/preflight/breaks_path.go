@@ -57,14 +57,14 @@ func obstacleOf(p *paths.Path) *paths.Node {
 	})
 }
 
-// pathIndex finds paths by their own ID, and those in use by the ARNs of their listeners and load balancers.
+// pathIndex finds paths by their own ID, and by the ARNs of their listeners and load balancers.
 type pathIndex map[string]*paths.Path
 
 func indexPaths(all []*paths.Path) pathIndex {
 	index := pathIndex{}
 	for _, p := range all {
 		for _, id := range slices.Concat(listenersOf(p), p.Balancers) {
-			if p.InUse && (index[id] == nil || obstacleOf(index[id]) != nil) {
+			if index[id] == nil || obstacleOf(index[id]) != nil {
 				index[id] = p
 			}
 		}

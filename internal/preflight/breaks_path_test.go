@@ -102,9 +102,12 @@ func TestBreaksPathAlongARoute(t *testing.T) {
 }
 
 func TestAClosedPathIsReportedWithoutSecrets(t *testing.T) {
-	s := load(t, "variations/paths-closed", `"variables":{"consumers":{"default"`, `"variables":{"consumers":{"sensitive":true,"default"`, `"consumers":{"value":"{}"}`,
-		`"consumers":{"value":["10.60.0.0/23","secretsmanager"]}`)
+	// The plan's variables, and their declarations, each gain one.
+	s := load(t, "variations/paths-closed", `"variables":{`, `"variables":{"secret":{"sensitive":true,"value":["10.60.0.0/24","secretsmanager"]},`)
 	report := s.check()
+	if len(report.Incidents) == 0 {
+		t.Fatal("no path closes")
+	}
 	printed, _ := json.Marshal(report)
 	if strings.Contains(string(printed), "10.60.0.0") || strings.Contains(string(printed), "secretsmanager") || strings.Contains(string(printed), "unrecorded") {
 		t.Errorf("the report holds a secret or a stand-in:\n%s", printed)

@@ -97,9 +97,9 @@ func (e *estate) answerHosts() {
 		return live, len(live.SecurityGroups) > 0 && e.knowsSubnets(live.VPC) && !e.unsure(id, "")
 	})
 
-	targets := topology.GroupBy(e.Targets, func(t *inventory.Target) string { return t.ID })
+	targets := topology.GroupBy(e.Targets, func(t *inventory.Target) string { return e.VPCOf(t.Group) + t.ID })
 	e.answers[inventory.Holders.Kind] = func(q inventory.Question) inventory.Answer {
-		if eni := e.holder(q.Within, inventory.SingleAddress(q.Key), targets[q.Key]); eni != nil {
+		if eni := e.holder(q.Within, inventory.SingleAddress(q.Key), targets[q.Within+q.Key]); eni != nil {
 			return inventory.Holders.Found(eni)
 		}
 		return inventory.Answer{Presence: inventory.Unknown}

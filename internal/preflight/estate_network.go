@@ -41,6 +41,10 @@ func (e *estate) answerNetwork() {
 			return live, !e.gone[id]
 		})
 	}
+	// Records keep these settings only where they are on.
+	for _, topic := range []inventory.Topic[*inventory.LiveFlag]{inventory.DNSSupport, inventory.DNSHostnames} {
+		answer(e, topic, func(string) (*inventory.LiveFlag, bool) { return &inventory.LiveFlag{On: true}, true })
+	}
 	e.answerTransit()
 }
 
