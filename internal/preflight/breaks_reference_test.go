@@ -195,3 +195,16 @@ func TestAReferenceThatIsThereIsNotAskedFor(t *testing.T) {
 		{name: "a literal", edit: holder(), want: want, says: []string{"by a reference"}},
 	})
 }
+
+func TestALoadBalancerIsReplacedUnderAService(t *testing.T) {
+	replacing := func(actions string) func(*sample) {
+		return writing(written{address: "aws_lb.web", actions: actions, before: webBalancer, after: `"name": "new"`, unknown: `"id": true, "arn": true`},
+			written{address: "aws_vpc_endpoint_service.web", actions: `"update"`, after: `"id": "vpce-svc-1"`, unknown: `"network_load_balancer_arns": true`,
+				before: `"id": "vpce-svc-1", "network_load_balancer_arns": ["` + elb + `loadbalancer/app/web/1"]`,
+				refers: references{"network_load_balancer_arns": {ref("aws_lb.web", "arn")}}})
+	}
+	runWritten(t, []testCase{
+		{name: "it is deleted first", edit: replacing(`"delete", "create"`), want: []string{"breaks-reference aws_vpc_endpoint_service.web"}, says: []string{"so the apply fails"}},
+		{name: "it is created first", edit: replacing(`"create", "delete"`)},
+	})
+}

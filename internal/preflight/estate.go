@@ -48,6 +48,10 @@ func (v *views) pathsOf(planned bool) []*paths.Path {
 	always := func(inventory.Scope) bool { return true }
 	facts := &inventory.Facts{Records: v.declared(planned), Live: inventory.Live{}, InScope: always, Permits: always, Partial: true,
 		Hints: inventory.Hints{Networks: v.values.m.given.networks}}
+	// An audit knows from its memory which load balancers had listeners. Here the view before the apply tells.
+	for _, arn := range distinct(convert(v.before.Listeners, func(l inventory.Listener) string { return l.Balancer })) {
+		facts.Remembered = append(facts.Remembered, inventory.Sighting{Group: arn, Address: paths.WorkingMark})
+	}
 	e := &estate{Index: topology.NewIndex(facts), planned: planned, views: v, gone: map[string]bool{},
 		answers: map[inventory.Kind]func(inventory.Question) inventory.Answer{}}
 	e.answerNetwork()

@@ -64,7 +64,6 @@ func TestRecordedPlans(t *testing.T) {
 			"breaks-path " + ingress + `consumer["a"]`},
 		"variations/paths-inline": {"breaks-path aws_route_table.app", "breaks-path aws_security_group.endpoint",
 			"undoes-resource aws_route_table.app", "undoes-resource aws_security_group.endpoint"},
-		"variations/paths-replaced": {`forced-replacement aws_route.internet["old"]`, "target-outage aws_lb_target_group_attachment.provider"},
 		"variations/paths-reverted": {"breaks-path aws_network_acl_rule.deny[0]", "breaks-reference aws_vpc_endpoint_service.provider", "undoes-resource aws_lb_listener.web"},
 		"variations/unknown-keys": {
 			"deferred-read aws_lb_target_group_attachment.by_address", "deferred-read aws_network_interface.member",

@@ -111,3 +111,18 @@ func TestEmptyingAGroupInUse(t *testing.T) {
 	}
 	run(t, cases)
 }
+
+func TestAReplacedGroupKeepsItsTargetsUntilTheSwitch(t *testing.T) {
+	replacing := func(attachment string) func(*sample) {
+		return writing(
+			written{address: "aws_lb_target_group.web", actions: `"create", "delete"`, before: webGroup, after: `"port": 81`, unknown: `"id": true, "arn": true`},
+			written{address: "aws_lb_target_group_attachment.web", actions: attachment, before: `"target_group_arn": "` + elb + `targetgroup/web/1", "target_id": "10.0.1.9"`,
+				after: `"target_id": "10.0.1.9"`, unknown: `"target_group_arn": true`},
+			written{address: "aws_lb_listener.web", actions: `"update"`, before: webListener, after: `"port": 80`, unknown: `"default_action": true`})
+	}
+	runWritten(t, []testCase{
+		{name: "its attachment is destroyed first", edit: replacing(`"delete", "create"`), want: []string{"target-outage aws_lb_target_group_attachment.web"},
+			says: []string{"depends_on = [aws_lb_target_group_attachment.web]"}},
+		{name: "its attachment is created first", edit: replacing(`"create", "delete"`)},
+	})
+}

@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/enidrift/enidrift/internal/tfstate"
@@ -34,12 +35,16 @@ func TestUndoesResource(t *testing.T) {
 	})
 }
 
-func TestWeightsThatTerraformChangesAreNotReverted(t *testing.T) {
-	s := load(t, "variations/paths-reverted")
-	s.Drift = nil
-	for _, f := range s.check().Findings {
-		if f.Rule == undoesResource.ID {
-			t.Errorf("with no change outside Terraform: %s", f.Message)
-		}
-	}
+func TestRevertedWeights(t *testing.T) {
+	green := strings.Replace(webListener, "targetgroup/web", "targetgroup/green", 1)
+	back := writing(becomes("aws_lb_listener.web", green, webListener))
+	runWritten(t, []testCase{
+		{name: "a deployment moved the traffic", want: []string{"undoes-resource aws_lb_listener.web"}, says: []string{"ignore_changes = [default_action]"}, edit: func(s *sample) {
+			back(s)
+			c := s.Changes[0]
+			c.Before, c.After = c.After, c.Before
+			s.Drift = []tfstate.Change{c}
+		}},
+		{name: "Terraform moves it", edit: back},
+	})
 }
