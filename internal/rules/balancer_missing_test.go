@@ -15,7 +15,7 @@ func TestBalancerMissing(t *testing.T) {
 			w.Quiet()
 			l.Balancer.Delete()
 			in := w.Incident(w.Expect(Critical("balancer-missing", l.Balancer.ARN), Critical("listener-mismatch", listener.ARN)))
-			w.Equal("impact", in.Impact, "Load balancer `edge` is gone. Requests through load balancer `edge` cannot reach execute-api in "+w.VPC.ID+".")
+			w.Equal("impact", in.Impact, "Requests through load balancer `edge` cannot reach execute-api in "+w.VPC.ID+".")
 		},
 		"on no path, with a resource that holds its ARN": func(w *World) {
 			lb := w.VPC.LoadBalancer("web", w.A)

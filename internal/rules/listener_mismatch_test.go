@@ -34,8 +34,7 @@ func TestListenerMismatch(t *testing.T) {
 			listener.Delete()
 			in := w.Incident(w.Expect(Critical(rule, listener.ARN)))
 			w.Equal("path", in.Paths[0].Status, results.StatusBroken)
-			w.Equal("impact", in.Impact, "Listener `edge:443` is gone, so it sends no traffic to `api`. "+
-				"Requests through load balancer `edge` cannot reach execute-api in "+w.VPC.ID+".")
+			w.Equal("impact", in.Impact, "Requests through load balancer `edge` cannot reach execute-api in "+w.VPC.ID+".")
 		},
 		"created again by hand": func(w *World) {
 			l, listener := served(w)

@@ -36,7 +36,7 @@ func TestOneOwnerIsOneIncident(t *testing.T) {
 			w.Store("app", append(records, lb.Record("aws_lb.inner"))...)
 			w.Quiet()
 			lb.Delete()
-			w.Equal("title", w.Incident(w.Expect(lose(enis), Critical("balancer-missing", lb.ARN))).Title, "Load balancer inner is gone")
+			w.Equal("title", w.Incident(w.Expect(lose(enis), Critical("balancer-missing", lb.ARN))).Title, "web is down: load balancer inner is gone")
 		},
 		"the ENIs of one broker": func(w *World) {
 			enis, records := pinned(w, "Amazon MQ network interface for broker b-03a6")

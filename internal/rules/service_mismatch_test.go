@@ -48,7 +48,7 @@ func TestServiceMismatch(t *testing.T) {
 			e.Group.SetHealth("unhealthy")
 			r := w.Expect(Critical("service-mismatch", e.service.ID), Critical("endpoint-unavailable", e.Endpoint.ID, bare.ID), Critical("target-group-down", e.Group.ID))
 			in := w.Incident(r)
-			w.Equal("incident", []any{in.Resource, in.Account, in.Title, len(in.Paths)}, []any{e.service.ID, OtherAccount, "Endpoint service " + e.service.ID + " is gone", 2})
+			w.Equal("incident", []any{in.Resource, in.Account, in.Title, len(in.Paths)}, []any{e.service.ID, OtherAccount, "api is down: endpoint service aws_vpc_endpoint_service.db is gone", 2})
 			lastStages(w, r, "endpoint-service broken")
 		},
 		"other load balancer of the same name": func(w *World) {
