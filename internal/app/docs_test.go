@@ -17,6 +17,7 @@ import (
 	"github.com/enidrift/enidrift/internal/judge"
 	"github.com/enidrift/enidrift/internal/preflight"
 	"github.com/enidrift/enidrift/internal/results"
+	"github.com/enidrift/enidrift/internal/rules"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the docs")
@@ -54,10 +55,13 @@ func TestDocsListEachFlag(t *testing.T) {
 }
 
 func TestDocsListEachRule(t *testing.T) {
-	for part, rules := range map[string][]results.Rule{"audit rules": judge.Rules(), "plan rules": preflight.Rules()} {
+	for part, list := range map[string][]results.Rule{"audit rules": judge.Rules(), "plan rules": preflight.Rules()} {
 		var b strings.Builder
-		for _, r := range rules {
-			fmt.Fprintf(&b, "\n### %s\n\n- **Fires** (%s): %s\n- **Quiet for:** %s\n- **Fix:** %s\n", r.ID, r.Severity, r.Fires, r.Quiet, r.Fix)
+		for _, r := range list {
+			fmt.Fprintf(&b, "\n### %s\n\n- **Fires** (%s): %s\n- **Quiet for:** %s\n", r.ID, r.Severity, r.Fires, r.Quiet)
+			if r.Fix != rules.UsualFix {
+				fmt.Fprintf(&b, "- **Fix:** %s\n", r.Fix)
+			}
 		}
 		checkGenerated(t, "docs/rules.md", part, b.String()+"\n")
 	}

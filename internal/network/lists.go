@@ -318,5 +318,12 @@ var scalingGroups = list[string]{
 
 // ScalingDifferences returns the Auto Scaling attachments that an empty target group has lost.
 func (n *Network) ScalingDifferences(group string) []*Difference {
-	return differences(n.lostIDs(scalingGroups, n.ScalingGroupsOfARN[group]))
+	lost := n.lostIDs(scalingGroups, n.ScalingGroupsOfARN[group])
+	for _, d := range lost {
+		// Auto Scaling groups are not audited for their own sake, so one that is gone altogether counts only by the traffic that it costs.
+		if _, presence := evidence.Ask(n.AWS, inventory.ScalingGroups, d.Of.Scope, d.entry); presence == inventory.Absent {
+			d.Standing = IfItHarms
+		}
+	}
+	return differences(lost)
 }

@@ -71,7 +71,7 @@ func (b *Builder) addTargets(p *Path, group *Node) {
 	var lost []*Node
 	for _, t := range targets {
 		s := targetStage(g, t, dropped)
-		if s.Effect = effect; failsOpen && t.Failing() && ways[t] != nil && ways[t].OnlyChecks && !(dropped && t.OnEndpoint()) {
+		if s.Effect = effect; failsOpen && t.Failing() && ways[t] != nil && ways[t].OnlyChecks && (!dropped || !t.OnEndpoint()) {
 			// Only its checks are stopped, and a group with no healthy target sends traffic to all.
 			s.Status = results.StatusDegraded
 		}

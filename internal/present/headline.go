@@ -156,5 +156,5 @@ func Coverage(r *results.Report, plan bool) string {
 }
 
 // planScope keeps a clean plan check from reading as a promise about the whole apply.
-const planScope = "It looked for broken references, needless replacements, address conflicts, lost or dead targets, " +
+const planScope = "It looked for closed paths, broken references, needless replacements, address conflicts, lost or dead targets, " +
 	"and lookups or keys that cannot be planned. It did not ask AWS."

@@ -40,6 +40,8 @@ type webPage struct {
 	PathsFirst bool
 	// Unexplained counts the paths that are down without an incident.
 	Unexplained int
+	// WorstOutage is empty if the first incident's title says the same.
+	WorstOutage string
 
 	Tiles     []tile
 	Incidents []present.Incident
@@ -76,8 +78,11 @@ func newWebPage(r *results.Report, o Options) *webPage {
 		p.Time = o.Served.AuditedAt
 	}
 	p.setHeadline(present.ReportHeadline(r, o.Plan))
+	if worst := present.WorstOutage(r); len(p.Incidents) == 0 || worst != p.Incidents[0].Title {
+		p.WorstOutage = worst
+	}
 	if len(p.Incidents) > 0 {
-		p.Tone = string(p.Incidents[0].Severity)
+		p.Tone = string(present.Gravest(r.Incidents))
 	}
 
 	byID := map[string]results.Incident{}
@@ -206,6 +211,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 
 		"mark":        func(tone any) string { return marks[fmt.Sprint(tone)] },
 		"spans":       codeSpans,
+		"endsAt":      present.EndsAt,
 		"capitalised": func(s any) string { return capitalised(fmt.Sprint(s)) },
 		"age":         age,
 		"count":       words.Count,

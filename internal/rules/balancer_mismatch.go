@@ -10,7 +10,7 @@ var balancerMismatch = Rule{
 	Fires: "A load balancer's subnets, security groups or PrivateLink enforcement differ from the recorded ones. It is info if it only has more. It" +
 		" also fires if cross-zone load balancing was turned off while a zone that it serves has no healthy target.",
 	Quiet:  "Lookups, and cross-zone load balancing while every zone has a healthy target.",
-	Fix:    "Apply the state that declares it. If the change was meant, put it in the configuration first.",
+	Fix:    UsualFix,
 	Impact: "Clients or targets that depend on the recorded setting can lose their traffic.",
 	check:  func(p *Pass) { p.checkSettings(nil) },
 }

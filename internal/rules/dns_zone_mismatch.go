@@ -11,7 +11,7 @@ var dnsZoneMismatch = Rule{
 	Fires: "A private zone is gone, or is no longer associated with a declared VPC. It is info where only the zone's own `vpc` list has the VPC and" +
 		" may lag behind a destroyed association.",
 	Quiet:  "VPCs that the zone has and no state lists.",
-	Fix:    "Apply the state that declares it. If the change was meant, put it in the configuration first.",
+	Fix:    UsualFix,
 	Impact: "The zone's names do not resolve in this VPC, or resolve to public addresses.",
 	check:  checkDNSZoneMismatch,
 }

@@ -21,7 +21,7 @@ var endpointSettingsMismatch = Rule{
 		"So is an added entry while some state is unreadable. " +
 		"It also fires for a policy with another meaning, whose text is never printed. Policies are not evaluated, so its path is then unknown.",
 	Quiet:  "Lookups; the default security group that an association replaced; an endpoint that is not available.",
-	Fix:    "Apply the state. If the change was meant, put it in the configuration first.",
+	Fix:    UsualFix,
 	Impact: "Which clients can use the endpoint is no longer what Terraform recorded.",
 	check:  checkEndpointSettingsMismatch,
 }

@@ -17,7 +17,7 @@ var eniAttachmentMismatch = Rule{
 	Fires: "An attachment recorded on an ENI or by `aws_network_interface_attachment` is gone, or has another instance or device index. It is info for a lookup, and for an ENI's own note of its attachment while it is still attached somewhere. " +
 		"It is critical if the ENI is detached, and is a declared target of a group in use whose targets all fail their checks.",
 	Quiet:  "A live attachment that some state declares.",
-	Fix:    "Apply the state to attach the ENI as declared. If the change was meant, put it in the configuration first.",
+	Fix:    UsualFix,
 	Impact: "Traffic to the ENI's addresses does not reach the recorded instance and device.",
 	check:  checkENIAttachmentMismatch,
 }

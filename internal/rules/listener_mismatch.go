@@ -20,7 +20,7 @@ var listenerMismatch = Rule{
 		"It is a warning if a new one has taken its place, or if it forwards to another group that has healthy targets. " +
 		"Another port, protocol, kind of action, priority or set of conditions is a warning, as is an added rule that takes all of its requests.",
 	Quiet:  "Other weights above 0, swaps and weights in groups that a controller fills, and added rules that leave it some requests.",
-	Fix:    "Apply the state that manages the listener. If the change was meant, put it in the configuration first.",
+	Fix:    UsualFix,
 	Impact: "Traffic still flows, but an apply of this state can change where it goes.",
 	check:  checkListenerMismatch,
 }

@@ -19,7 +19,7 @@ var resolverMismatch = Rule{
 	Severity: results.Critical,
 	Fires:    "A Resolver endpoint, rule or rule association is gone, or a rule has lost a declared target address.",
 	Quiet:    "Added associations, and a target address that its owner has left. An added target is info.",
-	Fix:      "Apply the state that declares it. If the change was meant, put it in the configuration first.",
+	Fix:      UsualFix,
 	Impact:   "The names that it served do not resolve, or resolve to public addresses.",
 	check:    checkResolverMismatch,
 }

@@ -1,5 +1,8 @@
 package rules
 
+// UsualFix is the fix of each rule that needs no more than an apply.
+const UsualFix = "Apply the state that declares it. If the change was meant, put it in the configuration first."
+
 // All lists the rules, causes before their effects: of an incident's findings,
 // the one whose rule comes first gives the incident its title.
 var All = []*Rule{

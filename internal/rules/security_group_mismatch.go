@@ -12,7 +12,7 @@ var securityGroupMismatch = Rule{
 	Fires: "A declared rule of a security group is no longer granted, going by its meaning and not its ID. It is info if a wider rule covers it. An" +
 		" inline rule, and a target's own list of groups, count only where a path loses traffic.",
 	Quiet:  "Added rules, descriptions, and a rule for an address that its owner has left.",
-	Fix:    "Apply the state that declares it. If the change was meant, put it in the configuration first.",
+	Fix:    UsualFix,
 	Impact: "The traffic that the rule allowed is dropped.",
 	check: func(p *Pass) {
 		checkLists(p, inventory.CheckFirewall, p.RulesOfGroup, p.Net.GroupDifferences)

@@ -17,7 +17,7 @@ var subnetMismatch = Rule{
 	Severity: results.Warning,
 	Fires:    "A subnet's VPC, CIDRs, zone ID or address-assignment settings differ from the recorded ones. It is info for a lookup.",
 	Quiet:    "Zone names, which differ between accounts, and attributes that the state lacks.",
-	Fix:      "Apply the state. If the change was meant, put it in the configuration first.",
+	Fix:      UsualFix,
 	Impact:   "New ENIs in this subnet get other addresses than the configuration intends.",
 	check:    checkSubnetMismatch,
 }

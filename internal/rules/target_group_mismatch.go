@@ -12,9 +12,9 @@ var targetGroupMismatch = Rule{
 	ID:       "target-group-mismatch",
 	Severity: results.Warning,
 	Fires: "The protocol, port, path or matcher of a group's health check differs from the recorded one. It also fires for an empty group that has " +
-		"lost a declared Auto Scaling attachment.",
+		"lost a declared Auto Scaling attachment. That is info if the Auto Scaling group is gone too, and no path in use needs it.",
 	Quiet:  "Intervals and thresholds, and the attachments of a group that has targets.",
-	Fix:    "Apply the state that declares it. If the change was meant, put it in the configuration first.",
+	Fix:    UsualFix,
 	Impact: "Targets are judged by another check than the recorded one.",
 	check:  checkTargetGroupMismatch,
 }

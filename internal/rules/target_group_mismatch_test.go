@@ -32,6 +32,18 @@ func TestTargetGroupMismatch(t *testing.T) {
 			scaling.Detach(group)
 			w.Expect(Critical(rule, group.ID))
 		},
+		"a deleted Auto Scaling group is critical behind a listener": func(w *World) {
+			group, scaling := scaled(w, 2)
+			scaling.Delete()
+			w.Expect(Critical(rule, group.ID))
+		},
+		"a deleted Auto Scaling group is info where nothing sends traffic": func(w *World) {
+			group := w.VPC.TargetGroup("workers", 80).SetType("instance")
+			scaling := w.Home.ScalingGroup("workers", 2).Attach(group)
+			w.Store("app", append(Declare(group), scaling.RecordAttachment("aws_autoscaling_attachment.workers", group))...)
+			scaling.Delete()
+			w.Expect(Info(rule, group.ID))
+		},
 		"a group that is scaled to zero is not in use": func(w *World) {
 			scaled(w, 0)
 			w.Equal("in use", w.Quiet().Paths[0].InUse, false)

@@ -19,7 +19,7 @@ var tgwAttachmentMismatch = Rule{
 	Fires: "A recorded VPC or VPN attachment is gone, or a VPC attachment has other subnets or another appliance mode. " +
 		"It is critical if the attachment is gone and a route in use leads through it. An accepter only copies the settings, so a difference in its record is info.",
 	Quiet:  "Attachments that are pending or being modified, with the recorded settings.",
-	Fix:    "Apply the state. If the change was meant, put it in the configuration first.",
+	Fix:    UsualFix,
 	Impact: "Traffic through the transit gateway does not reach the zones or network that the attachment served.",
 	check:  checkTGWAttachmentMismatch,
 }

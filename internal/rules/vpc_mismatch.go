@@ -9,7 +9,7 @@ var vpcMismatch = Rule{
 	Severity: results.Warning,
 	Fires:    "DNS resolution or DNS hostnames of a VPC is recorded as on, and is off.",
 	Quiet:    "Turning either on.",
-	Fix:      "Apply the state that declares it. If the change was meant, put it in the configuration first.",
+	Fix:      UsualFix,
 	Impact:   "Private zones and the private names of endpoints do not resolve in this VPC.",
 	check:    func(p *Pass) { p.checkSettings(nil) },
 }
