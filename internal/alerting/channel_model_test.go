@@ -31,7 +31,8 @@ var (
 // statements reads a message. A line in a list has the state of the list's heading, or else "listed".
 func statements(m fakeaws.Message) (all []statement) {
 	var heading string
-	for _, line := range strings.Split(html.UnescapeString(m.Content()), "\n")[1:] {
+	// A reader sees no marks around the host names in a title.
+	for _, line := range strings.Split(strings.ReplaceAll(html.UnescapeString(m.Content()), "`", ""), "\n")[1:] {
 		if match := headline.FindStringSubmatch(line); match != nil && counted.MatchString(match[2]) {
 			heading = match[1]
 		} else if match != nil && !strings.HasPrefix(match[1], "Still open") && match[1] != "Closed" {

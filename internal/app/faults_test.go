@@ -253,6 +253,6 @@ func TestTimeoutLeavesGapsAndIsStillPosted(t *testing.T) {
 	w.webhook()
 	w.stored("a.tfstate")
 	w.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Action: "DescribeTargetHealth"})
-	w.audit("--timeout", "2s").want(exitGaps, nil, "timeout").says("--timeout")
+	w.audit("--timeout", "6s").want(exitGaps, nil, "timeout").says("--timeout")
 	w.wantPosts(1, "DescribeTargetHealth")
 }

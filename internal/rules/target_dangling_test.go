@@ -111,7 +111,7 @@ func TestTargetOutsideItsVPC(t *testing.T) {
 			eni, _ := spoke(w)
 			listed := w.Quiet().NotVerified
 			w.Equal("listed", len(listed), 1)
-			w.Equal("advice", listed[0].Advice, fmt.Sprintf(`If it is in a VPC, add {cidr: %s/32, vpc: %s, account: "%s", region: us-east-1} under networks in the config.`,
+			w.Equal("advice", listed[0].Advice, fmt.Sprintf(`If it is in a VPC, add {cidr: %s/32, vpc: %s, account: "%s", region: us-east-1} under networks in the config. If not, give its range there with on_premises: true.`,
 				eni.IP, eni.Subnet.VPC.ID, OtherAccount))
 		},
 		"it fails its checks, and the one VPC that contains it has no such ENI": func(w *World) {
