@@ -16,7 +16,10 @@ func (e *estate) post(t *testing.T, account, service, target, body string) []byt
 	r := must(http.NewRequestWithContext(t.Context(), http.MethodPost, e.URL, strings.NewReader(body)))
 	r.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential="+fakeaws.AccessKey(account)+"/20260101/"+region+"/"+service+"/aws4_request")
 	r.Header.Set("X-Amz-Target", target)
-	answer := must(e.config(account, region).HTTPClient.Do(r))
+	answer, err := e.config(account, region).HTTPClient.Do(r)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer func() { _ = answer.Body.Close() }()
 	return must(io.ReadAll(answer.Body))
 }

@@ -48,7 +48,7 @@ func (e Evaluator) connect(t *Trace, from *Host, to Target, service inventory.Se
 	}
 	end := out.travel(from.VPC, from.Subnet)
 	peer := e.hostAt(way, end, to)
-	references := peer != nil && !(out.transit && peer.Owner.Kind == inventory.OwnerEndpoint)
+	references := peer != nil && (!out.transit || peer.Owner.Kind != inventory.OwnerEndpoint)
 
 	if len(from.Groups) > 0 && !e.NoFirewalls {
 		traffic := Traffic{Egress: true, Service: service, Peer: sample(to.Range)}

@@ -36,7 +36,7 @@ func (s Step) Name() string {
 // Outcome says in a few words what the step does to the traffic. peer names the other side, or is "" to give its range.
 func (s Step) Outcome(peer string) string {
 	direction, preposition := inventory.Direction(s.Traffic.Egress)
-	traffic := s.Traffic.Service.String()
+	traffic := s.Traffic.String()
 	if s.Reply {
 		traffic = "replies"
 	}

@@ -10,10 +10,10 @@ import (
 func TestNetworkACLMismatch(t *testing.T) {
 	const rule = "network-acl-mismatch"
 	// managingDefault also records the ACL of the load balancer's subnets.
-	managingDefault := func(w *World) (*Site, *fakeaws.NetworkACL) {
-		s := w.StoreSite()
+	managingDefault := func(w *World) *fakeaws.NetworkACL {
+		w.StoreSite()
 		w.Store("default", w.VPC.DefaultACL().Record("aws_default_network_acl.main"))
-		return s, w.VPC.DefaultACL()
+		return w.VPC.DefaultACL()
 	}
 	Cases{
 		"the replies' entry is deleted": func(w *World) {
@@ -35,14 +35,14 @@ func TestNetworkACLMismatch(t *testing.T) {
 			w.Mentions(in.Fix[0], "aws ec2 delete-network-acl-entry --network-acl-id "+s.ACL.ID+" --ingress --rule-number 1")
 		},
 		"part of the internet is blocked, and then all of it": func(w *World) {
-			_, acl := managingDefault(w)
+			acl := managingDefault(w)
 			acl.Put(fakeaws.ACLEntry{Number: 1, Deny: true, CIDR: "203.0.113.7/32"})
 			w.Paths(w.Expect(Info(rule, acl.ID)))
 			acl.Put(fakeaws.ACLEntry{Number: 2, Deny: true, Protocol: "tcp", FromPort: 443, ToPort: 443, CIDR: "0.0.0.0/0"})
 			w.Paths(w.Expect(Info(rule, acl.ID), Critical(rule, acl.ID)), "target-group broken at way-in", "route broken at way-on")
 		},
 		"a denial of remote desktop costs nothing": func(w *World) {
-			_, acl := managingDefault(w)
+			acl := managingDefault(w)
 			acl.Put(fakeaws.ACLEntry{Number: 1, Deny: true, Protocol: "tcp", FromPort: 3389, ToPort: 3389, CIDR: "0.0.0.0/0"})
 			w.Paths(w.Expect(Info(rule, acl.ID)))
 		},

@@ -36,13 +36,13 @@ func checkTargetClientIP(p *Pass) {
 			v.Title = fmt.Sprintf("%s preserves client addresses, which an endpoint does not accept", g.Name)
 			v.Message = fmt.Sprintf("Target group %s preserves client addresses, and AWS does not support that for the ENIs of endpoint %s.", g.Name, endpoint)
 			v.Apply = true
-			if !record.Data && record.PreserveClientIP != nil && !*record.PreserveClientIP {
-				v.Remedy = fix.UndoUnlessEdited(&record.Origin)
-				v.Group = g
-			} else if !record.Data {
-				v.Edit = "First set preserve_client_ip to false in " + words.Quote(record.Address) + "."
-			} else {
+			switch {
+			case record.Data:
 				v.Advice = "Set preserve_client_ip to false wherever " + words.Quote(g.Name) + " is managed"
+			case record.PreserveClientIP != nil && !*record.PreserveClientIP:
+				v.Remedy, v.Group = fix.UndoUnlessEdited(&record.Origin), g
+			default:
+				v.Edit = "First set preserve_client_ip to false in " + words.Quote(record.Address) + "."
 			}
 			if !p.Groups.DropsToEndpoints(g) {
 				v.Stages = nil
