@@ -72,7 +72,7 @@ func (l list[E]) lost(n *Network, records []*inventory.Entries[E]) (found []entr
 			}
 			seen[entry] = true
 			d := &Difference{Key: Key{parent.ID, l.describe(entry)}, Of: parent, Noun: l.noun, Change: Lost, What: l.describe(entry), Secret: r.Sensitive, At: declarersOf(records, entry)}
-			d.Entry, d.EntryID = entry, r.EntryID
+			d.Entry, d.EntryID, d.Inline = entry, r.EntryID, r.Inline
 			switch {
 			case presence == inventory.Absent:
 				d.Change = Gone

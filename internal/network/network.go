@@ -89,6 +89,8 @@ type Difference struct {
 	// Entry is the entry of a list that What names, and EntryID its own ID if a state records one.
 	Entry   any
 	EntryID string
+	// Inline is set for a lost entry that only its parent's own list records.
+	Inline bool
 	// Secret is set if neither an entry nor the values may be printed.
 	Secret bool
 	// At lists the records that hold what differs.

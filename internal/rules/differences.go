@@ -113,6 +113,9 @@ func describe(v *Verdict, d *network.Difference, subject string) {
 		v.Title, v.Message = subject+" is gone", subject+" is recorded, but AWS no longer has it."
 	case network.Lost:
 		v.Expected, v.Actual, v.Remedy = what, "gone", fix.CreateAgain(declarer)
+		if d.Inline {
+			v.Remedy = fix.UndoUnlessEdited(declarer)
+		}
 		v.Title, v.Message = subject+" has lost its "+what, fmt.Sprintf("%s declares the %s of %s, but AWS no longer has it.", declarer.Address, what, nameOf(d.Of.ID))
 	case network.Added:
 		v.Expected, v.Actual = "no such entry", what

@@ -63,7 +63,7 @@ func TestSecurityGroupMismatch(t *testing.T) {
 			w.Store("site", s.Records()...)
 			standalone := s.Back.RecordRule("aws_security_group_rule.ssh", ssh)
 			s.Back.SetIngress(s.FromFront())
-			w.Paths(w.Expect(Info(rule, s.Back.ID)))
+			w.Mentions(w.Incident(w.Paths(w.Expect(Info(rule, s.Back.ID)))).Fix[0], "the plan undoes the change")
 			w.Store("admin", standalone)
 			f := w.First(w.Paths(w.Expect(Warning(rule, s.Back.ID))), rule)
 			w.Equal("declared by", []string{f.State, f.Address}, []string{StateURL("admin"), "aws_security_group_rule.ssh"})

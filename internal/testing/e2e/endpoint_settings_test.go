@@ -42,10 +42,11 @@ func TestEndpointSettingsSecurityGroupsAndClientAddresses(t *testing.T) {
 	s.audit(map[string]int{"target-group-down": 1}, enidrift...)
 	must(network.RevokeSecurityGroupIngress(ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: &securityGroup, IpPermissions: []ec2types.IpPermission{{
 		IpProtocol: aws.String("tcp"), FromPort: aws.Int32(443), ToPort: aws.Int32(443), IpRanges: []ec2types.IpRange{{CidrIp: aws.String("10.77.0.0/16")}}}}}))(t)
-	blocked := onlyIncident(t, s.audit(map[string]int{"target-group-down": 1, "target-blocked": 1}, enidrift...))
-	if want := securityGroup + " allows TCP port 443 from 10.77.1.0/24"; !strings.Contains(blocked.Cause, want) {
-		t.Errorf("the cause lacks %q: %s", want, blocked.Cause)
+	blocked := onlyIncident(t, s.audit(map[string]int{"target-group-down": 1, "security-group-mismatch": 1}, enidrift...))
+	if want := securityGroup + " has no inbound rule for TCP port 443 from 10.77.1.0/24"; !strings.Contains(blocked.Impact, want) {
+		t.Errorf("the impact lacks %q: %s", want, blocked.Impact)
 	}
+	s.paste(blocked)
 	setFailing("none")
 
 	must(network.ModifyVpcEndpoint(ctx, &ec2.ModifyVpcEndpointInput{VpcEndpointId: &s.attributes("aws_vpc_endpoint_route_table_association", "vpc_endpoint_id")[0],
