@@ -123,7 +123,12 @@ func impactOf(through []*auditedPath, faults map[*auditedPath][]fault, lead *rul
 	if others > 0 {
 		sentences = append(sentences, fmt.Sprintf("Other paths that are broken or degraded: %d.", others))
 	}
-	return strings.Join(sentences, " ")
+	return saidOnce(strings.Join(sentences, " "))
+}
+
+// saidOnce drops the sentences that a text repeats, as when a consumer's path quotes its provider's.
+func saidOnce(text string) string {
+	return strings.TrimSpace(strings.Join(inventory.AppendNew(nil, strings.SplitAfter(text+" ", ". ")...), ""))
 }
 
 // downWithoutDrift counts the paths that are in use and broken, although everything on them was compared and matches.
