@@ -179,6 +179,14 @@ var aclEntries = list[inventory.ACLEntry]{
 		live, presence := liveACL(n, acl)
 		return live.Entries, presence
 	},
+	orphaned: func(n *Network, acl topology.Resource, e inventory.ACLEntry) bool {
+		live, _ := liveACL(n, acl)
+		if !e.CIDR.IsSingleIP() || !n.Owners.VPCContains(acl.Scope, live.VPC, e.CIDR.Addr()) {
+			return false
+		}
+		_, presence := n.Owners.Holder(acl.Scope, live.VPC, e.CIDR.Addr())
+		return presence == inventory.Absent
+	},
 	covered: func(_ *Network, _ topology.Resource, e inventory.ACLEntry, live []inventory.ACLEntry) bool {
 		return e.Deny || reach.Allows(reach.ACLRules(&inventory.LiveNetworkACL{Entries: live}), reach.Traffic{Egress: e.Egress, Service: e.Service, Peer: e.CIDR}).Verdict == reach.All
 	},

@@ -51,6 +51,15 @@ func TestNetworkACLMismatch(t *testing.T) {
 			w.VPC.NetworkACL(w.A2)
 			w.Paths(w.Expect(Critical(rule, s.ACL.ID)), "target-group degraded at way", "route degraded at way-on")
 		},
+		"a lost inline entry for one address is info once nothing has that address": func(w *World) {
+			eni := w.A.Instance().ENI
+			acl := w.VPC.NetworkACL(w.B2).Put(fakeaws.ACLEntry{Number: 50, CIDR: eni.IP + "/32"})
+			w.Store("acl", acl.Record("aws_network_acl.extra"))
+			acl.Remove(50, false)
+			w.Expect(Warning(rule, acl.ID))
+			eni.Delete()
+			w.Expect(Info(rule, acl.ID))
+		},
 		"the inline list lags behind a destroyed entry": func(w *World) {
 			s := w.Site()
 			s.ACL.Put(fakeaws.ACLEntry{Number: 50, Deny: true, CIDR: "10.7.0.0/16"})

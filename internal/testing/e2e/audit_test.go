@@ -188,6 +188,6 @@ module "lookup" {
 	s.exec("aws", "ec2", "delete-network-interface", "--network-interface-id", s.attributes("aws_instance", "primary_network_interface_id")[1])
 	s.aws("ec2", "create-network-interface", "--subnet-id", pinned, "--private-ip-address", "10.50.1.12")
 
-	s.audit(map[string]int{"subnet-missing": 1, "subnet-lookup-stale": 1, "subnet-mismatch": 1, "tgw-route-mismatch": 1, "tgw-attachment-mismatch": 1,
+	s.audit(map[string]int{"subnet-missing": 1, "subnet-lookup-stale": 1, "subnet-mismatch": 1, "tgw-route-mismatch": 1, "tgw-attachment-mismatch": 1, "tgw-association-mismatch": 1,
 		"eni-attachment-mismatch": 1, "eni-dangling": 1, "pinned-ip-taken": 1, "target-missing": 1}, "enidrift", "--state", "terraform.tfstate")
 }

@@ -156,5 +156,12 @@ func (o organisation) fixMovedEndpoint() {
 	}
 	o.t.Log(strings.Join(in.Fix, "\n"))
 	o.paste(in)
+	// The group's own list of rules still has the replaced ones, until a refresh.
+	for _, f := range o.report().Findings {
+		if f.Severity != results.Info {
+			o.t.Errorf("after the fix: %+v", f)
+		}
+	}
+	o.root("edge").run("apply", "-auto-approve", "-refresh-only")
 	o.quiet()
 }
