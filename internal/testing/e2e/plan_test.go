@@ -35,7 +35,10 @@ func TestRewritesOfAMove(t *testing.T) {
 	s.copy("plans/move/rewritten")
 	s.requireRewrites(report)
 	s.init("-upgrade")
-	log := s.applyQuietPlan()
+	// The plan also updates the gateway, which defers the lookup of its table, and so replaces the route.
+	s.run("plan", "-out=plan")
+	s.checkSavedPlan("plan-forced-replacement aws_ec2_transit_gateway_route.drop")
+	log := s.run("apply", "plan")
 
 	for _, key := range []string{`api["eni1"]`, `api["eni2"]`, `legacy["10.24.1.99"]`} {
 		address := "aws_lb_target_group_attachment." + key
