@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-// The memory request and limits that docs/performance.md advises, in MiB.
+// The chart's default memory request and limit, and the target for ten times the estate, in MiB.
 const defaultRequest, defaultLimit, largeLimit = 192, 512, 768
 
 // pod audits as the chart's CronJob does, with Slack and alert memory. The second audit counts, since it loads what the first one stored.
