@@ -253,6 +253,7 @@ func TestTimeoutLeavesGapsAndIsStillPosted(t *testing.T) {
 	w.webhook()
 	w.stored("a.tfstate")
 	w.Inject(fakeaws.Fault{Kind: fakeaws.Hang, Action: "DescribeTargetHealth"})
-	w.audit("--timeout", "6s").want(exitGaps, nil, "timeout").says("--timeout")
+	// The way to the group's targets is asked about only once they are known, so its three calls are left unmade too.
+	w.audit("--timeout", "2s").want(exitGaps, nil, "timeout", "timeout", "timeout", "timeout").says("--timeout")
 	w.wantPosts(1, "DescribeTargetHealth")
 }
